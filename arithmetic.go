@@ -1,15 +1,15 @@
 package weft
 
 import (
-	"github.com/weft/weft/internal/array"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/ops"
-	"github.com/weft/weft/internal/trace"
+	"github.com/weft/weft/internal/ir/compose"
 )
 
 func elementwise(name string, kind ir.Kind, class array.Class, operands ...Operand) Tensor {
 	return apply(name, agreeing(name, operands...), func(b builder, args []node) node {
-		ops.Require(args[0].DType, class)
+		compose.Require(args[0].DType, class)
 		return b.Do(kind, args...)
 	})
 }

@@ -1,6 +1,6 @@
 package weft
 
-import "github.com/weft/weft/internal/engine"
+import "github.com/weft/weft/internal/compiler"
 
 // DefaultBackend returns the back end that functions and models use in this process unless an
 // option chooses another, and a phrase for a log that says why: the instruction set of native
@@ -8,6 +8,6 @@ import "github.com/weft/weft/internal/engine"
 //
 // The environment variable WEFT_CODEGEN=off turns code generation off.
 func DefaultBackend() (backend Backend, why string) {
-	chosen, why := engine.DefaultBackend()
+	chosen, why := compiler.DefaultBackend()
 	return Backend(chosen), why
 }

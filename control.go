@@ -3,9 +3,9 @@ package weft
 import (
 	"slices"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/trace"
-	"github.com/weft/weft/internal/tree"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/front/trace"
+	"github.com/weft/weft/internal/front/tree"
 )
 
 // While applies body to the state for as long as cond, a bool scalar, is true, and

@@ -3,9 +3,9 @@ package weft
 import (
 	"slices"
 
-	"github.com/weft/weft/internal/array"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/trace"
 )
 
 // Zeros returns a tensor of zeros. Like [Ones], [Full] and [Iota] it takes no memory until its data is read.

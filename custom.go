@@ -3,8 +3,8 @@ package weft
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/trace"
 )
 
 // StopGradient returns t as a constant: no derivative passes through it.

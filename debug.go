@@ -1,6 +1,6 @@
 package weft
 
-import "github.com/weft/weft/internal/jit"
+import "github.com/weft/weft/internal/front/dispatch"
 
 // WithDebug has a function or model run op by op, on the [Interpreter], to find two kinds of mistake.
 //
@@ -11,5 +11,5 @@ import "github.com/weft/weft/internal/jit"
 // A function is also traced again on each call, which fails with [ErrInvalid] if a value that
 // the function captures has changed.
 func WithDebug() Option {
-	return Option{name: "WithDebug", valid: true, configure: func(c *jit.Config) { c.Debug, c.Recheck = true, true }}
+	return Option{name: "WithDebug", valid: true, configure: func(c *dispatch.Config) { c.Debug, c.Recheck = true, true }}
 }

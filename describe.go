@@ -1,13 +1,13 @@
 package weft
 
 import (
+	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/bridge"
-	"github.com/weft/weft/internal/fault"
-	"github.com/weft/weft/internal/jit"
-	"github.com/weft/weft/internal/variable"
+	"github.com/weft/weft/internal/front/dispatch"
+	"github.com/weft/weft/internal/front/variable"
 )
 
-func (f *Func[In, Out]) describe(in any) (*jit.Description, error) {
+func (f *Func[In, Out]) describe(in any) (*dispatch.Description, error) {
 	if err := f.usable(); err != nil {
 		return nil, err
 	}
@@ -16,9 +16,9 @@ func (f *Func[In, Out]) describe(in any) (*jit.Description, error) {
 }
 
 func init() {
-	bridge.Describe = func(function, in any) (*jit.Description, error) {
+	bridge.Describe = func(function, in any) (*dispatch.Description, error) {
 		f, ok := function.(interface {
-			describe(in any) (*jit.Description, error)
+			describe(in any) (*dispatch.Description, error)
 		})
 		if !ok {
 			return nil, fault.New(ErrInvalid, "a %T is neither a *weft.Func nor a *weft.Model", function)

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/bridge"
+	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/trace"
 )
 
 // Devices lists where the replicas of [Replicate] or [Shard] run: replica i on entry i. It comes

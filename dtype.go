@@ -3,7 +3,7 @@ package weft
 import (
 	"strconv"
 
-	"github.com/weft/weft/internal/array"
+	"github.com/weft/weft/internal/base/array"
 )
 
 // DType is the type of a tensor's elements.

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/fault"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/front/trace"
+	"github.com/weft/weft/internal/front/tree"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/trace"
-	"github.com/weft/weft/internal/tree"
 )
 
 // HostCall calls a Go function when the program gets here, exactly once (under

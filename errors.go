@@ -1,6 +1,6 @@
 package weft
 
-import "github.com/weft/weft/internal/fault"
+import "github.com/weft/weft/internal/base/fault"
 
 // Error is the type of every error that weft returns or panics with. Its fields are
 //

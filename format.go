@@ -3,7 +3,7 @@ package weft
 import (
 	"fmt"
 
-	"github.com/weft/weft/internal/pretty"
+	"github.com/weft/weft/internal/base/pretty"
 )
 
 // String prints the elements as nested lists, abridged if there are more than 1000.

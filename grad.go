@@ -4,11 +4,11 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/autodiff"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/front/trace"
+	"github.com/weft/weft/internal/front/tree"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/trace"
-	"github.com/weft/weft/internal/tree"
+	"github.com/weft/weft/internal/pass/autodiff"
 )
 
 // Grad returns the gradient of fn, whose result is a float scalar, at a tree of

@@ -1,10 +1,10 @@
 package weft
 
 import (
-	"github.com/weft/weft/internal/array"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/ops"
-	"github.com/weft/weft/internal/trace"
+	"github.com/weft/weft/internal/ir/compose"
 )
 
 // withIndices appends to operands the indices of the first one's leading axes. A Go
@@ -17,7 +17,7 @@ func withIndices(op string, operands []*trace.Value, indices []Operand) []*trace
 	}
 	for axis, index := range indices {
 		if _, isTensor := index.(Tensor); !isTensor {
-			i, n := ops.Number(index, array.Int64).Int(0), int64(target.Shape[axis])
+			i, n := compose.Number(index, array.Int64).Int(0), int64(target.Shape[axis])
 			if i < -n || i >= n {
 				invalid("index %d is out of range on axis %d of %v", i, axis, target)
 			}

@@ -3,10 +3,10 @@ package weft
 import (
 	"slices"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/autodiff"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/trace"
+	"github.com/weft/weft/internal/pass/autodiff"
 )
 
 // Jacobian returns the derivative of each element of fn's result, which holds floats, in each

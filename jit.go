@@ -3,13 +3,13 @@ package weft
 import (
 	"context"
 
-	"github.com/weft/weft/internal/cache"
-	"github.com/weft/weft/internal/fault"
-	"github.com/weft/weft/internal/hlo"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/base/lru"
+	"github.com/weft/weft/internal/front/dispatch"
+	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/jit"
-	"github.com/weft/weft/internal/opt"
-	"github.com/weft/weft/internal/trace"
+	"github.com/weft/weft/internal/load/stablehlo"
+	"github.com/weft/weft/internal/pass/simplify"
 )
 
 // Graph is the program being traced. Like a context it is passed explicitly, to
@@ -30,7 +30,7 @@ func (g *Graph) graph() *trace.Graph {
 
 // Func is a compiled function. It is safe for concurrent use.
 type Func[In, Out any] struct {
-	inner *jit.Func[In, Out]
+	inner *dispatch.Func[In, Out]
 	err   error // in the options
 }
 
@@ -48,8 +48,8 @@ func Jit[In, Out any](fn func(g *Graph, in In) Out, options ...Option) *Func[In,
 	return newFunc(fn, config, err)
 }
 
-func newFunc[In, Out any](fn func(*Graph, In) Out, config jit.Config, err error) *Func[In, Out] {
-	return &Func[In, Out]{jit.New(func(g *trace.Graph, in In) Out { return fn(&Graph{g}, in) }, config), err}
+func newFunc[In, Out any](fn func(*Graph, In) Out, config dispatch.Config, err error) *Func[In, Out] {
+	return &Func[In, Out]{dispatch.New(func(g *trace.Graph, in In) Out { return fn(&Graph{g}, in) }, config), err}
 }
 
 // usable reports why f cannot be called.
@@ -108,7 +108,7 @@ func (f *Func[In, Out]) Stats() Stats {
 	return statsOf(f.inner.Stats())
 }
 
-func statsOf(s cache.Stats) Stats {
+func statsOf(s lru.Stats) Stats {
 	return Stats{Hits: s.Hits, Misses: s.Misses, Evictions: s.Evictions, Programs: s.Size}
 }
 
@@ -159,7 +159,7 @@ func (p *Program) Fallbacks() []error { return p.fallbacks() }
 
 // IR prints the program as it was traced, in StableHLO's notation. The text is for
 // reading, and may change between releases.
-func (p *Program) IR() string { return hlo.Print(p.traced) }
+func (p *Program) IR() string { return stablehlo.Print(p.traced) }
 
 // OptimizedIR prints the program after simplification.
-func (p *Program) OptimizedIR() string { return hlo.Print(opt.Run(p.traced)) }
+func (p *Program) OptimizedIR() string { return stablehlo.Print(simplify.Run(p.traced)) }

@@ -1,9 +1,9 @@
 package weft
 
 import (
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/trace"
-	"github.com/weft/weft/internal/tree"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/front/trace"
+	"github.com/weft/weft/internal/front/tree"
 )
 
 // LaneSum returns the sum of x over the lanes of the innermost [Vmap] or [PFor]. In a

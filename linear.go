@@ -2,7 +2,7 @@ package weft
 
 import (
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/ops"
+	"github.com/weft/weft/internal/ir/compose"
 )
 
 // MatMul returns the matrix product, as NumPy's matmul does: a vector is a row on
@@ -73,16 +73,16 @@ type Sliding struct {
 // Conv correlates t, which is [batch, spatial..., in], with a kernel that is
 // [spatial..., in/Groups, out]. The result is [batch, spatial..., out].
 func (t Tensor) Conv(kernel Tensor, s Sliding) Tensor {
-	return apply("Conv", agreeing("Conv", t, kernel), func(b builder, x []node) node { return b.Conv(x[0], x[1], ops.Sliding(s)) })
+	return apply("Conv", agreeing("Conv", t, kernel), func(b builder, x []node) node { return b.Conv(x[0], x[1], compose.Sliding(s)) })
 }
 
 // MaxPool returns the greatest element in each window of t, which is
 // [batch, spatial..., features]. The size has one entry, or one for each spatial axis.
 func (t Tensor) MaxPool(size []int, s Sliding) Tensor {
-	return t.op("MaxPool", func(b builder, x node) node { return b.Pool(ir.Max, x, size, ops.Sliding(s)) })
+	return t.op("MaxPool", func(b builder, x node) node { return b.Pool(ir.Max, x, size, compose.Sliding(s)) })
 }
 
 // MeanPool is like MaxPool, but averages. Padding does not count.
 func (t Tensor) MeanPool(size []int, s Sliding) Tensor {
-	return t.op("MeanPool", func(b builder, x node) node { return b.MeanPool(x, size, ops.Sliding(s)) })
+	return t.op("MeanPool", func(b builder, x node) node { return b.MeanPool(x, size, compose.Sliding(s)) })
 }

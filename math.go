@@ -1,9 +1,9 @@
 package weft
 
 import (
-	"github.com/weft/weft/internal/array"
+	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/ops"
+	"github.com/weft/weft/internal/ir/compose"
 )
 
 func (t Tensor) unary(name string, kind ir.Kind) Tensor {
@@ -124,7 +124,7 @@ func Complex(re, im Operand) Tensor { return elementwise("Complex", ir.Complex, 
 // Conj returns the complex conjugate.
 func (t Tensor) Conj() Tensor {
 	return t.op("Conj", func(b builder, x node) node {
-		ops.Require(x.DType, array.Complex)
+		compose.Require(x.DType, array.Complex)
 		return b.Do(ir.Complex, b.Do(ir.Real, x), b.Do(ir.Neg, b.Do(ir.Imag, x)))
 	})
 }

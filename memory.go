@@ -1,8 +1,8 @@
 package weft
 
 import (
-	"github.com/weft/weft/internal/memory"
-	"github.com/weft/weft/internal/native"
+	"github.com/weft/weft/internal/base/memory"
+	"github.com/weft/weft/internal/run/codemap"
 )
 
 // MemoryStats counts the memory that weft holds outside Go's heap, where neither the heap
@@ -15,5 +15,5 @@ type MemoryStats struct {
 
 // ReadMemoryStats returns the counters for the whole process.
 func ReadMemoryStats() MemoryStats {
-	return MemoryStats{CodeBytes: native.CodeBytes(), ModelBytes: memory.Mapped()}
+	return MemoryStats{CodeBytes: codemap.CodeBytes(), ModelBytes: memory.Mapped()}
 }

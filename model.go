@@ -6,15 +6,15 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/weft/weft/internal/array"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/bridge"
-	"github.com/weft/weft/internal/fault"
+	"github.com/weft/weft/internal/front/dispatch"
+	"github.com/weft/weft/internal/front/model"
+	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/jit"
-	"github.com/weft/weft/internal/model"
-	"github.com/weft/weft/internal/panel"
-	"github.com/weft/weft/internal/stage"
-	"github.com/weft/weft/internal/trace"
+	"github.com/weft/weft/internal/load/dataflow"
+	"github.com/weft/weft/internal/run/panel"
 )
 
 // Model is a program loaded from a file, by the package stablehlo, tensorflow or onnx. It is an
@@ -26,15 +26,15 @@ type Model struct {
 	fn     *Func[map[string]Tensor, map[string]Tensor]
 	source model.Source
 	vars   map[string]*Var
-	pieces *stage.Runner // nil for a model that never needs cuts
-	cut    atomic.Bool   // a call has needed one
+	pieces *dataflow.Runner // nil for a model that never needs cuts
+	cut    atomic.Bool      // a call has needed one
 }
 
 const notLoaded = "the Model is nil or zero: get it from a loader, such as stablehlo.Load"
 
 func (m *Model) function() *Func[map[string]Tensor, map[string]Tensor] {
 	if m == nil || m.fn == nil {
-		return newFunc(m.run, jit.Config{}, fault.New(ErrInvalid, notLoaded))
+		return newFunc(m.run, dispatch.Config{}, fault.New(ErrInvalid, notLoaded))
 	}
 	return m.fn
 }
@@ -147,19 +147,19 @@ func (m *Model) bind(in map[string]Tensor) ([]Tensor, []array.Type, error) {
 
 // specialize returns the program for these inputs, or for others like them if they are
 // only samples. It also returns the inputs in its order.
-func (m *Model) specialize(in map[string]Tensor, samples bool) (*stage.Whole, []Tensor, error) {
+func (m *Model) specialize(in map[string]Tensor, samples bool) (*dataflow.Whole, []Tensor, error) {
 	tensors, _, err := m.bind(in)
 	if err != nil {
 		return nil, nil, err
 	}
-	whole, err := stage.WholeOf(m.source, describe(tensors, samples))
+	whole, err := dataflow.WholeOf(m.source, describe(tensors, samples))
 	return whole, tensors, err
 }
 
-func describe(tensors []Tensor, samples bool) []stage.Input {
-	inputs := make([]stage.Input, len(tensors))
+func describe(tensors []Tensor, samples bool) []dataflow.Input {
+	inputs := make([]dataflow.Input, len(tensors))
 	for i, t := range tensors {
-		if inputs[i] = (stage.Input{Type: t.v.Type(), Sample: samples}); !t.v.Traced() {
+		if inputs[i] = (dataflow.Input{Type: t.v.Type(), Sample: samples}); !t.v.Traced() {
 			inputs[i].Elements = t.v.Array
 		}
 	}
@@ -175,7 +175,7 @@ func (m *Model) run(g *Graph, in map[string]Tensor) map[string]Tensor {
 }
 
 // inline applies a program whose parameters are the inputs, its variables and then the weights.
-func (m *Model) inline(g *trace.Graph, whole *stage.Whole, inputs, weights []Tensor) map[string]Tensor {
+func (m *Model) inline(g *trace.Graph, whole *dataflow.Whole, inputs, weights []Tensor) map[string]Tensor {
 	args := valuesOf(inputs...)
 	for _, v := range whole.Used {
 		if v.Cell().Type() != nil {
@@ -208,7 +208,7 @@ func (m *Model) trace(in any) (*ir.Func, error) {
 	return whole.Func, nil
 }
 
-func (m *Model) whole(in any) (_ *stage.Whole, err error) {
+func (m *Model) whole(in any) (_ *dataflow.Whole, err error) {
 	defer fault.Catch(&err)
 	named, ok := in.(map[string]Tensor)
 	if !ok {
@@ -218,9 +218,9 @@ func (m *Model) whole(in any) (_ *stage.Whole, err error) {
 	return whole, err
 }
 
-func newModel(source model.Source, config jit.Config) *Model {
+func newModel(source model.Source, config dispatch.Config) *Model {
 	m := &Model{source: source, vars: map[string]*Var{}}
-	staged, isStaged := source.(*stage.Model)
+	staged, isStaged := source.(*dataflow.Model)
 	config.Panels, config.Retrace = &panel.Cache{Uncollected: true}, isStaged
 	config.Recheck = false // a model captures nothing that can change
 	if m.fn = newFunc(m.run, config, nil); isStaged {
@@ -241,7 +241,7 @@ func init() {
 		}
 		return newModel(source, config), nil
 	}
-	bridge.Whole = func(m, in any) (*stage.Whole, error) { return m.(*Model).whole(in) }
+	bridge.Whole = func(m, in any) (*dataflow.Whole, error) { return m.(*Model).whole(in) }
 	bridge.Source = func(m any) model.Source { return m.(*Model).loaded() }
 	bridge.Trace = func(function, in any) (*ir.Func, error) {
 		traceable, ok := function.(interface {

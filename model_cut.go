@@ -4,20 +4,20 @@ import (
 	"context"
 	"errors"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/fault"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/front/dispatch"
+	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/jit"
-	"github.com/weft/weft/internal/stage"
-	"github.com/weft/weft/internal/trace"
+	"github.com/weft/weft/internal/load/dataflow"
 )
 
 // piecesPerProgram is how many pieces of a model that is cut count as one program, for the size of the cache.
 const piecesPerProgram = 8
 
 // prepareCuts lets the model run in pieces, if that turns out to be needed.
-func (m *Model) prepareCuts(staged *stage.Model, config jit.Config) {
-	m.pieces = staged.NewRunner(max(config.CacheSize, config.CacheSize*piecesPerProgram), func(f *ir.Func) (stage.Executable, error) {
+func (m *Model) prepareCuts(staged *dataflow.Model, config dispatch.Config) {
+	m.pieces = staged.NewRunner(max(config.CacheSize, config.CacheSize*piecesPerProgram), func(f *ir.Func) (dataflow.Executable, error) {
 		return m.fn.inner.CompilePiece(f)
 	})
 }
@@ -26,7 +26,7 @@ func (m *Model) isCut() bool { return m != nil && m.cut.Load() }
 
 // turnsOutCut reports whether err says that the model must run in pieces, as it then does from now on.
 func (m *Model) turnsOutCut(err error) bool {
-	if _, needed := errors.AsType[*stage.NeedsCut](err); !needed {
+	if _, needed := errors.AsType[*dataflow.NeedsCut](err); !needed {
 		return false
 	}
 	m.cut.Store(true)
@@ -71,7 +71,7 @@ func (m *Model) compileFirstPiece(ctx context.Context, in map[string]Tensor) (_ 
 	if err != nil {
 		return nil, err
 	}
-	piece := first.(*jit.Piece[map[string]Tensor, map[string]Tensor])
+	piece := first.(*dispatch.Piece[map[string]Tensor, map[string]Tensor])
 	return &Program{Backend(piece.Backend()), piece.ScratchBytes(), piece.Source, piece.Fallbacks}, nil
 }
 

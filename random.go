@@ -1,6 +1,6 @@
 package weft
 
-import "github.com/weft/weft/internal/trace"
+import "github.com/weft/weft/internal/front/trace"
 
 // Key determines random numbers: a draw is a pure function of its key, the same
 // compiled or not, and the same as JAX's from that key. So use each key once, and

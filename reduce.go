@@ -1,21 +1,21 @@
 package weft
 
 import (
-	"github.com/weft/weft/internal/array"
+	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/ops"
+	"github.com/weft/weft/internal/ir/compose"
 )
 
 func (t Tensor) fold(name string, monoid ir.Kind, class array.Class, axes []int) Tensor {
 	return t.op(name, func(b builder, x node) node {
-		ops.Require(x.DType, class)
+		compose.Require(x.DType, class)
 		return b.Fold(monoid, x, axes)
 	})
 }
 
 func (t Tensor) running(name string, monoid ir.Kind, class array.Class, axis int) Tensor {
 	return t.op(name, func(b builder, x node) node {
-		ops.Require(x.DType, class)
+		compose.Require(x.DType, class)
 		return b.Running(monoid, x, axis)
 	})
 }

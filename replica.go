@@ -4,11 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/fault"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/front/trace"
+	"github.com/weft/weft/internal/front/tree"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/trace"
-	"github.com/weft/weft/internal/tree"
 )
 
 // Replica is what the function given to [Replicate] or [Shard] knows of the others, and means nothing

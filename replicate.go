@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/weft/weft/internal/array"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/front/trace"
+	"github.com/weft/weft/internal/front/tree"
+	"github.com/weft/weft/internal/front/variable"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/trace"
-	"github.com/weft/weft/internal/tree"
-	"github.com/weft/weft/internal/variable"
 )
 
 // Replicate runs fn on all devices at once, each on its entry of xs, and lists the results. fn is

@@ -2,7 +2,7 @@ package weft
 
 import (
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/ops"
+	"github.com/weft/weft/internal/ir/compose"
 )
 
 // Reshape gives the elements other dimensions, of which one may be -1 and is then inferred.
@@ -17,7 +17,9 @@ func (t Tensor) Transpose(axes ...int) Tensor {
 
 // MoveAxis moves one axis, and keeps the others in order.
 func (t Tensor) MoveAxis(from, to int) Tensor {
-	return t.op("MoveAxis", func(b builder, x node) node { return b.MoveAxis(x, ops.Axis(from, x.Rank()), ops.Axis(to, x.Rank())) })
+	return t.op("MoveAxis", func(b builder, x node) node {
+		return b.MoveAxis(x, compose.Axis(from, x.Rank()), compose.Axis(to, x.Rank()))
+	})
 }
 
 // ExpandDims inserts axes of length 1, which become the given axes of the result.
@@ -37,7 +39,7 @@ func (t Tensor) BroadcastTo(dims ...int) Tensor {
 
 // Reverse reverses the order of the elements along axes; with none, along all.
 func (t Tensor) Reverse(axes ...int) Tensor {
-	return t.op("Reverse", func(b builder, x node) node { return b.Op(ir.Reverse, ops.AxesOrAll(axes, x.Rank()), x) })
+	return t.op("Reverse", func(b builder, x node) node { return b.Op(ir.Reverse, compose.AxesOrAll(axes, x.Rank()), x) })
 }
 
 // Roll moves the elements shift places along an axis. Those that leave one end enter at the other.

@@ -6,10 +6,10 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/weft/weft/internal/array"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/front/trace"
+	"github.com/weft/weft/internal/front/tree"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/trace"
-	"github.com/weft/weft/internal/tree"
 )
 
 // Shard cuts each tensor of x along its first axis into equal parts, runs fn on them as [Replicate]

@@ -3,10 +3,10 @@ package weft
 import (
 	"slices"
 
-	"github.com/weft/weft/internal/array"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/ops"
-	"github.com/weft/weft/internal/trace"
+	"github.com/weft/weft/internal/ir/compose"
 )
 
 // Tensor is an array of any rank. It is either concrete, and holds data, or traced,
@@ -85,7 +85,7 @@ func (t Tensor) Size() int { return t.typ("Size").Len() }
 func (t Tensor) Dim(axis int) int {
 	defer trace.Blame("Dim")
 	shape := t.v.Type().Shape
-	return shape[ops.Axis(axis, len(shape))]
+	return shape[compose.Axis(axis, len(shape))]
 }
 
 // Clone returns a tensor with its own copy of the elements. Use it to keep a result
@@ -100,7 +100,7 @@ func (t Tensor) Clone() Tensor {
 
 // Short names for spelling ops.
 type (
-	builder = ops.Builder
+	builder = compose.Builder
 	node    = *ir.Value
 )
 
@@ -140,7 +140,7 @@ func valueOf(op string, x Operand, dtype DType) *trace.Value {
 	if t, isTensor := x.(Tensor); isTensor {
 		return t.v
 	}
-	return trace.Concrete(ops.Number(x, dtype.checked()))
+	return trace.Concrete(compose.Number(x, dtype.checked()))
 }
 
 // agreeing returns operands as tensors of one dtype.

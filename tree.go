@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"unsafe"
 
-	"github.com/weft/weft/internal/trace"
-	"github.com/weft/weft/internal/tree"
+	"github.com/weft/weft/internal/front/trace"
+	"github.com/weft/weft/internal/front/tree"
 )
 
 // Leaf is a tensor or a variable in a tree.

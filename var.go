@@ -1,8 +1,8 @@
 package weft
 
 import (
-	"github.com/weft/weft/internal/trace"
-	"github.com/weft/weft/internal/variable"
+	"github.com/weft/weft/internal/front/trace"
+	"github.com/weft/weft/internal/front/variable"
 )
 
 // Var is a mutable tensor of fixed dtype and shape that outlives calls. A function may

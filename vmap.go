@@ -3,9 +3,9 @@ package weft
 import (
 	"cmp"
 
-	"github.com/weft/weft/internal/jit"
-	"github.com/weft/weft/internal/trace"
-	"github.com/weft/weft/internal/tree"
+	"github.com/weft/weft/internal/front/dispatch"
+	"github.com/weft/weft/internal/front/trace"
+	"github.com/weft/weft/internal/front/tree"
 )
 
 // Vmap applies fn to each row of xs, as if in a loop, and stacks the results on a new
@@ -65,7 +65,7 @@ func WithChunk(n int) Option {
 // within a map that must run lane by lane. The error has the op, its place and the cause.
 // If handle returns an error, compiling fails. Without this option, native code logs a warning with log/slog.
 func OnFallback(handle func(cause error) error) Option {
-	return Option{name: "OnFallback", valid: handle != nil, configure: func(c *jit.Config) { c.OnFallback = handle }}
+	return Option{name: "OnFallback", valid: handle != nil, configure: func(c *dispatch.Config) { c.OnFallback = handle }}
 }
 
 // mapping holds the options of a map.

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/fault"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/front/model"
+	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/model"
-	"github.com/weft/weft/internal/stage"
-	"github.com/weft/weft/internal/trace"
+	"github.com/weft/weft/internal/load/dataflow"
 )
 
 // Weights returns the float arrays that are stored in the model, as it runs on inputs like in.
@@ -34,10 +34,10 @@ func (m *Model) Weights(in map[string]Tensor) (weights map[string]Tensor, err er
 	return weights, nil
 }
 
-func (m *Model) weightsOf(whole *stage.Whole) map[string]*ir.Value {
+func (m *Model) weightsOf(whole *dataflow.Whole) map[string]*ir.Value {
 	named := map[string]*ir.Value{}
 	var nameless []*ir.Value
-	if staged, ok := m.source.(*stage.Model); ok {
+	if staged, ok := m.source.(*dataflow.Model); ok {
 		for _, w := range staged.Weights(whole) {
 			if name := staged.NameOf(w.Literal()); name != "" && named[name] == nil {
 				named[name] = w
@@ -77,7 +77,7 @@ func (m *Model) ApplyWeights(g *Graph, weights, in map[string]Tensor) map[string
 		}
 		values, replaced, literals = append(values, weights[name]), append(replaced, a), append(literals, a.Literal())
 	}
-	if staged, ok := m.source.(*stage.Model); !ok {
+	if staged, ok := m.source.(*dataflow.Model); !ok {
 		whole.Func = model.Lift(whole.Func, replaced)
 	} else if whole, err = staged.Tunable(describe(inputs, false), literals); err != nil {
 		panic(trace.AsFault(err))

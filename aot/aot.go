@@ -13,12 +13,12 @@ import (
 	"strconv"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/bridge"
-	"github.com/weft/weft/internal/build"
-	"github.com/weft/weft/internal/fault"
-	"github.com/weft/weft/internal/jit"
-	"github.com/weft/weft/internal/stage"
-	"github.com/weft/weft/internal/variable"
+	"github.com/weft/weft/internal/emit/aot"
+	"github.com/weft/weft/internal/front/dispatch"
+	"github.com/weft/weft/internal/front/variable"
+	"github.com/weft/weft/internal/load/dataflow"
 )
 
 // Language is that of the output.
@@ -71,7 +71,7 @@ func Build[In any](ctx context.Context, f Function[In], config Config, in In, ot
 	if ctx == nil || config.Language > C {
 		return fault.New(fault.ErrInvalid, "the context must not be nil, and the language must be Go or C")
 	}
-	settings := build.Config{
+	settings := aot.Config{
 		Dir: config.Dir, C: config.Language == C, Package: config.Package, Type: config.Type, Targets: config.Targets, Threads: config.Threads,
 	}
 	if err := settings.Check(); err != nil {
@@ -81,7 +81,7 @@ func Build[In any](ctx context.Context, f Function[In], config Config, in In, ot
 	for _, other := range otherSizes {
 		sizes = append(sizes, other)
 	}
-	var p *build.Program
+	var p *aot.Program
 	if m, isModel := any(f).(*weft.Model); isModel {
 		p, err = ofModel(m, config.Thaw, sizes)
 	} else if len(config.Thaw) > 0 {
@@ -90,15 +90,15 @@ func Build[In any](ctx context.Context, f Function[In], config Config, in In, ot
 		p, settings.OnFallback, err = ofFunc(f, sizes)
 	}
 	if err != nil {
-		return build.Explain(err)
+		return aot.Explain(err)
 	}
 	if err := rename(p, config.Vars); err != nil {
 		return err
 	}
-	return build.Write(ctx, p, settings)
+	return aot.Write(ctx, p, settings)
 }
 
-func ofModel(m *weft.Model, thaw []string, sizes []any) (*build.Program, error) {
+func ofModel(m *weft.Model, thaw []string, sizes []any) (*aot.Program, error) {
 	if len(thaw) > 0 {
 		var err error
 		if m, err = thawed(m, thaw); err != nil {
@@ -107,7 +107,7 @@ func ofModel(m *weft.Model, thaw []string, sizes []any) (*build.Program, error) 
 		defer m.Close()
 	}
 	source := bridge.Source(m)
-	p := build.OfModel(source.Inputs(), source.Outputs(), func(name string) bool {
+	p := aot.OfModel(source.Inputs(), source.Outputs(), func(name string) bool {
 		return slices.ContainsFunc(sizes, func(in any) bool { return !in.(map[string]weft.Tensor)[name].IsZero() })
 	})
 	for _, in := range sizes {
@@ -121,7 +121,7 @@ func ofModel(m *weft.Model, thaw []string, sizes []any) (*build.Program, error) 
 }
 
 func thawed(m *weft.Model, names []string) (*weft.Model, error) {
-	staged, hasVariables := bridge.Source(m).(*stage.Model)
+	staged, hasVariables := bridge.Source(m).(*dataflow.Model)
 	if !hasVariables {
 		return nil, fault.New(fault.ErrInvalid, "the model has no variable %q", names[0])
 	}
@@ -134,9 +134,9 @@ func thawed(m *weft.Model, names []string) (*weft.Model, error) {
 	return m, err
 }
 
-func ofFunc(f any, sizes []any) (_ *build.Program, onFallback func(error) error, _ error) {
-	p := new(build.Program)
-	var first *jit.Description
+func ofFunc(f any, sizes []any) (_ *aot.Program, onFallback func(error) error, _ error) {
+	p := new(aot.Program)
+	var first *dispatch.Description
 	for i, in := range sizes {
 		d, err := bridge.Describe(f, in)
 		if err != nil {
@@ -146,25 +146,25 @@ func ofFunc(f any, sizes []any) (_ *build.Program, onFallback func(error) error,
 		if !slices.Equal(d.Args, first.Args) || !slices.Equal(d.Results, first.Results) || !maps.Equal(d.Paths, first.Paths) {
 			return nil, nil, fault.New(fault.ErrInvalid, "size %d must have the same tensors, variables and results as the first", i+1)
 		}
-		p.Add(build.Size{Func: d.Func}, d.Used, d.Written, func(c *variable.Cell) build.Name { return named(d.Paths[c], "var", len(p.Vars)) })
+		p.Add(aot.Size{Func: d.Func}, d.Used, d.Written, func(c *variable.Cell) aot.Name { return named(d.Paths[c], "var", len(p.Vars)) })
 	}
 	p.Args, p.Results = choices(first.Args, "arg"), choices(first.Results, "out")
 	return p, first.OnFallback, nil
 }
 
-func choices(paths []string, kind string) (list []build.Choice) {
+func choices(paths []string, kind string) (list []aot.Choice) {
 	for i, path := range paths {
-		list = append(list, build.Choice{Name: named(path, kind, i), Index: i})
+		list = append(list, aot.Choice{Name: named(path, kind, i), Index: i})
 	}
 	return list
 }
 
 // named numbers what has no path, being the whole of its tree or in none.
-func named(path, kind string, position int) build.Name {
-	return build.Name{Text: cmp.Or(path, kind+strconv.Itoa(position))}
+func named(path, kind string, position int) aot.Name {
+	return aot.Name{Text: cmp.Or(path, kind+strconv.Itoa(position))}
 }
 
-func rename(p *build.Program, vars map[string]*weft.Var) error {
+func rename(p *aot.Program, vars map[string]*weft.Var) error {
 	for _, name := range slices.Sorted(maps.Keys(vars)) {
 		switch v := p.Var(bridge.Cell(vars[name])); {
 		case v == nil:
@@ -172,7 +172,7 @@ func rename(p *build.Program, vars map[string]*weft.Var) error {
 		case v.Chosen:
 			return fault.New(fault.ErrInvalid, "one variable is named both %q and %q", v.Text, name)
 		default:
-			v.Name = build.Name{Text: name, Chosen: true}
+			v.Name = aot.Name{Text: name, Chosen: true}
 		}
 	}
 	return nil

@@ -17,7 +17,7 @@ import (
 	"github.com/weft/weft"
 	"github.com/weft/weft/aot"
 	"github.com/weft/weft/aot/rt"
-	"github.com/weft/weft/internal/aottest"
+	"github.com/weft/weft/internal/testing/aottest"
 )
 
 type (

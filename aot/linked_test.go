@@ -12,8 +12,8 @@ import (
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/aot"
-	"github.com/weft/weft/internal/aottest"
-	"github.com/weft/weft/internal/isa"
+	"github.com/weft/weft/internal/base/isa"
+	"github.com/weft/weft/internal/testing/aottest"
 	"github.com/weft/weft/stablehlo"
 	"github.com/weft/weft/tensorflow"
 )

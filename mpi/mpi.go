@@ -21,10 +21,10 @@ import (
 	"sync"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/bridge"
-	"github.com/weft/weft/internal/fault"
-	"github.com/weft/weft/internal/libmpi"
-	"github.com/weft/weft/internal/replica"
+	"github.com/weft/weft/internal/eval/replica"
+	"github.com/weft/weft/mpi/internal/libmpi"
 )
 
 // World is this process's part in an MPI job. It is safe for concurrent use, but calls that use it take turns.

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/mpitest"
+	"github.com/weft/weft/internal/testing/mpitest"
 	"github.com/weft/weft/mpi"
 )
 

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weft/weft/internal/driver"
-	"github.com/weft/weft/internal/fault"
-	"github.com/weft/weft/internal/libmpi"
-	"github.com/weft/weft/internal/replica"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/eval/replica"
+	"github.com/weft/weft/internal/run/driver"
+	"github.com/weft/weft/mpi/internal/libmpi"
 )
 
 const (

@@ -15,10 +15,10 @@ import (
 	"testing/fstest"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/array"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/npy"
 	"github.com/weft/weft/internal/bridge"
-	"github.com/weft/weft/internal/faulttest"
-	"github.com/weft/weft/internal/npy"
+	"github.com/weft/weft/internal/testing/expect"
 	"github.com/weft/weft/onnx"
 )
 
@@ -110,4 +110,4 @@ func checkCase(t *testing.T, files fs.FS, name string, options ...weft.Option) {
 	}
 }
 
-var wantError = faulttest.Is
+var wantError = expect.Is

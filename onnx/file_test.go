@@ -14,7 +14,7 @@ import (
 	"unsafe"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/array"
+	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/onnx"
 )
 

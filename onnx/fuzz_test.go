@@ -9,9 +9,9 @@ import (
 	"testing/fstest"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/array"
+	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/onnx"
+	"github.com/weft/weft/internal/load/onnx"
 )
 
 // survive checks that data gives either a refusal or a valid program.

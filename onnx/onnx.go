@@ -8,10 +8,10 @@ import (
 	"io/fs"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/bridge"
-	"github.com/weft/weft/internal/fault"
-	"github.com/weft/weft/internal/model"
-	"github.com/weft/weft/internal/onnx"
+	"github.com/weft/weft/internal/front/model"
+	"github.com/weft/weft/internal/load/onnx"
 )
 
 // Load reads a model, and any external data, which must lie inside the model's folder.

@@ -6,9 +6,9 @@ import (
 	"sync"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/fault"
-	"github.com/weft/weft/internal/pjrtapi"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/pjrt/internal/capi"
 )
 
 // buffer is an array that stays in a plugin between calls: a variable's value or a constant.
@@ -24,15 +24,15 @@ type copies struct {
 	array.Type
 
 	mu       sync.Mutex
-	byDevice []pjrtapi.Buffer
+	byDevice []capi.Buffer
 	unique   bool   // a device computed the array, and it has not been downloaded
 	rescued  []byte // such an array, after the client has ended
 	lost     error  // or why not
 }
 
 // adopt takes over the copies of an array on some devices. It is for use within enter and leave.
-func (p *Plugin) adopt(t array.Type, devices []int, handles []pjrtapi.Buffer, computed bool) *buffer {
-	c := &copies{client: p.client, Type: t, byDevice: make([]pjrtapi.Buffer, len(p.devices)), unique: computed}
+func (p *Plugin) adopt(t array.Type, devices []int, handles []capi.Buffer, computed bool) *buffer {
+	c := &copies{client: p.client, Type: t, byDevice: make([]capi.Buffer, len(p.devices)), unique: computed}
 	for i, d := range devices {
 		c.byDevice[d] = handles[i]
 	}
@@ -47,7 +47,7 @@ func (p *Plugin) upload(device int, t array.Type, data []byte) (*buffer, error) 
 		return nil, err
 	}
 	defer p.leave()
-	var handle pjrtapi.Buffer
+	var handle capi.Buffer
 	err := p.retrying(func() (err error) {
 		handle, err = p.api.Upload(p.handle, p.devices[device], t, data)
 		return err
@@ -55,16 +55,16 @@ func (p *Plugin) upload(device int, t array.Type, data []byte) (*buffer, error) 
 	if err != nil {
 		return nil, p.explain(err, "could not take an array of type "+t.String())
 	}
-	return p.adopt(t, []int{device}, []pjrtapi.Buffer{handle}, false), nil
+	return p.adopt(t, []int{device}, []capi.Buffer{handle}, false), nil
 }
 
 // any returns one of the copies. The lock is held.
-func (c *copies) any() pjrtapi.Buffer {
-	return c.byDevice[slices.IndexFunc(c.byDevice, func(b pjrtapi.Buffer) bool { return b != 0 })]
+func (c *copies) any() capi.Buffer {
+	return c.byDevice[slices.IndexFunc(c.byDevice, func(b capi.Buffer) bool { return b != 0 })]
 }
 
 // on returns the copy on a device, which it makes from another if need be. The object is held.
-func (c *copies) on(device int) (pjrtapi.Buffer, error) {
+func (c *copies) on(device int) (capi.Buffer, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.byDevice[device] == 0 {
@@ -103,7 +103,7 @@ func (c *copies) destroy(wanted bool) {
 	}
 }
 
-// Download implements engine.Buffer. It works once for a result, even after the plugin has been closed.
+// Download implements compiler.Buffer. It works once for a result, even after the plugin has been closed.
 func (b *buffer) Download(data []byte) error {
 	defer runtime.KeepAlive(b)
 	alive := b.client.enterUnlessEnded()
@@ -125,5 +125,5 @@ func (b *buffer) Download(data []byte) error {
 	}
 }
 
-// Free implements engine.Buffer.
+// Free implements compiler.Buffer.
 func (b *buffer) Free() { b.object.free() }

@@ -10,16 +10,16 @@ import (
 	"weak"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/fault"
-	"github.com/weft/weft/internal/pjrtapi"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/pjrt/internal/capi"
 )
 
 // client is a started plugin. It knows all that weft has made in it, which must be destroyed before it is.
 type client struct {
-	api      *pjrtapi.API
-	handle   pjrtapi.Client
+	api      *capi.API
+	handle   capi.Client
 	platform string
-	devices  []pjrtapi.Device
+	devices  []capi.Device
 	resident atomic.Int64 // bytes
 
 	mu      sync.Mutex
@@ -29,7 +29,7 @@ type client struct {
 	ended   chan struct{} // closed when the client has been destroyed
 }
 
-func newClient(api *pjrtapi.API, settings map[string]any) (_ *client, err error) {
+func newClient(api *capi.API, settings map[string]any) (_ *client, err error) {
 	c := &client{api: api, objects: map[*object]bool{}, ended: make(chan struct{})}
 	if c.handle, err = api.NewClient(settings); err != nil {
 		return nil, err

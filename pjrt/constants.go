@@ -6,7 +6,7 @@ import (
 	"sync"
 	"weak"
 
-	"github.com/weft/weft/internal/array"
+	"github.com/weft/weft/internal/base/array"
 )
 
 // constants lets all of a plugin's programs share the constants that they have in common, as a model's

@@ -3,11 +3,11 @@ package pjrt
 import (
 	"slices"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/hlo/printer"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/emit/offload"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/offload"
-	"github.com/weft/weft/internal/pjrtapi"
+	"github.com/weft/weft/internal/ir/mlir/printer"
+	"github.com/weft/weft/pjrt/internal/capi"
 )
 
 // executable is a module that a plugin has compiled, with its constants on the devices.
@@ -16,7 +16,7 @@ type executable struct {
 	params, results []array.Type
 
 	plugin       *Plugin
-	handle       pjrtapi.Executable
+	handle       capi.Executable
 	object       *object
 	constants    []*constant // the module's, and then the position of each device if there are several
 	scratchBytes int
@@ -34,7 +34,7 @@ func (p *Plugin) load(m *offload.Module) (_ *executable, err error) {
 		return nil, err
 	}
 	defer p.leave()
-	var handle pjrtapi.Executable
+	var handle capi.Executable
 	err = p.retrying(func() (err error) {
 		handle, err = p.api.Compile(p.handle, text, ir.Pick(p.devices, m.Devices), unsafeFlags[p.platform])
 		return err

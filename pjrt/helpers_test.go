@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/array"
+	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/bridge"
-	"github.com/weft/weft/internal/faulttest"
-	"github.com/weft/weft/internal/irtest"
+	"github.com/weft/weft/internal/testing/expect"
+	"github.com/weft/weft/internal/testing/irtest"
 	"github.com/weft/weft/pjrt"
 )
 
@@ -80,7 +80,7 @@ func prints(t *testing.T, got any, want string) {
 	}
 }
 
-var failsWith = faulttest.IsFault
+var failsWith = expect.IsFault
 
 func arraysOf[T any](tree T) (arrays []*array.Array) {
 	weft.Map(tree, func(x tensor) tensor {

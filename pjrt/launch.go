@@ -5,11 +5,11 @@ import (
 	"runtime"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/fault"
-	"github.com/weft/weft/internal/offload"
-	"github.com/weft/weft/internal/pjrtapi"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/compiler"
+	"github.com/weft/weft/internal/emit/offload"
+	"github.com/weft/weft/pjrt/internal/capi"
 )
 
 // launch is one run of an executable. No input is given up to it for its results,
@@ -17,14 +17,14 @@ import (
 type launch struct {
 	*executable
 	held            []*object
-	uploaded        []pjrtapi.Buffer
-	inputs, outputs [][]pjrtapi.Buffer // by device
-	events          []pjrtapi.Event    // yet to be awaited
-	exclusive       bool               // it holds Plugin.together
+	uploaded        []capi.Buffer
+	inputs, outputs [][]capi.Buffer // by device
+	events          []capi.Event    // yet to be awaited
+	exclusive       bool            // it holds Plugin.together
 }
 
 // run fills results, and returns the module's code. If that is 0 it returns the further results too.
-func (e *executable) run(ctx context.Context, args arguments, results [][]byte) (kept []engine.Buffer, code int, err error) {
+func (e *executable) run(ctx context.Context, args arguments, results [][]byte) (kept []compiler.Buffer, code int, err error) {
 	if err := e.plugin.enter(); err != nil {
 		return nil, 0, err
 	}
@@ -36,7 +36,7 @@ func (e *executable) run(ctx context.Context, args arguments, results [][]byte) 
 	return kept, code, err
 }
 
-func (e *executable) attempt(ctx context.Context, args arguments, results [][]byte) ([]engine.Buffer, int, error) {
+func (e *executable) attempt(ctx context.Context, args arguments, results [][]byte) ([]compiler.Buffer, int, error) {
 	l := &launch{executable: e}
 	err := l.gather(ctx, args)
 	if err == nil && ctx.Done() != nil {
@@ -74,9 +74,9 @@ func (e *executable) attempt(ctx context.Context, args arguments, results [][]by
 func (l *launch) gather(ctx context.Context, args arguments) (err error) {
 	defer fault.Catch(&err)
 	l.hold(l.object)
-	l.inputs = make([][]pjrtapi.Buffer, len(l.Devices))
+	l.inputs = make([][]capi.Buffer, len(l.Devices))
 	for d := range l.Devices {
-		l.inputs[d] = make([]pjrtapi.Buffer, 0, len(l.params))
+		l.inputs[d] = make([]capi.Buffer, 0, len(l.params))
 		for i, data := range args.params {
 			if l.SplitParams[i] {
 				data = l.stretch(data, d)
@@ -174,12 +174,12 @@ func (l *launch) download(results [][]byte, code []byte) (err error) {
 }
 
 // keep takes over the results from first on, but for the code.
-func (l *launch) keep(first int) (kept []engine.Buffer) {
+func (l *launch) keep(first int) (kept []compiler.Buffer) {
 	end := len(l.results)
 	if l.Checked {
 		end--
 	}
-	handles := make([]pjrtapi.Buffer, len(l.Devices))
+	handles := make([]capi.Buffer, len(l.Devices))
 	for i := first; i < end; i++ {
 		for d := range l.Devices {
 			handles[d], l.outputs[d][i] = l.outputs[d][i], 0

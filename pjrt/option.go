@@ -2,7 +2,7 @@ package pjrt
 
 import (
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/fault"
+	"github.com/weft/weft/internal/base/fault"
 )
 
 // Option adjusts a Plugin.

@@ -10,9 +10,9 @@ import (
 	"weak"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/bridge"
-	"github.com/weft/weft/internal/fault"
-	"github.com/weft/weft/internal/pjrtapi"
+	"github.com/weft/weft/pjrt/internal/capi"
 )
 
 const whereToGet = `Plugins come in Python wheels, though they need no Python:
@@ -59,7 +59,7 @@ func (p *Plugin) explain(err error, doing string) error {
 	return fault.New(errors.Unwrap(err), "the %s plugin %s: %v", p.platform, doing, err)
 }
 
-func open(path string) (*pjrtapi.API, error) {
+func open(path string) (*capi.API, error) {
 	refuse := func(kind error, format string, args ...any) error {
 		return &fault.Error{Kind: kind, Pos: fault.Pos{File: path}, Message: fmt.Sprintf(format, args...) + "\n" + whereToGet}
 	}
@@ -75,7 +75,7 @@ func open(path string) (*pjrtapi.API, error) {
 	case err != nil:
 		return nil, refuse(err, "%v", err)
 	}
-	api, err := pjrtapi.Load(absolute)
+	api, err := capi.Load(absolute)
 	if err == nil {
 		err = checkStableHLO(api.Attributes)
 	}

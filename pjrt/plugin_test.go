@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/array"
+	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/pjrt"
 	"github.com/weft/weft/stablehlo"
 )

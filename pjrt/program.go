@@ -9,14 +9,14 @@ import (
 	"sync"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/fault"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/compiler"
+	"github.com/weft/weft/internal/emit/offload"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/offload"
 )
 
-// device is the engine.Device that compiles for one of a plugin's devices.
+// device is the compiler.Device that compiles for one of a plugin's devices.
 type device struct {
 	plugin *Plugin
 	index  int
@@ -28,8 +28,8 @@ type platform struct{ plugin *Plugin }
 func (p platform) Len() int       { return len(p.plugin.devices) }
 func (p platform) String() string { return fmt.Sprintf("the %s plugin", p.plugin.platform) }
 
-// Compile implements engine.Device.
-func (d device) Compile(f *ir.Func, resident engine.Resident) (_ engine.DeviceProgram, err error) {
+// Compile implements compiler.Device.
+func (d device) Compile(f *ir.Func, resident compiler.Resident) (_ compiler.DeviceProgram, err error) {
 	defer fault.Catch(&err)
 	p := d.plugin
 	if p == nil || p.client == nil {
@@ -46,7 +46,7 @@ func (d device) Compile(f *ir.Func, resident engine.Resident) (_ engine.DevicePr
 	return &program{plugin: p, source: source, main: main, inquests: map[int]*executable{}}, nil
 }
 
-// program is the engine.DeviceProgram of a function.
+// program is the compiler.DeviceProgram of a function.
 type program struct {
 	plugin *Plugin
 	source *offload.Source
@@ -59,12 +59,12 @@ type program struct {
 // arguments are those of one call.
 type arguments struct {
 	params [][]byte
-	state  []engine.Buffer
+	state  []compiler.Buffer
 	seed   []byte
 }
 
-// Run implements engine.DeviceProgram.
-func (p *program) Run(ctx context.Context, params, results [][]byte, state []engine.Buffer) ([]engine.Buffer, error) {
+// Run implements compiler.DeviceProgram.
+func (p *program) Run(ctx context.Context, params, results [][]byte, state []compiler.Buffer) ([]compiler.Buffer, error) {
 	args := arguments{params: params, state: state}
 	if p.main.Seeded {
 		args.seed = array.From([]uint64{rand.Uint64(), rand.Uint64()}).Data
@@ -112,8 +112,8 @@ func (p *program) inquest(code int) (_ *executable, err error) {
 	return e, nil
 }
 
-// Upload implements engine.DeviceProgram.
-func (p *program) Upload(t array.Type, data []byte) (engine.Buffer, error) {
+// Upload implements compiler.DeviceProgram.
+func (p *program) Upload(t array.Type, data []byte) (compiler.Buffer, error) {
 	b, err := p.plugin.upload(p.main.Devices[0], t, data)
 	if err != nil {
 		return nil, err
@@ -121,16 +121,16 @@ func (p *program) Upload(t array.Type, data []byte) (engine.Buffer, error) {
 	return b, nil
 }
 
-// Accepts implements engine.DeviceProgram.
-func (p *program) Accepts(b engine.Buffer) bool {
+// Accepts implements compiler.DeviceProgram.
+func (p *program) Accepts(b compiler.Buffer) bool {
 	ours, ok := b.(*buffer)
 	return ok && ours.plugin == p.plugin
 }
 
-// ScratchBytes implements engine.DeviceProgram.
+// ScratchBytes implements compiler.DeviceProgram.
 func (p *program) ScratchBytes() int { return p.main.scratchBytes }
 
-// Close implements engine.DeviceProgram.
+// Close implements compiler.DeviceProgram.
 func (p *program) Close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -5,18 +5,18 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/weft/weft/internal/array"
+	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/bridge"
-	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/interp"
+	"github.com/weft/weft/internal/compiler"
+	"github.com/weft/weft/internal/eval/interp"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/irtest"
+	"github.com/weft/weft/internal/testing/irtest"
 )
 
 var programs = flag.Int("programs", 8, "how many random programs of each kind to run")
 
 func TestRandomProgramsAgreeWithInterpreter(t *testing.T) {
-	options := engine.Options{Backend: engine.PJRT, Device: bridge.DeviceOf(shared(t).OnDevice(0))}
+	options := compiler.Options{Backend: compiler.PJRT, Device: bridge.DeviceOf(shared(t).OnDevice(0))}
 	for name, config := range map[string]irtest.Config{
 		"all":     {},
 		"complex": {Complex: true, Ops: 4},
@@ -28,7 +28,7 @@ func TestRandomProgramsAgreeWithInterpreter(t *testing.T) {
 			t.Run(fmt.Sprint(name, "/", seed), func(t *testing.T) {
 				t.Parallel()
 				f, inputs := irtest.Random(uint64(seed), config)
-				e, err := engine.Compile(f, options)
+				e, err := compiler.Compile(f, options)
 				if err != nil {
 					t.Fatal(err)
 				}

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/bridge"
-	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/fault"
+	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/inspect"
 	"github.com/weft/weft/internal/inspect/timing"
 )
@@ -44,7 +44,7 @@ func Measure[In, Out any](ctx context.Context, f Function[In, Out], in In, durat
 	if err != nil {
 		return nil, err
 	}
-	_, measured.Backend = engine.DefaultBackend()
+	_, measured.Backend = compiler.DefaultBackend()
 	return &Profile{measured}, nil
 }
 

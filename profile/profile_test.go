@@ -14,14 +14,14 @@ import (
 	pprof "github.com/google/pprof/profile"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/profile"
 	"github.com/weft/weft/tensorflow"
 )
 
 func measure[In, Out any](t *testing.T, f profile.Function[In, Out], in In) *profile.Profile {
 	t.Helper()
-	if err := engine.NativeUnavailable(); err != nil {
+	if err := compiler.NativeUnavailable(); err != nil {
 		t.Skip(err)
 	}
 	p, err := profile.Measure(t.Context(), f, in, 0)

@@ -10,10 +10,10 @@ import (
 	"os"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/bridge"
-	"github.com/weft/weft/internal/export"
-	"github.com/weft/weft/internal/fault"
-	"github.com/weft/weft/internal/hlo"
+	"github.com/weft/weft/internal/emit/export"
+	"github.com/weft/weft/internal/load/stablehlo"
 )
 
 // Load reads a model from StableHLO text, a portable artifact or a serialised
@@ -38,7 +38,7 @@ func load(read func(string) ([]byte, error), path string, options []weft.Option)
 	if err != nil {
 		return nil, err
 	}
-	source, err := hlo.Parse(path, data)
+	source, err := stablehlo.Parse(path, data)
 	if err != nil {
 		return nil, err
 	}

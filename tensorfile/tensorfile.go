@@ -9,11 +9,11 @@ import (
 	"slices"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/atomicfile"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/atomicfile"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/base/safetensors"
 	"github.com/weft/weft/internal/bridge"
-	"github.com/weft/weft/internal/fault"
-	"github.com/weft/weft/internal/safetensors"
 )
 
 // Save writes the tensors of a tree, and the values that its variables have at one

@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/base/npy"
 	"github.com/weft/weft/internal/bridge"
-	"github.com/weft/weft/internal/faulttest"
-	"github.com/weft/weft/internal/npy"
+	"github.com/weft/weft/internal/testing/expect"
 	"github.com/weft/weft/tensorflow"
 )
 
@@ -66,7 +66,7 @@ func wantClose(t *testing.T, name string, got, want weft.Tensor) {
 	}
 }
 
-var wantError = faulttest.Is
+var wantError = expect.Is
 
 func TestAgreesWithTensorFlow(t *testing.T) {
 	for _, entry := range must(fs.ReadDir(cases(t), ".")) {

@@ -10,9 +10,9 @@ import (
 	"slices"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/bridge"
-	"github.com/weft/weft/internal/fault"
-	"github.com/weft/weft/internal/tensorflow"
+	"github.com/weft/weft/internal/load/tensorflow"
 )
 
 // Load reads a SavedModel's folder, or a GraphDef in binary or text form. The options are those

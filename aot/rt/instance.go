@@ -9,9 +9,9 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/weft/weft/internal/driver"
-	"github.com/weft/weft/internal/manifest"
-	"github.com/weft/weft/internal/memory"
+	"github.com/weft/weft/internal/base/memory"
+	"github.com/weft/weft/internal/run/driver"
+	"github.com/weft/weft/internal/run/manifest"
 )
 
 // Instance holds all the memory for one run at a time, and the variables.

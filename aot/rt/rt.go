@@ -10,10 +10,10 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/weft/weft/internal/fault/kind"
-	"github.com/weft/weft/internal/isa"
-	"github.com/weft/weft/internal/manifest"
-	"github.com/weft/weft/internal/memory"
+	"github.com/weft/weft/internal/base/fault/kind"
+	"github.com/weft/weft/internal/base/isa"
+	"github.com/weft/weft/internal/base/memory"
+	"github.com/weft/weft/internal/run/manifest"
 )
 
 // SupportsVersion1 exists in every release that runs generated code of version 1. That code

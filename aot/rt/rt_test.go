@@ -10,7 +10,7 @@ import (
 
 	"github.com/weft/weft/aot/rt"
 	"github.com/weft/weft/aot/rt/testdata/version1"
-	"github.com/weft/weft/internal/manifest"
+	"github.com/weft/weft/internal/run/manifest"
 )
 
 // If this fails, packages that users have generated are broken. Mend the driver, and never the package.

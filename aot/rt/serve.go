@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"unsafe"
 
-	"github.com/weft/weft/internal/manifest"
+	"github.com/weft/weft/internal/run/manifest"
 )
 
 // Seed decides the random numbers that later runs draw.

@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 
 	"github.com/weft/weft/aot"
-	"github.com/weft/weft/internal/aottest"
+	"github.com/weft/weft/internal/testing/aottest"
 )
 
 // modulePath lies within weft's, so that the module may import the programs.

@@ -9,7 +9,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/array"
+	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/onnx"
 	"github.com/weft/weft/stablehlo"
 	"github.com/weft/weft/tensorflow"

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/compiler"
 )
 
 func newBackendCommand() *cobra.Command {
@@ -14,7 +14,7 @@ func newBackendCommand() *cobra.Command {
 		Short: "Say which back end runs models here by default, and why",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			backend, why := engine.DefaultBackend()
+			backend, why := compiler.DefaultBackend()
 			if _, err := fmt.Fprintf(cmd.OutOrStdout(), "%v: %s\n", backend, why); err != nil {
 				return failure{err}
 			}
@@ -24,9 +24,9 @@ func newBackendCommand() *cobra.Command {
 }
 
 // backendNotes tells a user who left the choice of back end open that it fell on the interpreter.
-func backendNotes(asked engine.Backend) []string {
-	if asked != engine.Default || engine.NativeUnavailable() == nil {
+func backendNotes(asked compiler.Backend) []string {
+	if asked != compiler.Default || compiler.NativeUnavailable() == nil {
 		return nil
 	}
-	return []string{fmt.Sprintf("running on the interpreter, because %v", engine.NativeUnavailable())}
+	return []string{fmt.Sprintf("running on the interpreter, because %v", compiler.NativeUnavailable())}
 }

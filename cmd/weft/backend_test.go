@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/compiler"
 )
 
 // fallbackNote is left out of an outcome, so that the other tests hold on every platform.
@@ -21,7 +21,7 @@ func TestBackendNamesWhatBenchUses(t *testing.T) {
 }
 
 func TestOnlyAFallbackIsNoted(t *testing.T) {
-	for flag, want := range map[string]bool{"--calls=1": engine.NativeUnavailable() != nil, "--backend=interp": false} {
+	for flag, want := range map[string]bool{"--calls=1": compiler.NativeUnavailable() != nil, "--backend=interp": false} {
 		var stderr strings.Builder
 		status := execute(t.Context(), []string{"run", axpy, "--inputs", axpyInputs(t, nil), flag}, io.Discard, &stderr)
 		if status != exitSuccess || fallbackNote.MatchString(stderr.String()) != want {

@@ -8,18 +8,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/build"
-	"github.com/weft/weft/internal/model"
-	"github.com/weft/weft/internal/pretty"
-	"github.com/weft/weft/internal/tensorflow/config"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/pretty"
+	"github.com/weft/weft/internal/emit/aot"
+	"github.com/weft/weft/internal/front/model"
+	"github.com/weft/weft/internal/load/tensorflow/tfcompile"
 )
 
 // buildFlags say what to compile ahead of time, and what to write.
 type buildFlags struct {
 	programFlags
 	shapeFlags
-	output      build.Config
+	output      aot.Config
 	configPath  string
 	variables   []string
 	listFetches bool
@@ -39,7 +39,7 @@ Shapes that the model leaves open come from --dim, --shape, --inputs or --config
 			if flags.listFetches {
 				return flags.printFetches(cmd, modelPath)
 			}
-			var p *build.Program
+			var p *aot.Program
 			var notes []string
 			err := interruptible(cmd.Context(), func() (err error) {
 				announce(cmd.Context(), "loading "+modelPath)
@@ -59,7 +59,7 @@ Shapes that the model leaves open come from --dim, --shape, --inputs or --config
 			flags.output.OnProgress = func(doing string) { announce(cmd.Context(), doing) }
 			var write func() error
 			err = interruptible(cmd.Context(), func() (err error) {
-				write, err = build.Compile(cmd.Context(), p, flags.output)
+				write, err = aot.Compile(cmd.Context(), p, flags.output)
 				return err
 			})
 			if err == nil {
@@ -83,7 +83,7 @@ func (f *buildFlags) register(cmd *cobra.Command) {
 	flags.Func("lang", "write `go|c` (default go)", f.setLanguage)
 	flags.StringVar(&f.output.Package, "package", "", "the Go package's `NAME`, or the prefix of C names (default DIR's)")
 	flags.StringVar(&f.output.Type, "type", "", "the Go type's `NAME` (default Model)")
-	flags.StringSliceVar(&f.output.Targets, "target", nil, "build for each `OS/ARCH[/LEVEL]` (default "+build.DefaultGoTargets+"; for C, "+build.DefaultCTargets+")")
+	flags.StringSliceVar(&f.output.Targets, "target", nil, "build for each `OS/ARCH[/LEVEL]` (default "+aot.DefaultGoTargets+"; for C, "+aot.DefaultCTargets+")")
 	flags.Func("shape", "give an input's shape, as `NAME=1x3x224x224`; repeat it for several sizes", f.addShape)
 	flags.Func("dim", "give an open dimension one size or several, as `NAME=1,8` or NAME=1..8; a first axis with no name is batch", f.addDim)
 	flags.StringVar(&f.configPath, "config", "", "read feeds, fetches and variables from tfcompile's `FILE`, text or binary")
@@ -119,7 +119,7 @@ func (f *buildFlags) setLanguage(value string) error {
 type loaded struct {
 	source model.Source
 	given  map[string]*array.Array // from files
-	config *config.File            // or nil
+	config *tfcompile.File         // or nil
 }
 
 func (f *buildFlags) load(modelPath string) (l loaded, err error) {
@@ -131,7 +131,7 @@ func (f *buildFlags) load(modelPath string) (l loaded, err error) {
 		flags.alsoFed = append(flags.alsoFed, model.Port{Name: name, AnyRank: true})
 	}
 	if f.configPath != "" {
-		if l.config, err = config.Read(f.configPath); err != nil {
+		if l.config, err = tfcompile.Read(f.configPath); err != nil {
 			return l, err
 		}
 		flags.configure(l.config)
@@ -152,7 +152,7 @@ func (f *buildFlags) printFetches(cmd *cobra.Command, modelPath string) error {
 }
 
 // program specialises the model for each size.
-func (f *buildFlags) program(modelPath string) (p *build.Program, notes []string, err error) {
+func (f *buildFlags) program(modelPath string) (p *aot.Program, notes []string, err error) {
 	l, err := f.load(modelPath)
 	if err != nil {
 		return nil, nil, err
@@ -177,10 +177,10 @@ func (f *buildFlags) program(modelPath string) (p *build.Program, notes []string
 		}
 		whole, err := in.specialize(l.source, true)
 		if err != nil {
-			return nil, nil, build.Explain(err)
+			return nil, nil, aot.Explain(err)
 		}
 		if p == nil {
-			p = build.OfModel(ports, in.outputs(l.source), func(name string) bool { return named[name] != nil })
+			p = aot.OfModel(ports, in.outputs(l.source), func(name string) bool { return named[name] != nil })
 			addKept(p, kept)
 		}
 		p.AddWhole(whole, ports)

@@ -7,15 +7,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/build"
-	"github.com/weft/weft/internal/model"
-	"github.com/weft/weft/internal/stage"
-	"github.com/weft/weft/internal/tensorflow/config"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/emit/aot"
+	"github.com/weft/weft/internal/front/model"
+	"github.com/weft/weft/internal/load/dataflow"
+	"github.com/weft/weft/internal/load/tensorflow/tfcompile"
 )
 
 // configure has a GraphDef loaded with a configuration's feeds and fetches.
-func (f *modelFlags) configure(c *config.File) {
+func (f *modelFlags) configure(c *tfcompile.File) {
 	for _, feed := range c.Feeds {
 		f.alsoFed = append(f.alsoFed, model.Port{Name: feed.Name, Type: array.Of(feed.DType), AnyRank: true})
 	}
@@ -27,26 +27,26 @@ func (f *modelFlags) configure(c *config.File) {
 }
 
 // thaw makes variables of those of the model's that the configuration and then the flag list, and returns them.
-func (l *loaded) thaw(flagged []string) (kept []*stage.Variable, err error) {
-	var entries []config.Entry
+func (l *loaded) thaw(flagged []string) (kept []*dataflow.Variable, err error) {
+	var entries []tfcompile.Entry
 	if l.config != nil {
 		entries = slices.Clone(l.config.Variables)
 	}
-	staged, _ := l.source.(*stage.Model)
-	var all []*stage.Variable
+	staged, _ := l.source.(*dataflow.Model)
+	var all []*dataflow.Variable
 	if staged != nil {
-		all = slices.DeleteFunc(slices.Clone(staged.Variables()), func(v *stage.Variable) bool { return v.Local })
+		all = slices.DeleteFunc(slices.Clone(staged.Variables()), func(v *dataflow.Variable) bool { return v.Local })
 	}
 	if slices.Equal(flagged, []string{"all"}) {
 		flagged = namesOf(all)
 	}
 	for _, name := range flagged {
-		if !slices.ContainsFunc(entries, func(e config.Entry) bool { return e.Name == name }) {
-			entries = append(entries, config.Entry{Port: model.Port{Name: name, AnyRank: true}})
+		if !slices.ContainsFunc(entries, func(e tfcompile.Entry) bool { return e.Name == name }) {
+			entries = append(entries, tfcompile.Entry{Port: model.Port{Name: name, AnyRank: true}})
 		}
 	}
 	for _, e := range entries {
-		i := slices.IndexFunc(all, func(v *stage.Variable) bool { return v.Name == e.Name })
+		i := slices.IndexFunc(all, func(v *dataflow.Variable) bool { return v.Name == e.Name })
 		if i < 0 {
 			return nil, fmt.Errorf("the results use no variable %q; those that they use are %q", e.Name, namesOf(all))
 		}
@@ -67,7 +67,7 @@ func (l *loaded) thaw(flagged []string) (kept []*stage.Variable, err error) {
 	return kept, err
 }
 
-func namesOf(variables []*stage.Variable) (names []string) {
+func namesOf(variables []*dataflow.Variable) (names []string) {
 	for _, v := range variables {
 		names = append(names, v.Name)
 	}
@@ -75,7 +75,7 @@ func namesOf(variables []*stage.Variable) (names []string) {
 }
 
 // declare checks a variable against its entry. One that has no value gets zeros, for the caller of generated code to replace.
-func declare(v *stage.Variable, e config.Entry) error {
+func declare(v *dataflow.Variable, e tfcompile.Entry) error {
 	if v.Initial == nil {
 		if e.DType == 0 {
 			return fmt.Errorf("variable %q has no value: run its initialiser with --init, or give its type and shape in --config", v.Name)
@@ -88,7 +88,7 @@ func declare(v *stage.Variable, e config.Entry) error {
 }
 
 // conform refuses a type that is not the one that an entry declares.
-func conform(kind string, e config.Entry, actual array.Type) error {
+func conform(kind string, e tfcompile.Entry, actual array.Type) error {
 	if e.DType = cmp.Or(e.DType, actual.DType); e.DType != actual.DType || !e.Fits(actual.Shape) {
 		return fmt.Errorf("%s %q is declared as %s, but is %v", kind, e.Name, e.TypeText(), actual)
 	}
@@ -96,14 +96,14 @@ func conform(kind string, e config.Entry, actual array.Type) error {
 }
 
 // addKept puts those variables first, in their order.
-func addKept(p *build.Program, kept []*stage.Variable) {
+func addKept(p *aot.Program, kept []*dataflow.Variable) {
 	for _, v := range kept {
-		p.AddVar(v.Cell(), build.Name{Text: v.Name}, v.Initial.Type)
+		p.AddVar(v.Cell(), aot.Name{Text: v.Name}, v.Initial.Type)
 	}
 }
 
 // locate finds the port that an entry stands for. The first output of a node has two spellings.
-func locate(ports []model.Port, kind string, e config.Entry) (int, error) {
+func locate(ports []model.Port, kind string, e tfcompile.Entry) (int, error) {
 	var names []string
 	for i, port := range ports {
 		if names = append(names, port.Name); strings.TrimSuffix(port.Name, ":0") == e.Name {
@@ -154,16 +154,16 @@ func overlap(a, b []int) bool {
 	return slices.EqualFunc(a, b, func(x, y int) bool { return x == y || x == model.Open || y == model.Open })
 }
 
-func nameOf(e config.Entry) build.Name {
-	return build.Name{Text: cmp.Or(e.Alias, e.Name), Chosen: e.Alias != ""}
+func nameOf(e tfcompile.Entry) aot.Name {
+	return aot.Name{Text: cmp.Or(e.Alias, e.Name), Chosen: e.Alias != ""}
 }
 
 // follow orders and names the arguments, results and variables as the configuration does, and checks what it says of them.
-func (l *loaded) follow(p *build.Program) error {
+func (l *loaded) follow(p *aot.Program) error {
 	p.Args, p.Results = nil, nil
 	for _, feed := range l.config.Feeds {
 		i, _ := locate(l.source.Inputs(), "feed", feed) // as fedPorts has done
-		p.Args = append(p.Args, build.Choice{Name: nameOf(feed), Index: i})
+		p.Args = append(p.Args, aot.Choice{Name: nameOf(feed), Index: i})
 	}
 	for _, fetch := range l.config.Fetches {
 		i, err := locate(l.source.Outputs(), "fetch", fetch)
@@ -175,7 +175,7 @@ func (l *loaded) follow(p *build.Program) error {
 				return err
 			}
 		}
-		p.Results = append(p.Results, build.Choice{Name: nameOf(fetch), Index: i})
+		p.Results = append(p.Results, aot.Choice{Name: nameOf(fetch), Index: i})
 	}
 	var mistakes []error
 	for i, e := range l.config.Variables {

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/model"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/front/model"
 )
 
 // mostSizes bounds the sets of shapes in one build, each of which has its own code.

@@ -13,10 +13,10 @@ import (
 	"google.golang.org/protobuf/encoding/prototext"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/weft/weft/internal/aottest"
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/isa"
-	"github.com/weft/weft/internal/tensorflow/config"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/isa"
+	"github.com/weft/weft/internal/load/tensorflow/tfcompile"
+	"github.com/weft/weft/internal/testing/aottest"
 )
 
 const (
@@ -108,7 +108,7 @@ func TestBuildFromAGraphDef(t *testing.T) {
 
 func TestBuildFollowsTfcompilesConfiguration(t *testing.T) {
 	text := feedS + fetchNext + fetchD + `fetch { id { node_name: "d" } name: "again" } fetch { id { node_name: "s" } }` + scaleVariable + countVariable
-	var message config.Config
+	var message tfcompile.Config
 	check(t, prototext.Unmarshal([]byte(text), &message))
 	binary, err := proto.Marshal(&message)
 	check(t, err)

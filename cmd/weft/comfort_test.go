@@ -11,12 +11,12 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/compiler"
 )
 
 func TestBenchWritesProfiles(t *testing.T) {
-	if err := engine.NativeUnavailable(); err != nil {
+	if err := compiler.NativeUnavailable(); err != nil {
 		t.Skip(err)
 	}
 	dir, args := t.TempDir(), []string{"bench", axpy, "--inputs", axpyInputs(t, nil), "--time", "1ms"}

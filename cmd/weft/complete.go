@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/weft/weft/internal/build"
-	"github.com/weft/weft/internal/model"
-	"github.com/weft/weft/internal/stage"
-	"github.com/weft/weft/internal/tensorflow"
+	"github.com/weft/weft/internal/emit/aot"
+	"github.com/weft/weft/internal/front/model"
+	"github.com/weft/weft/internal/load/dataflow"
+	"github.com/weft/weft/internal/load/tensorflow"
 )
 
 // addCompletions tells shells what each command's model and flags may be.
@@ -23,7 +23,7 @@ func addCompletions(root *cobra.Command) {
 		"inputs": files("npz", "safetensors"), "input": completeInput(inputs), "config": files("pbtxt", "pb"), "plugin": files("so", "dylib"),
 		"run output": files("npz"), "export output": files("mlir"), "build output": folders, "profile": files("html", "txt", "pprof", "gz"),
 		"backend": words("native", "interp", "pjrt"), "lang": words("go", "c"), "isa": words("avx2", "avx512", "neon"), "ir": words(stages()...),
-		"target": listOf(words(strings.Split(build.DefaultGoTargets, ",")...)),
+		"target": listOf(words(strings.Split(aot.DefaultGoTargets, ",")...)),
 		"vmap":   listOf(inputs), "grad": listOf(inputs), "shard": listOf(inputs), "variable": listOf(fromModel(variableNames)),
 		"shape": keysOf(inputs), "dim": keysOf(fromModel(openDimensions)),
 		"signature": fromTensorFlow(signatureNames), "fetch": listOf(fromTensorFlow((*tensorflow.File).Ends)),
@@ -154,7 +154,7 @@ func signatureNames(file *tensorflow.File) (names []string) {
 }
 
 func variableNames(source model.Source) []string {
-	if staged, isStaged := source.(*stage.Model); isStaged {
+	if staged, isStaged := source.(*dataflow.Model); isStaged {
 		return append(namesOf(staged.Variables()), "all")
 	}
 	return nil

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/atomicfile"
-	"github.com/weft/weft/internal/export"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/atomicfile"
+	"github.com/weft/weft/internal/emit/export"
 	"github.com/weft/weft/internal/ir"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/compiler"
 )
 
 // programFlags say what to compile and how to call it.
@@ -21,7 +21,7 @@ type programFlags struct {
 	files             []namedFile
 	profiles          []string
 	vmap, grad        []string
-	backend           engine.Backend
+	backend           compiler.Backend
 	threads, calls    int
 	vmapAxis, chunk   int
 	noFallback, debug bool
@@ -82,7 +82,7 @@ func (f *programFlags) addFile(value string) error {
 }
 
 func (f *programFlags) setBackend(value string) error {
-	for _, backend := range []engine.Backend{engine.Native, engine.Interpreter, engine.PJRT} {
+	for _, backend := range []compiler.Backend{compiler.Native, compiler.Interpreter, compiler.PJRT} {
 		if value == backend.String() {
 			f.backend = backend
 			return nil

@@ -3,7 +3,7 @@ package main
 import (
 	"testing"
 
-	"github.com/weft/weft/internal/array"
+	"github.com/weft/weft/internal/base/array"
 )
 
 func TestGrad(t *testing.T) {

@@ -10,14 +10,14 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/autodiff"
-	"github.com/weft/weft/internal/batch"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/npy"
+	"github.com/weft/weft/internal/base/safetensors"
+	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/model"
-	"github.com/weft/weft/internal/npy"
-	"github.com/weft/weft/internal/safetensors"
-	"github.com/weft/weft/internal/stage"
+	"github.com/weft/weft/internal/load/dataflow"
+	"github.com/weft/weft/internal/pass/autodiff"
+	"github.com/weft/weft/internal/pass/batch"
 )
 
 // inputs are the arrays for a model's ports, in their order.
@@ -164,14 +164,14 @@ func (in *inputs) transformed() bool {
 }
 
 // specializePart is specialize for one replica's part of the inputs.
-func (in *inputs) specializePart(source model.Source, pin bool) (*stage.Whole, error) {
-	described := make([]stage.Input, len(in.arrays))
+func (in *inputs) specializePart(source model.Source, pin bool) (*dataflow.Whole, error) {
+	described := make([]dataflow.Input, len(in.arrays))
 	for i, t := range in.exampleTypes() {
-		if described[i] = (stage.Input{Type: t, Sample: true}); pin && len(in.arrays[i].Data) == in.arrays[i].Bytes() && !in.vmap.Mapped[i] && !slices.Contains(in.wrt, i) && !slices.Contains(in.split, i) {
+		if described[i] = (dataflow.Input{Type: t, Sample: true}); pin && len(in.arrays[i].Data) == in.arrays[i].Bytes() && !in.vmap.Mapped[i] && !slices.Contains(in.wrt, i) && !slices.Contains(in.split, i) {
 			described[i].Elements = func() *array.Array { return in.arrays[i] }
 		}
 	}
-	w, err := stage.WholeOf(source, described)
+	w, err := dataflow.WholeOf(source, described)
 	if err != nil {
 		return nil, err
 	}

@@ -11,16 +11,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/internal/engine"
-	hloprinter "github.com/weft/weft/internal/hlo/printer"
+	"github.com/weft/weft/internal/base/isa"
+	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/inspect/disasm"
-	"github.com/weft/weft/internal/isa"
+	hloprinter "github.com/weft/weft/internal/ir/mlir/printer"
 )
 
 // planStage follows the engine's stages.
 const planStage = "plan"
 
-func stages() []string { return append(engine.Stages(), planStage) }
+func stages() []string { return append(compiler.Stages(), planStage) }
 
 // inspectFlags say what to look at, and what to show of it.
 type inspectFlags struct {

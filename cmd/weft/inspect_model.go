@@ -8,14 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/fault"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/base/isa"
+	"github.com/weft/weft/internal/compiler"
+	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/inspect"
-	"github.com/weft/weft/internal/isa"
-	"github.com/weft/weft/internal/model"
-	"github.com/weft/weft/internal/stage"
-	"github.com/weft/weft/internal/tensorflow"
+	"github.com/weft/weft/internal/load/dataflow"
+	"github.com/weft/weft/internal/load/tensorflow"
 )
 
 // inspection is the work of inspect, and what it has found.
@@ -36,12 +36,12 @@ func (i *inspection) note(format string, args ...any) {
 
 // load reads the model and outlines it. One that weft does not support is a finding, and no error.
 func (i *inspection) load(modelPath string) (loaded, error) {
-	backend, why := engine.DefaultBackend()
+	backend, why := compiler.DefaultBackend()
 	i.findings = newFindings(modelPath, backend, why)
 	i.onKind, i.onTensorFlow = func(kind string) { _, i.Kind, _ = strings.Cut(kind, " ") }, i.chooseResults
 	l, err := i.buildFlags.load(modelPath)
 	outliner, _ := l.source.(model.Outliner)
-	var variables []*stage.Variable
+	var variables []*dataflow.Variable
 	if err != nil {
 		if i.Kind == "" || !errors.Is(err, fault.ErrUnsupported) {
 			return l, err
@@ -49,11 +49,11 @@ func (i *inspection) load(modelPath string) (loaded, error) {
 		if i.fail(err); !errors.As(err, &outliner) {
 			return l, nil
 		}
-		if refused, isStaged := outliner.(*stage.Unsupported); isStaged {
+		if refused, isStaged := outliner.(*dataflow.Unsupported); isStaged {
 			variables = refused.Program.Variables
 		}
 		i.NotCompiled = "the model uses ops that weft does not support"
-	} else if staged, isStaged := l.source.(*stage.Model); isStaged {
+	} else if staged, isStaged := l.source.(*dataflow.Model); isStaged {
 		variables = staged.Variables()
 	}
 	o := outliner.Outline()

@@ -8,20 +8,20 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/isa"
+	"github.com/weft/weft/internal/compiler"
+	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/inspect"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/isa"
-	"github.com/weft/weft/internal/model"
-	"github.com/weft/weft/internal/panel"
-	"github.com/weft/weft/internal/stage"
+	"github.com/weft/weft/internal/load/dataflow"
+	"github.com/weft/weft/internal/run/panel"
 )
 
 // compile finds what the model becomes for these inputs.
 func (i *inspection) compile(ctx context.Context, source model.Source, in *inputs) {
 	here, _ := isa.Chosen()
-	if engine.NativeUnavailable() != nil {
+	if compiler.NativeUnavailable() != nil {
 		here = 0
 	}
 	if i.generated = cmp.Or(i.level, here, isa.AVX2); here == 0 && i.level == 0 {
@@ -32,12 +32,12 @@ func (i *inspection) compile(ctx context.Context, source model.Source, in *input
 		p.Inputs = append(p.Inputs, describePort(model.Port{Name: port.Name, Type: in.arrays[k].Type}))
 		p.Memory.Inputs += in.arrays[k].Bytes()
 	}
-	options := engine.Options{Threads: p.Threads, Panels: new(panel.Cache), Level: i.generated}
+	options := compiler.Options{Threads: p.Threads, Panels: new(panel.Cache), Level: i.generated}
 	var results []array.Type
 	whole, err := in.specialize(source, in.transformed())
-	if first, cut := errors.AsType[*stage.NeedsCut](err); cut {
+	if first, cut := errors.AsType[*dataflow.NeedsCut](err); cut {
 		if i.addCut(first.Cut); !in.transformed() {
-			results, err = i.compilePieces(ctx, source.(*stage.Model), in, options)
+			results, err = i.compilePieces(ctx, source.(*dataflow.Model), in, options)
 		}
 	} else if err == nil {
 		i.recorder.Params, i.recorder.Results = portNames(source.Inputs()), portNames(in.outputs(source))
@@ -62,9 +62,9 @@ func portNames(ports []model.Port) (names []string) {
 }
 
 // generate records f's code, which need not run here nor fit in this machine.
-func (i *inspection) generate(f *ir.Func, options engine.Options) error {
+func (i *inspection) generate(f *ir.Func, options compiler.Options) error {
 	options.Observe = i.recorder.Observe
-	fallbacks, callBytes, err := engine.Rehearse(f, options)
+	fallbacks, callBytes, err := compiler.Rehearse(f, options)
 	i.callBytes = max(i.callBytes, callBytes)
 	for _, cause := range fallbacks {
 		if !slices.Contains(i.Fallbacks, cause.Error()) {
@@ -75,12 +75,12 @@ func (i *inspection) generate(f *ir.Func, options engine.Options) error {
 }
 
 // compilePieces runs a model that is cut, if all its inputs have elements. Otherwise it gets only to the first cut, and has no results.
-func (i *inspection) compilePieces(ctx context.Context, source *stage.Model, in *inputs, options engine.Options) (types []array.Type, _ error) {
-	runner := source.NewRunner(mostPieces, func(f *ir.Func) (stage.Executable, error) {
+func (i *inspection) compilePieces(ctx context.Context, source *dataflow.Model, in *inputs, options compiler.Options) (types []array.Type, _ error) {
+	runner := source.NewRunner(mostPieces, func(f *ir.Func) (dataflow.Executable, error) {
 		if err := i.generate(f, options); err != nil {
 			return nil, err
 		}
-		return new(program).generate(f, engine.Options{Panels: options.Panels})
+		return new(program).generate(f, compiler.Options{Panels: options.Panels})
 	})
 	defer func() {
 		for _, cut := range runner.Cuts() {
@@ -103,14 +103,14 @@ func (i *inspection) compilePieces(ctx context.Context, source *stage.Model, in 
 	return types, nil
 }
 
-func (i *inspection) addCut(cut stage.Cut) {
+func (i *inspection) addCut(cut dataflow.Cut) {
 	if !slices.ContainsFunc(i.Cuts, func(c cutInfo) bool { return c.Node == cut.Node && c.Op == cut.Op }) {
 		i.Cuts = append(i.Cuts, cutInfo(cut))
 	}
 }
 
 func (i *inspection) sumUp(p *programInfo) {
-	programs, last := i.recorder.Programs(), engine.Stages()[len(engine.Stages())-1]
+	programs, last := i.recorder.Programs(), compiler.Stages()[len(compiler.Stages())-1]
 	for _, made := range programs {
 		for op := range made.Stages[last].Body.All() {
 			if op.Kind != ir.Constant {

@@ -12,11 +12,11 @@ import (
 	"text/tabwriter"
 	"unicode/utf16"
 
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/base/pretty"
+	"github.com/weft/weft/internal/compiler"
+	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/inspect"
-	"github.com/weft/weft/internal/model"
-	"github.com/weft/weft/internal/pretty"
-	"github.com/weft/weft/internal/stage"
+	"github.com/weft/weft/internal/load/dataflow"
 )
 
 // findings is what inspect prints.
@@ -40,7 +40,7 @@ type findings struct {
 }
 
 // newFindings has empty lists, which JSON tells from none.
-func newFindings(path string, backend engine.Backend, why string) findings {
+func newFindings(path string, backend compiler.Backend, why string) findings {
 	return findings{
 		Model: path, Backend: backend.String(), BackendReason: why, Signatures: []signatureInfo{}, Inputs: []portInfo{}, Outputs: []portInfo{},
 		Variables: []variableInfo{}, Ops: map[string]int{}, Unsupported: []model.Refusal{}, Cuts: []cutInfo{}, Fallbacks: []string{}, Notes: []string{},
@@ -121,7 +121,7 @@ func describePorts(ports []model.Port) []portInfo {
 	return described
 }
 
-func describeVariable(v *stage.Variable) variableInfo {
+func describeVariable(v *dataflow.Variable) variableInfo {
 	if v.Initial == nil {
 		return variableInfo{portInfo{Name: v.Name, text: "not initialised"}, 0, v.Written}
 	}
@@ -171,7 +171,7 @@ func (f *findings) writeText(w io.Writer) {
 	}
 	section("unsupported")
 	for _, cut := range f.Cuts {
-		add(stage.Cut(cut).String())
+		add(dataflow.Cut(cut).String())
 	}
 	section(pretty.Count(len(f.Cuts), "cut"))
 	for _, cause := range f.Fallbacks {

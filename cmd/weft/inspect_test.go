@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/model"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/compiler"
+	"github.com/weft/weft/internal/front/model"
 )
 
 func inspected(t *testing.T, args ...string) (f findings) {
@@ -48,7 +48,7 @@ func TestInspectPlansMemory(t *testing.T) {
 	}
 	wantWords(t, weft(t.Context(), "inspect", path), "arg0  float32[?,256]", "out0 float32[1,256]", "taken as 1 (batch)")
 	wantWords(t, weft(t.Context(), "inspect", path, "--shape", "arg0=7x256"), "out0 float32[7,256]")
-	for _, stage := range engine.Stages() {
+	for _, stage := range compiler.Stages() {
 		wantWords(t, weft(t.Context(), "inspect", path, "--ir", stage), "__elided__> : tensor<256x256xf32>", "dense.mlir:3:8\n")
 	}
 	wantWords(t, weft(t.Context(), "inspect", path, "--ir", "plan"), "#0 = dot_general (arg0) -> float32[1,256] // dense.mlir:3\n")

@@ -11,10 +11,10 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/hlo"
-	"github.com/weft/weft/internal/model"
-	"github.com/weft/weft/internal/tensorflow"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/front/model"
+	"github.com/weft/weft/internal/load/stablehlo"
+	"github.com/weft/weft/internal/load/tensorflow"
 )
 
 // The kinds of model, as messages name them.
@@ -77,7 +77,7 @@ func loadModel(path string, flags modelFlags, given map[string]*array.Array) (mo
 		if _, err := content.ReadFrom(file); err != nil {
 			return nil, err
 		}
-		return hlo.Parse(path, content.Bytes())
+		return stablehlo.Parse(path, content.Bytes())
 	}
 	request := loadRequest{modelFlags: flags, kind: kind, path: path}
 	if kind == kindSavedModel && content.Len() > 0 {

@@ -1,8 +1,8 @@
 package main
 
 import (
-	"github.com/weft/weft/internal/model"
-	"github.com/weft/weft/internal/onnx"
+	"github.com/weft/weft/internal/front/model"
+	"github.com/weft/weft/internal/load/onnx"
 )
 
 func init() {

@@ -14,9 +14,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/memory"
-	"github.com/weft/weft/internal/npy"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/memory"
+	"github.com/weft/weft/internal/base/npy"
 )
 
 const (

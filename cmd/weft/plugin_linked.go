@@ -4,12 +4,12 @@ package main
 
 import (
 	"github.com/weft/weft/internal/bridge"
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/pjrt"
 )
 
 // loadPlugin starts the plugin, for the life of the process.
-func (f *pluginFlags) loadPlugin() (engine.Device, error) {
+func (f *pluginFlags) loadPlugin() (compiler.Device, error) {
 	var options []pjrt.Option
 	for name, value := range f.settings {
 		options = append(options, pjrt.WithSetting(name, value))

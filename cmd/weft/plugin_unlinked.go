@@ -5,10 +5,10 @@ package main
 import (
 	"errors"
 
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/compiler"
 )
 
 // A Linux binary that can load libraries needs glibc to start at all. This one is static instead.
-func (*pluginFlags) loadPlugin() (engine.Device, error) {
+func (*pluginFlags) loadPlugin() (compiler.Device, error) {
 	return nil, errors.New("this build of weft cannot load plugins: build it with -tags pjrt")
 }

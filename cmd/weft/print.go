@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/npy"
-	"github.com/weft/weft/internal/pretty"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/npy"
+	"github.com/weft/weft/internal/base/pretty"
 )
 
 // As in NumPy, a large array shows only the edges of each axis.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/npy"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/npy"
 )
 
 func TestPrintArrays(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/internal/atomicfile"
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/base/atomicfile"
+	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/inspect"
 	"github.com/weft/weft/internal/inspect/timing"
 )
@@ -33,7 +33,7 @@ func (f *programFlags) registerProfile(cmd *cobra.Command) {
 				return errors.New("--profile needs a FILE, or - for the table alone")
 			}
 		}
-		if len(f.profiles) > 0 && f.backend != engine.Default && f.backend != engine.Native {
+		if len(f.profiles) > 0 && f.backend != compiler.Default && f.backend != compiler.Native {
 			return errors.New("--profile needs the native back end")
 		}
 		return checkOthers(cmd, args)
@@ -55,7 +55,7 @@ func (p *program) profile(cmd *cobra.Command, modelPath string, flags *programFl
 		return err
 	}
 	measured.Title = modelPath
-	_, measured.Backend = engine.DefaultBackend()
+	_, measured.Backend = compiler.DefaultBackend()
 	rows := slowestShown
 	if slices.Contains(flags.profiles, toScreen) {
 		rows = math.MaxInt

@@ -10,25 +10,25 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/npy"
+	"github.com/weft/weft/internal/base/pretty"
+	"github.com/weft/weft/internal/compiler"
+	"github.com/weft/weft/internal/front/model"
+	"github.com/weft/weft/internal/front/variable"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/model"
-	"github.com/weft/weft/internal/npy"
-	"github.com/weft/weft/internal/panel"
-	"github.com/weft/weft/internal/pretty"
-	"github.com/weft/weft/internal/stage"
-	"github.com/weft/weft/internal/variable"
+	"github.com/weft/weft/internal/load/dataflow"
+	"github.com/weft/weft/internal/run/panel"
 )
 
 // program is a compiled model with its inputs and the memory for its results.
 type program struct {
 	run                   func(context.Context) error
 	close                 func()
-	backend               engine.Backend
+	backend               compiler.Backend
 	outputs               []npy.Named // as the last run left them
 	loadTime, compileTime time.Duration
-	observe               func() engine.Observer
+	observe               func() compiler.Observer
 	// What it was compiled from, which only a profile needs again.
 	source model.Source
 	in     *inputs
@@ -69,8 +69,8 @@ func printNotes(cmd *cobra.Command, notes []string) {
 }
 
 func (p *program) compile(source model.Source, in *inputs, flags *programFlags) error {
-	options := engine.Options{Backend: flags.backend, Threads: flags.threads, Panels: new(panel.Cache), Debug: flags.debug, Observe: p.observe}
-	if flags.backend == engine.PJRT {
+	options := compiler.Options{Backend: flags.backend, Threads: flags.threads, Panels: new(panel.Cache), Debug: flags.debug, Observe: p.observe}
+	if flags.backend == compiler.PJRT {
 		var err error
 		if options.Device, err = flags.loadPlugin(); err != nil {
 			return err
@@ -80,18 +80,18 @@ func (p *program) compile(source model.Source, in *inputs, flags *programFlags) 
 	start := time.Now()
 	whole, err := in.specialize(source, in.transformed())
 	p.compileTime = time.Since(start)
-	if _, cut := errors.AsType[*stage.NeedsCut](err); cut && !in.transformed() {
-		p.runInPieces(source.(*stage.Model), in, options)
+	if _, cut := errors.AsType[*dataflow.NeedsCut](err); cut && !in.transformed() {
+		p.runInPieces(source.(*dataflow.Model), in, options)
 		return nil
 	} else if err != nil {
 		return err
 	}
-	options.Resident = engine.Resident{Params: len(whole.Used), Results: len(whole.Written)}
+	options.Resident = compiler.Resident{Params: len(whole.Used), Results: len(whole.Written)}
 	executable, err := p.generate(whole.Func, options)
 	if err != nil {
 		return err
 	}
-	if flags.noFallback || p.backend == engine.Native { // The interpreter runs every op example by example.
+	if flags.noFallback || p.backend == compiler.Native { // The interpreter runs every op example by example.
 		causes := executable.Fallbacks()
 		if flags.noFallback && len(causes) > 0 {
 			executable.Close()
@@ -105,9 +105,9 @@ func (p *program) compile(source model.Source, in *inputs, flags *programFlags) 
 }
 
 // generate compiles the program, or a piece of it.
-func (p *program) generate(f *ir.Func, options engine.Options) (*engine.Executable, error) {
+func (p *program) generate(f *ir.Func, options compiler.Options) (*compiler.Executable, error) {
 	start := time.Now()
-	executable, err := engine.Compile(f, options)
+	executable, err := compiler.Compile(f, options)
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +120,7 @@ func (p *program) generate(f *ir.Func, options engine.Options) (*engine.Executab
 }
 
 // runWhole has each call run the executable, and carry the variables over to the next.
-func (p *program) runWhole(executable *engine.Executable, whole *stage.Whole, in *inputs) (err error) {
+func (p *program) runWhole(executable *compiler.Executable, whole *dataflow.Whole, in *inputs) (err error) {
 	var params, results [][]byte
 	for _, a := range in.arrays {
 		params = append(params, a.Data)
@@ -142,7 +142,7 @@ func (p *program) runWhole(executable *engine.Executable, whole *stage.Whole, in
 	for _, v := range whole.Written {
 		written = append(written, len(in.arrays)+slices.Index(whole.Used, v))
 	}
-	if p.close = executable.Close; p.backend == engine.PJRT {
+	if p.close = executable.Close; p.backend == compiler.PJRT {
 		p.run, err = runResident(executable, params, results, len(whole.Used), written)
 		return err
 	}
@@ -161,9 +161,9 @@ func (p *program) runWhole(executable *engine.Executable, whole *stage.Whole, in
 const mostPieces = 4096
 
 // runInPieces is for a model that is cut. Each piece is compiled when a call first gets to it.
-func (p *program) runInPieces(source *stage.Model, in *inputs, options engine.Options) {
-	options.Arenas = new(engine.Arenas)
-	runner := source.NewRunner(mostPieces, func(f *ir.Func) (stage.Executable, error) { return p.generate(f, options) })
+func (p *program) runInPieces(source *dataflow.Model, in *inputs, options compiler.Options) {
+	options.Arenas = new(compiler.Arenas)
+	runner := source.NewRunner(mostPieces, func(f *ir.Func) (dataflow.Executable, error) { return p.generate(f, options) })
 	attempt := p.compileTime
 	p.close, p.run = runner.Close, func(ctx context.Context) error {
 		if runner.BuildTime() == 0 {

@@ -10,7 +10,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"github.com/weft/weft/internal/pretty"
+	"github.com/weft/weft/internal/base/pretty"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/internal/atomicfile"
-	"github.com/weft/weft/internal/npy"
+	"github.com/weft/weft/internal/base/atomicfile"
+	"github.com/weft/weft/internal/base/npy"
 )
 
 func newRunCommand() *cobra.Command {

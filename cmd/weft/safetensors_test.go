@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/safetensors"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/safetensors"
 )
 
 func TestReadsSafetensors(t *testing.T) {

@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/fault"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/model"
-	"github.com/weft/weft/internal/stage"
+	"github.com/weft/weft/internal/load/dataflow"
 )
 
 // shardFlags say which inputs to divide among how many replicas.
@@ -73,7 +73,7 @@ func (in *inputs) partType(i int) array.Type {
 
 // specialize gives the program that takes these inputs. Each replica of --shard runs all that --grad and --vmap ask.
 // If pin is set, an input that spells a shape is fixed at its present value.
-func (in *inputs) specialize(source model.Source, pin bool) (_ *stage.Whole, err error) {
+func (in *inputs) specialize(source model.Source, pin bool) (_ *dataflow.Whole, err error) {
 	defer fault.Catch(&err)
 	if open, ok := source.(interface{ ForReplicas(int) model.Source }); ok && in.replicas > 0 {
 		source = open.ForReplicas(in.replicas)

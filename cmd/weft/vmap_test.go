@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/compiler"
 )
 
 func TestVmapAxisChunksAndLengthOne(t *testing.T) {
@@ -36,7 +36,7 @@ func TestFallbackIsNotedOrRefused(t *testing.T) {
 		return %y : tensor<f32> }`)
 	args := []string{"run", model, "--input", "arg0=" + saveArray(t, array.From([]float32{1, 3}, 2)), "--vmap", "arg0"}
 	got := weft(t.Context(), args...)
-	if noted := strings.Contains(got.Stderr, "reduce: runs lane by lane"); got.Stdout != "out0: float32[2]\n[2 6]\n" || noted != (engine.NativeUnavailable() == nil) {
+	if noted := strings.Contains(got.Stderr, "reduce: runs lane by lane"); got.Stdout != "out0: float32[2]\n[2 6]\n" || noted != (compiler.NativeUnavailable() == nil) {
 		t.Errorf("got %+v", got)
 	}
 	wantRefusal(t, "reduce: runs lane by lane, because its region uses", append(args, "--no-fallback")...)

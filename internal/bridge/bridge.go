@@ -3,10 +3,10 @@
 package bridge
 
 import (
-	"github.com/weft/weft/internal/array"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/model"
-	"github.com/weft/weft/internal/stage"
+	"github.com/weft/weft/internal/load/dataflow"
 )
 
 var (
@@ -20,7 +20,7 @@ var (
 	Trace func(function, in any) (*ir.Func, error)
 
 	// Whole is Trace for a *weft.Model, and also tells which variables those are.
-	Whole func(model, in any) (*stage.Whole, error)
+	Whole func(model, in any) (*dataflow.Whole, error)
 
 	// Source returns what a *weft.Model was made from.
 	Source func(model any) model.Source

@@ -8,11 +8,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/codegen"
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/plan"
+	"github.com/weft/weft/internal/kernel/plan"
+	"github.com/weft/weft/internal/machine/codegen"
 )
 
 // Recorder gathers the programs that are compiled with its Observe. It is safe for concurrent use.
@@ -26,8 +26,8 @@ type Recorder struct {
 	programs []*Program
 }
 
-// Observe is for engine.Options.
-func (r *Recorder) Observe() engine.Observer {
+// Observe is for compiler.Options.
+func (r *Recorder) Observe() compiler.Observer {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	p := &Program{Stages: map[string]*ir.Func{}, timed: r.Timed, kernels: map[*plan.Step][]*Kernel{}}
@@ -68,7 +68,7 @@ func (r *Recorder) Reset() {
 
 // Program is one piece of native code.
 type Program struct {
-	Stages map[string]*ir.Func // by the names of engine.Stages
+	Stages map[string]*ir.Func // by the names of compiler.Stages
 	Plan   *plan.Plan
 	Code   *codegen.Program // nil if the compilation failed
 	// Kernels is in the order of the schedule, which Schedule gives with its loops and branches.

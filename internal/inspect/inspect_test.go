@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/hlo"
-	"github.com/weft/weft/internal/isa"
+	"github.com/weft/weft/internal/base/isa"
+	"github.com/weft/weft/internal/compiler"
+	"github.com/weft/weft/internal/load/stablehlo"
 )
 
 const powers = `func.func @main(%x: tensor<64x64xf32>, %n: tensor<i32>) -> tensor<64x64xf32> {
@@ -28,12 +28,12 @@ const powers = `func.func @main(%x: tensor<64x64xf32>, %n: tensor<i32>) -> tenso
 }`
 
 func TestDataAreFollowedThroughALoop(t *testing.T) {
-	f, err := hlo.ParseFunc(powers)
+	f, err := stablehlo.ParseFunc(powers)
 	if err != nil {
 		t.Fatal(err)
 	}
 	recorder := Recorder{Params: []string{"x", "n"}, Results: []string{"y"}}
-	engine.Generate(f, engine.Options{Level: isa.AVX2, Threads: 1, Observe: recorder.Observe})
+	compiler.Generate(f, compiler.Options{Level: isa.AVX2, Threads: 1, Observe: recorder.Observe})
 	got := map[string]string{}
 	for _, k := range recorder.Programs()[0].Kernels {
 		needs := slices.Clone(k.Reads)

@@ -6,13 +6,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/weft/weft/internal/codegen"
-	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/fault"
-	"github.com/weft/weft/internal/fuse"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/base/pretty"
+	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/plan"
-	"github.com/weft/weft/internal/pretty"
+	"github.com/weft/weft/internal/kernel/fuse"
+	"github.com/weft/weft/internal/kernel/plan"
+	"github.com/weft/weft/internal/machine/codegen"
 )
 
 // Class is the sort of work that a kernel mostly does.
@@ -88,7 +88,7 @@ func Full(pos fault.Pos) string {
 }
 
 func (k *Kernel) runsReplicas() bool {
-	return k.Step.Kind == plan.Host && k.Step.Op.Attr.(*ir.Host).Name == engine.ReplicasHost
+	return k.Step.Kind == plan.Host && k.Step.Op.Attr.(*ir.Host).Name == compiler.ReplicasHost
 }
 
 func (k *Kernel) describe(stored func(*ir.Value) bool) {

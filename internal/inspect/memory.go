@@ -4,8 +4,8 @@ import (
 	"maps"
 	"unsafe"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/ir"
 )
 
@@ -40,7 +40,7 @@ func MemoryOf(programs []*Program, threads int) (m Memory) {
 	for _, p := range programs {
 		maps.Copy(packed, p.packed)
 		maps.Copy(constants, p.constants)
-		for op := range p.Stages[engine.SourceStage].Body.WithCallees() {
+		for op := range p.Stages[compiler.SourceStage].Body.WithCallees() {
 			if op.Kind == ir.Constant {
 				constants.add(op.Attr.(*array.Array).Data)
 			}

@@ -8,16 +8,16 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/fuse"
-	"github.com/weft/weft/internal/kir"
-	"github.com/weft/weft/internal/plan"
-	"github.com/weft/weft/internal/pretty"
+	"github.com/weft/weft/internal/base/pretty"
+	"github.com/weft/weft/internal/compiler"
+	"github.com/weft/weft/internal/kernel/fuse"
+	"github.com/weft/weft/internal/kernel/kir"
+	"github.com/weft/weft/internal/kernel/plan"
 )
 
 // describe fills in the kernels, whose IDs start at first, and the schedule.
 func (p *Program) describe(first int, params, results []string) {
-	count := len(p.Stages[engine.SourceStage].Body.Params)
+	count := len(p.Stages[compiler.SourceStage].Body.Params)
 	for i, k := range p.Kernels {
 		k.ID = first + i
 		k.describe(p.Plan.Stored)

@@ -3,11 +3,11 @@ package inspect
 import (
 	"slices"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/fuse"
+	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/kir"
-	"github.com/weft/weft/internal/plan"
+	"github.com/weft/weft/internal/kernel/fuse"
+	"github.com/weft/weft/internal/kernel/kir"
+	"github.com/weft/weft/internal/kernel/plan"
 )
 
 // Work is what one run of a kernel does. A figure is 0 if it is not known.

@@ -3,7 +3,7 @@ package ir
 import (
 	"context"
 
-	"github.com/weft/weft/internal/array"
+	"github.com/weft/weft/internal/base/array"
 )
 
 // Direction is the relation that a Compare tests.

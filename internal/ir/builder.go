@@ -1,8 +1,8 @@
 package ir
 
 import (
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/fault"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
 )
 
 // Builder makes one Func. Ops go to the innermost open region. An op whose

@@ -3,8 +3,8 @@ package ir
 import (
 	"slices"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/fault"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
 )
 
 // infer checks op and returns the types of its results. It raises a fault that names op.

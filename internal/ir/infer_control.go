@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/weft/weft/internal/array"
+	"github.com/weft/weft/internal/base/array"
 )
 
 func init() {

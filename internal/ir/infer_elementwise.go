@@ -1,6 +1,6 @@
 package ir
 
-import "github.com/weft/weft/internal/array"
+import "github.com/weft/weft/internal/base/array"
 
 func init() {
 	const bitwise = array.Boolean | array.Integer

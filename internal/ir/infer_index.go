@@ -3,7 +3,7 @@ package ir
 import (
 	"slices"
 
-	"github.com/weft/weft/internal/array"
+	"github.com/weft/weft/internal/base/array"
 )
 
 func init() {

@@ -8,8 +8,8 @@ package ir
 import (
 	"iter"
 
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/fault"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
 )
 
 // Func is a function. Those that it calls hang on its Call ops.

@@ -1,6 +1,6 @@
 package ir
 
-import "github.com/weft/weft/internal/array"
+import "github.com/weft/weft/internal/base/array"
 
 // Kind names an operation. Unless its comment says otherwise, operands and
 // meaning are those of the StableHLO or CHLO op of the same name. Comments give

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/weft/weft/internal/array"
+	"github.com/weft/weft/internal/base/array"
 )
 
 func init() { define(AcrossLanes, "across_lanes", variadic, variadic, inferAcrossLanes) }

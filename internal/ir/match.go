@@ -3,7 +3,7 @@ package ir
 import (
 	"math"
 
-	"github.com/weft/weft/internal/array"
+	"github.com/weft/weft/internal/base/array"
 )
 
 // Literal returns v's elements if it is a Constant, and otherwise nil.

@@ -1,6 +1,6 @@
 package ir
 
-import "github.com/weft/weft/internal/fault"
+import "github.com/weft/weft/internal/base/fault"
 
 // Verify checks f and the functions that it calls: each value is defined once
 // and used only within its scope, and each op's results have the inferred types.

@@ -16,7 +16,7 @@ import (
 	"github.com/weft/weft/generated/loop"
 	"github.com/weft/weft/generated/solve"
 	"github.com/weft/weft/generated/train"
-	"github.com/weft/weft/internal/aottest"
+	"github.com/weft/weft/internal/testing/aottest"
 )
 
 var (

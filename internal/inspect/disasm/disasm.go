@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/internal/abi"
+	"github.com/weft/weft/internal/base/isa"
 	"github.com/weft/weft/internal/inspect"
-	"github.com/weft/weft/internal/isa"
+	"github.com/weft/weft/internal/run/abi"
 )
 
 // instruction is a decoded one. An offset is none if it has no such operand.

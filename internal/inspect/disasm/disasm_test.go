@@ -4,10 +4,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft/weft/internal/engine"
-	"github.com/weft/weft/internal/hlo"
+	"github.com/weft/weft/internal/base/isa"
+	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/inspect"
-	"github.com/weft/weft/internal/isa"
+	"github.com/weft/weft/internal/load/stablehlo"
 )
 
 const layer = `func.func @main(%x: tensor<64x64xf32>) -> tensor<64x64xf32> {
@@ -19,14 +19,14 @@ const layer = `func.func @main(%x: tensor<64x64xf32>) -> tensor<64x64xf32> {
 }`
 
 func TestListsEveryInstructionAndNoConstant(t *testing.T) {
-	f, err := hlo.ParseFunc(layer)
+	f, err := stablehlo.ParseFunc(layer)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for level, multiplyAdd := range map[isa.Level]string{isa.AVX2: "vfmadd231ps ymm", isa.AVX512: "vfmadd231ps zmm", isa.NEON: "fmla v"} {
 		var recorder inspect.Recorder
-		code := engine.Generate(f, engine.Options{Level: level, Threads: 2, Observe: recorder.Observe})
-		if plain := engine.Generate(f, engine.Options{Level: level, Threads: 2}); string(plain.Code) != string(code.Code) {
+		code := compiler.Generate(f, compiler.Options{Level: level, Threads: 2, Observe: recorder.Observe})
+		if plain := compiler.Generate(f, compiler.Options{Level: level, Threads: 2}); string(plain.Code) != string(code.Code) {
 			t.Errorf("%v: the code that is listed is not the code that runs", level)
 		}
 		var listing strings.Builder

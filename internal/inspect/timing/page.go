@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/internal/base/pretty"
 	"github.com/weft/weft/internal/inspect"
-	"github.com/weft/weft/internal/pretty"
 )
 
 var (

@@ -9,9 +9,9 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"github.com/weft/weft/internal/fault"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/base/pretty"
 	"github.com/weft/weft/internal/inspect"
-	"github.com/weft/weft/internal/pretty"
 )
 
 // WritePprof writes the totals over all calls. A kernel's stack is its loops and branches,

@@ -12,9 +12,9 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/weft/weft/internal/fault"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/base/pretty"
 	"github.com/weft/weft/internal/inspect"
-	"github.com/weft/weft/internal/pretty"
 )
 
 // Profile is the time that each kernel took in some calls.

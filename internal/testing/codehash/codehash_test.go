@@ -13,9 +13,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/base/isa"
+	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/isa"
 )
 
 var update = flag.Bool("update", false, "rewrite the hashes")
@@ -26,7 +26,7 @@ const hashesPath = "testdata/hashes.txt"
 type entry struct {
 	name    string
 	funcs   []*ir.Func
-	options engine.Options
+	options compiler.Options
 }
 
 // line gives, for each instruction set, a hash of all that the driver is given and the size of the code.
@@ -38,7 +38,7 @@ func (e entry) line() string {
 		options.Threads = 4
 		digest, size := sha256.New(), 0
 		for _, f := range e.funcs {
-			program := engine.Generate(f, options)
+			program := compiler.Generate(f, options)
 			digest.Write(program.Code)
 			fmt.Fprintln(digest, program.Main, program.Kernels, program.FrameBytes, program.ScratchBytes, program.ArenaBytes)
 			for _, constant := range program.Constants {

@@ -16,13 +16,13 @@ import (
 	"testing/fstest"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/array"
-	"github.com/weft/weft/internal/batch"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/npy"
 	"github.com/weft/weft/internal/bridge"
-	"github.com/weft/weft/internal/engine"
+	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/irtest"
-	"github.com/weft/weft/internal/npy"
+	"github.com/weft/weft/internal/pass/batch"
+	"github.com/weft/weft/internal/testing/irtest"
 	"github.com/weft/weft/onnx"
 	"github.com/weft/weft/stablehlo"
 	"github.com/weft/weft/tensorflow"
@@ -54,7 +54,7 @@ func randomPrograms() (entries []entry) {
 		{"masked", irtest.Config{Mapped: true, Ops: 5}, batch.Mask},
 		{"checks", irtest.Config{Mapped: true, Checks: true, Families: moves | irtest.Loops | irtest.Branches, Ops: 3, MaxElements: 40}, batch.Auto},
 	} {
-		e := entry{name: "random/" + family.name, options: engine.Options{Treatment: family.treatment}}
+		e := entry{name: "random/" + family.name, options: compiler.Options{Treatment: family.treatment}}
 		for seed := range uint64(seeds) {
 			f, _ := irtest.Random(seed, family.config)
 			e.funcs = append(e.funcs, f)
@@ -66,7 +66,7 @@ func randomPrograms() (entries []entry) {
 
 func stablehloModels() (entries []entry) {
 	for _, name := range []string{"complex.1.13.0.mlirbc", "expansions.mlir", "network.1.13.0.mlirbc", "rare.1.13.0.mlirbc", "real.1.13.0.mlirbc"} {
-		m := must(stablehlo.Load(filepath.Join(root, "internal/hlo/testdata", name)))
+		m := must(stablehlo.Load(filepath.Join(root, "internal/load/stablehlo/testdata", name)))
 		in := map[string]weft.Tensor{}
 		for _, port := range m.Inputs() {
 			in[port.Name] = weft.Zeros(port.DType, port.Shape...)

@@ -1,0 +1,59 @@
+package aot
+
+import (
+	"bytes"
+	"embed"
+	"strconv"
+	"strings"
+	"sync"
+	"text/template"
+
+	"github.com/weft/weft/internal/run/manifest"
+)
+
+//go:embed templates
+var templateFiles embed.FS
+
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"goString": strconv.QuoteToASCII,
+		"cString":  cString,
+		"brackets": brackets,
+		"join":     joinInts,
+		"upper":    strings.ToUpper,
+		"next":     func(i int) int { return i + 1 },
+	}).ParseFS(templateFiles, "templates/*.tmpl"))
+})
+
+// source is what the templates of both languages are given.
+type source struct {
+	Config
+	Marker              string
+	Manifest            *manifest.Manifest
+	Targets             []target
+	Args, Results, Vars []*port
+	SizeNames           []string
+	Totals              totals
+	Draws               bool // the program draws random numbers
+}
+
+func (b *bundle) source() source {
+	s := source{
+		Config: b.config, Marker: manifest.Marker, Manifest: &b.manifest, Targets: b.targets,
+		Args: b.args, Results: b.results, Vars: b.vars, SizeNames: b.sizeNames, Totals: b.totals(),
+	}
+	for _, code := range b.manifest.Codes {
+		for _, service := range code.Services {
+			s.Draws = s.Draws || service.Kind == manifest.Draw
+		}
+	}
+	return s
+}
+
+func expand(name string, data any) []byte {
+	var text bytes.Buffer
+	if err := templates().ExecuteTemplate(&text, name+".tmpl", data); err != nil {
+		panic(err)
+	}
+	return text.Bytes()
+}

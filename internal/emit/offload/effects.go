@@ -1,0 +1,180 @@
+package offload
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/ir"
+)
+
+// effects is what a module carries through its loops and branches, in place of calling Go.
+type effects struct {
+	code  *ir.Value   // of the first failure so far: from 1 for a check, from -1 for a meeting
+	seed  *ir.Value   // for the next draw
+	shown []*ir.Value // the operands of the examined check, if that was the first failure
+}
+
+func (e effects) values() []*ir.Value { return slices.Concat([]*ir.Value{e.code, e.seed}, e.shown) }
+
+// cut divides values that end with effects like these.
+func (e effects) cut(values []*ir.Value) ([]*ir.Value, effects) {
+	n := len(values) - 2 - len(e.shown)
+	return values[:n:n], effects{values[n], values[n+1], values[n+2:]}
+}
+
+type threader struct {
+	*Source
+	effects
+	examined *ir.Op
+}
+
+// thread replaces checks and draws with effects. If a check is examined, its operands replace the function's results.
+func (s *Source) thread(examined *ir.Op, checked bool) *ir.Func {
+	t := &threader{Source: s, examined: examined}
+	r := ir.NewRewriter(ir.NewBuilder(), s.f, t.rule)
+	params := r.Params(ir.Types(s.f.Body.Params))
+	if t.code, t.seed = r.Full(Code, 0), r.Full(Seed, 0); s.seeded {
+		t.seed = r.Param(Seed)
+	}
+	if examined != nil {
+		for _, x := range examined.Args {
+			t.shown = append(t.shown, r.Full(x.Type, 0))
+		}
+	}
+	results := r.Inline(s.f.Body, params)
+	if examined != nil {
+		results = slices.Clip(t.shown)
+	}
+	if checked {
+		results = append(results, t.code)
+	}
+	return r.Finish(s.f.Name, results...)
+}
+
+func (t *threader) rule(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
+	switch {
+	case op.Kind == ir.HostCall && op.Attr.(*ir.Host).Fails:
+		return t.fail(r.Builder, op, args)
+	case op.Kind == ir.HostCall:
+		var drawn []*ir.Value
+		for _, v := range op.Results {
+			drawn = append(drawn, t.draw(r.Builder, v.Type))
+		}
+		return drawn
+	case op.Kind == ir.While:
+		return t.loop(r, op, args)
+	case op.Kind == ir.Case:
+		return t.branch(r, op, args[0])
+	case op.Kind == ir.Replicate:
+		return t.replicate(r, op, args)
+	case op.Contains(ir.While) || op.Contains(ir.Case): // in a combiner, which has no effects and cannot see ours
+		plain := r.Onto(r.Builder, nil)
+		plain.Bind(op.Captures(), r.LookupAll(op.Captures()))
+		return plain.Copy(op, args)
+	default:
+		return r.Copy(op, args)
+	}
+}
+
+func (t *threader) sound(b *ir.Builder) *ir.Value { return b.Compare(ir.EQ, t.code, b.Full(Code, 0)) }
+
+func (t *threader) fail(b *ir.Builder, op *ir.Op, args []*ir.Value) (results []*ir.Value) {
+	first := t.sound(b)
+	t.code = b.Apply(ir.Select, first, b.Full(Code, float64(1+slices.Index(t.checks, op))), t.code)
+	if op == t.examined {
+		t.shown = slices.Clone(t.shown)
+		for i, x := range args {
+			t.shown[i] = b.Apply(ir.Select, b.Splat(first, x.Shape), x, t.shown[i])
+		}
+	}
+	for _, v := range op.Results {
+		results = append(results, b.Full(v.Type, 0))
+	}
+	return results
+}
+
+func (t *threader) draw(b *ir.Builder, like array.Type) *ir.Value {
+	drawn := b.Emit(ir.RandomBits, ir.RandomSpec{Type: like}, []*ir.Value{t.seed})
+	t.seed = drawn[0]
+	return drawn[1]
+}
+
+// inline rewrites a region from the given effects on, and follows its results with the effects after it.
+func (t *threader) inline(r *ir.Rewriter, region *ir.Region, args []*ir.Value, before effects) []*ir.Value {
+	t.effects = before
+	results := r.Inline(region, args)
+	return append(results, t.values()...)
+}
+
+func (t *threader) resume(values []*ir.Value) (rest []*ir.Value) {
+	rest, t.effects = t.cut(values)
+	return rest
+}
+
+func (t *threader) branch(r *ir.Rewriter, op *ir.Op, selector *ir.Value) []*ir.Value {
+	if slices.Contains(t.meets, op) {
+		selector = t.agree(r.Builder, op, selector)
+	}
+	before := t.effects
+	var branches []*ir.Region
+	for _, old := range op.Regions {
+		branches = append(branches, r.Region(nil, func([]*ir.Value) []*ir.Value { return t.inline(r, old, nil, before) }))
+	}
+	return t.resume(r.Emit(ir.Case, nil, []*ir.Value{selector}, branches...))
+}
+
+// loop ends a loop once anything has failed, since a check may be all that keeps it from running for ever.
+// One that is sure to end keeps its condition, so that a GPU need not report back after each trip.
+func (t *threader) loop(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
+	cond, body := op.Regions[0], op.Regions[1]
+	test := func(state []*ir.Value) *ir.Value {
+		more := r.Inline(cond, state)[0]
+		if !counted(op) {
+			more = r.Apply(ir.And, more, t.sound(r.Builder))
+		}
+		if slices.Contains(t.meets, op) {
+			more = t.agree(r.Builder, op, more)
+		}
+		return more
+	}
+	if !slices.Contains(t.meets, op) && !slices.ContainsFunc(cond.Ops, (*ir.Op).HasEffects) {
+		return t.resume(r.While(slices.Concat(args, t.values()),
+			func(p []*ir.Value) *ir.Value { return test(t.resume(p)) },
+			func(p []*ir.Value) []*ir.Value {
+				state, before := t.cut(p)
+				return t.inline(r, body, state, before)
+			}))
+	}
+	// A condition can pass on no effects. So it runs before the loop and at the end of each trip, and its answer is carried.
+	tested := func(state []*ir.Value) []*ir.Value {
+		more := test(state)
+		return slices.Concat(state, []*ir.Value{more}, t.values())
+	}
+	n := len(args)
+	return t.resume(r.While(tested(args),
+		func(p []*ir.Value) *ir.Value { return p[n] },
+		func(p []*ir.Value) []*ir.Value { return tested(r.Inline(body, t.resume(p)[:n])) }))[:n]
+}
+
+// counted reports whether a loop steps an integer by one, from a constant towards a constant that it cannot pass.
+func counted(loop *ir.Op) bool {
+	cond, body := loop.Regions[0], loop.Regions[1]
+	if !cond.Results[0].Is(ir.Compare) {
+		return false
+	}
+	test := cond.Results[0].Op
+	i, limit := slices.Index(cond.Params, test.Args[0]), test.Args[1].Splat()
+	if i < 0 || limit == nil || !limit.DType.Is(array.Signed) || loop.Args[i].Splat() == nil {
+		return false
+	}
+	next := body.Results[i]
+	if !next.Is(ir.Add) && !next.Is(ir.Sub) || next.Op.Args[0] != body.Params[i] || next.Op.Args[1].Splat() == nil {
+		return false
+	}
+	step := next.Op.Args[1].Splat().Int(0)
+	if next.Is(ir.Sub) {
+		step = -step
+	}
+	direction := test.Attr.(ir.Comparison).Direction
+	return step == 1 && direction == ir.LT || step == -1 && (direction == ir.GT || direction == ir.GE && limit.Int(0) >= 0)
+}

@@ -1,0 +1,98 @@
+package trace
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/eval/interp"
+	"github.com/weft/weft/internal/ir"
+)
+
+// Build spells a pure op in IR. The regions that it makes capture nothing.
+type Build func(b *ir.Builder, args []*ir.Value) []*ir.Value
+
+// Apply records an op if any operand is traced, and otherwise computes it. A fault
+// in it is reported under its name, with the operands' types and the user's line.
+func Apply(name string, operands []*Value, build Build) []*Value {
+	defer blameOperands(name, operands)
+	for _, v := range operands {
+		if v.Traced() {
+			v.scope.requireOpen()
+			g := v.scope.graph
+			g.builder.Pos = Caller()
+			return g.wrap(build(g.builder, g.lift(operands)))
+		}
+	}
+	return compute(operands, build)
+}
+
+func blameOperands(name string, operands []*Value) {
+	cause := recover()
+	if err, ok := cause.(*fault.Error); ok {
+		err.Op, err.Pos = name, Caller()
+		err.Message, _, _ = strings.Cut(err.Message, " (operands: ") // those of a step within the op
+		if len(operands) > 0 && !slices.Contains(operands, nil) {
+			err.Message += fmt.Sprintf(" (operands: %s)", listTypes(Types(operands)))
+		}
+	}
+	if cause != nil {
+		panic(cause)
+	}
+}
+
+func listTypes(types []array.Type) string {
+	names := make([]string, len(types))
+	for i, t := range types {
+		names[i] = t.String()
+	}
+	return strings.Join(names, ", ")
+}
+
+// compute interprets an op's IR, but leaves fills, iotas and broadcasts unmaterialised.
+func compute(operands []*Value, build Build) []*Value {
+	b := ir.NewBuilder()
+	f := b.Finish("", build(b, b.Params(Types(operands)))...)
+	values := make([]*Value, f.NumValues)
+	copy(values, operands)
+	uses := make([]int32, f.NumValues)
+	for _, op := range append(slices.Clip(f.Body.Ops), &ir.Op{Args: f.Body.Results}) {
+		for _, arg := range op.Args {
+			uses[arg.ID]++
+		}
+	}
+	for _, op := range f.Body.Ops {
+		step(op, values)
+		for _, arg := range op.Args {
+			if uses[arg.ID]--; uses[arg.ID] == 0 {
+				values[arg.ID] = nil // an op may have a hundred steps, each as large as its result
+			}
+		}
+	}
+	results := make([]*Value, len(f.Body.Results))
+	for i, result := range f.Body.Results {
+		results[i] = values[result.ID]
+		results[i].keep() // it may be an operand, or a view of one
+	}
+	return results
+}
+
+func step(op *ir.Op, values []*Value) {
+	if op.Kind == ir.Iota || op.Kind == ir.Broadcast || op.Kind == ir.Reshape && values[op.Args[0].ID].lazy != nil {
+		lazy := &recipe{kind: op.Kind, attr: op.Attr}
+		if op.Kind != ir.Iota {
+			lazy.source = values[op.Args[0].ID]
+		}
+		values[op.Results[0].ID] = &Value{dense: array.Array{Type: op.Results[0].Type}, lazy: lazy}
+		return
+	}
+	args := make([]*array.Array, len(op.Args))
+	for i, arg := range op.Args {
+		args[i] = values[arg.ID].Array()
+	}
+	for i, result := range interp.Eval(op, args) {
+		values[op.Results[i].ID] = Concrete(result)
+	}
+}

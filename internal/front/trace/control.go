@@ -1,0 +1,203 @@
+package trace
+
+import (
+	"math"
+	"slices"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/eval/interp"
+	"github.com/weft/weft/internal/ir"
+)
+
+// Body is the code of a region.
+type Body func(params []*Value) []*Value
+
+var indexType = array.Of(array.Int32)
+
+func index(i int) *Value { return Concrete(array.Scalar(array.Int32, float64(i))) }
+
+func requirePredicate(what string, v *Value) {
+	if !v.Type().Equal(array.Of(array.Bool)) {
+		fault.Raise(fault.ErrInvalid, "%s must be a bool scalar, not %v: compare, reduce with Any or All, or choose elementwise with Where", what, v.Type())
+	}
+}
+
+func (g *Graph) poll() {
+	if err := g.ctx.Err(); err != nil {
+		panic(AsFault(err))
+	}
+}
+
+// While runs body for as long as cond holds. The body must keep the types of state.
+func (g *Graph) While(owner string, state []*Value, cond func([]*Value) *Value, body Body) []*Value {
+	test := func(state []*Value) []*Value {
+		more := cond(state)
+		requirePredicate("the condition", more)
+		return []*Value{more}
+	}
+	if !g.eager() {
+		types := Types(state)
+		return g.emit(ir.While, nil, state, g.region(owner, types, test), g.region(owner, types, body))
+	}
+	defer g.step().Enter(0).Leave()
+	for g.poll(); test(state)[0].Array().Int(0) != 0; g.poll() {
+		state = body(state)
+	}
+	return state
+}
+
+// If runs one of two branches, whose results must have the same types.
+func (g *Graph) If(owner string, pred *Value, then, otherwise Body) []*Value {
+	requirePredicate("the predicate", pred)
+	if !g.eager() {
+		ifTrue := g.region(owner, nil, then)
+		return g.emit(ir.Case, nil, []*Value{pred}, g.region(owner, nil, otherwise), ifTrue)
+	}
+	defer g.step().Enter(int(pred.Array().Int(0))).Leave()
+	if pred.Array().Int(0) != 0 {
+		return then(nil)
+	}
+	return otherwise(nil)
+}
+
+// Switch runs the branch that an Int32 scalar picks: the last, if it is out of range.
+func (g *Graph) Switch(selector *Value, branches []Body) []*Value {
+	if g.eager() {
+		taken := int(min(uint64(selector.Array().Int(0)), uint64(len(branches)-1)))
+		defer g.step().Enter(taken).Leave()
+		return branches[taken](nil)
+	}
+	regions := make([]*ir.Region, len(branches))
+	for i, branch := range branches {
+		regions[i] = g.region("Switch", nil, branch)
+	}
+	return g.emit(ir.Case, nil, []*Value{selector}, regions...)
+}
+
+// Scan runs body on each of the n rows of xs in turn. The body takes the state and
+// the rows, and gives the state and outputs. Scan gives the state and the outputs stacked.
+func (g *Graph) Scan(n int, state, xs []*Value, body Body) []*Value {
+	const owner = "Scan"
+	requireCount(n)
+	k := len(state)
+	if n == 0 {
+		return slices.Concat(state, noRows(g.resultTypes(owner, slices.Concat(Types(state), rowTypes(xs)), body)[k:]))
+	}
+	if g.eager() {
+		stacks := g.stackEach(n, func(i *Value) []*Value {
+			results := body(slices.Concat(state, rowsAt(owner, xs, i)))
+			state = results[:k]
+			return results[k:]
+		})
+		return slices.Concat(state, stacks)
+	}
+	b := g.builder
+	init := slices.Concat([]*Value{index(0)}, state)
+	trip := g.region(owner, Types(init), func(p []*Value) []*Value {
+		results := g.lift(body(slices.Concat(p[1:], rowsAt(owner, xs, p[0]))))
+		i := p[0].node
+		for j, output := range results[k:] { // only now is it known what the loop must carry for them
+			stack := b.Param(stacked(n, output.Type))
+			starts := slices.Concat([]*ir.Value{i}, ir.Repeat(b.Scalar(array.Int32, 0), output.Rank()))
+			row := b.Reshape(output, stacked(1, output.Type).Shape...)
+			results[k+j] = b.Op(ir.DynamicUpdateSlice, nil, slices.Concat([]*ir.Value{stack, row}, starts)...)
+		}
+		return g.wrap(slices.Concat([]*ir.Value{b.Apply(ir.Add, i, b.Scalar(array.Int32, 1))}, results))
+	})
+	for _, stack := range trip.Params[len(init):] {
+		init = append(init, g.wrap([]*ir.Value{b.Full(stack.Type, 0)})...)
+	}
+	test := b.Region(Types(init), func(p []*ir.Value) []*ir.Value {
+		return []*ir.Value{b.Compare(ir.LT, p[0], b.Scalar(array.Int32, float64(n)))}
+	})
+	return g.emit(ir.While, nil, init, test, trip)[1:]
+}
+
+// Inline applies a finished function.
+func (g *Graph) Inline(f *ir.Func, args []*Value) []*Value {
+	if g.requireOwnLanes(f); !g.eager() {
+		return g.wrap(ir.NewRewriter(g.builder, f, nil).Inline(f.Body, g.lift(args)))
+	}
+	for _, arg := range args {
+		arg.keep() // a pullback reads them again later
+	}
+	outputs, err := interp.Run(g.ctx, f, arrays(args))
+	if err != nil {
+		panic(AsFault(err))
+	}
+	return concretes(outputs)
+}
+
+func requireCount(n int) {
+	if n < 0 || n > math.MaxInt32 {
+		fault.Raise(fault.ErrInvalid, "the count is %d, but must be from 0 to %d", n, math.MaxInt32)
+	}
+}
+
+func stacked(n int, t array.Type) array.Type {
+	return array.Type{DType: t.DType, Shape: slices.Concat([]int{n}, t.Shape)}
+}
+
+func rowTypes(xs []*Value) []array.Type {
+	types := Types(xs)
+	for i := range types {
+		types[i].Shape = types[i].Shape[1:]
+	}
+	return types
+}
+
+func rowsAt(owner string, xs []*Value, i *Value) []*Value {
+	return Apply(owner, slices.Concat([]*Value{i}, xs), func(b *ir.Builder, args []*ir.Value) []*ir.Value {
+		rows := make([]*ir.Value, len(xs))
+		for j, x := range args[1:] {
+			rows[j] = b.RowAt(x, args[0])
+		}
+		return rows
+	})
+}
+
+func noRows(types []array.Type) []*Value {
+	stacks := make([]*Value, len(types))
+	for i, t := range types {
+		stacks[i] = Concrete(array.New(stacked(0, t)))
+	}
+	return stacks
+}
+
+// stackEach calls row n times, at least once, and stacks its concrete results.
+func (g *Graph) stackEach(n int, row func(i *Value) []*Value) []*Value {
+	var stacks []*array.Array
+	for i := range n {
+		g.poll()
+		stacks = withRow(stacks, n, i, row(index(i)))
+	}
+	return concretes(stacks)
+}
+
+// withRow sets row i of stacks of n rows, which it makes if there are none yet.
+func withRow(stacks []*array.Array, n, i int, row []*Value) []*array.Array {
+	for j, result := range arrays(row) {
+		if j == len(stacks) {
+			stacks = append(stacks, array.New(stacked(n, result.Type)))
+		}
+		copy(stacks[j].Data[i*len(result.Data):], result.Data)
+	}
+	return stacks
+}
+
+func arrays(values []*Value) []*array.Array {
+	all := make([]*array.Array, len(values))
+	for i, v := range values {
+		all[i] = v.Array()
+	}
+	return all
+}
+
+func concretes(all []*array.Array) []*Value {
+	values := make([]*Value, len(all))
+	for i, a := range all {
+		values[i] = Concrete(a)
+	}
+	return values
+}

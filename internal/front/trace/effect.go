@@ -1,0 +1,73 @@
+package trace
+
+import (
+	"context"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/eval/replica"
+	"github.com/weft/weft/internal/front/variable"
+	"github.com/weft/weft/internal/ir"
+)
+
+// HostFunc is Go code that a program calls. It may keep args, and returns values
+// of the types that were announced.
+type HostFunc func(ctx context.Context, args []*Value) ([]*Value, error)
+
+// Host calls fn when the program gets here. Its error or panic ends the program,
+// and is reported under name at the user's present line.
+func (g *Graph) Host(name string, args []*Value, results []array.Type, fn HostFunc) []*Value {
+	return g.host(&ir.Host{Name: name, Results: results}, args, fn)
+}
+
+// Print is Host for a function that only prints.
+func (g *Graph) Print(args []*Value, fn HostFunc) {
+	g.host(&ir.Host{Name: "Print", Prints: true}, args, fn)
+}
+
+// Fail is Host for a function that always fails. says is as in ir.Host.
+func (g *Graph) Fail(name string, args []*Value, says func([]string) string, fn HostFunc) []*Value {
+	return g.host(&ir.Host{Name: name, Fails: true, Says: says}, args, fn)
+}
+
+func (g *Graph) host(h *ir.Host, args []*Value, fn HostFunc) []*Value {
+	pos := Caller()
+	h.Run = func(ctx context.Context, args, results []*array.Array) error {
+		err := variable.Hosting(ctx, func(callers context.Context) error {
+			return replica.Hosting(ctx, callers, func(ctx context.Context) error { return callHost(ctx, fn, args, results) })
+		})
+		if err == nil {
+			return nil
+		}
+		located := *AsFault(err)
+		if located.Pos.File != "" { // a place within the host function
+			located = fault.Error{Kind: err, Message: err.Error()}
+		}
+		located.Pos, located.Op = pos, h.Name
+		return &located
+	}
+	if !g.eager() {
+		return g.emit(ir.HostCall, h, args)
+	}
+	outputs := make([]*array.Array, len(h.Results))
+	for i, t := range h.Results {
+		outputs[i] = array.New(t)
+	}
+	if err := h.Run(g.ctx, arrays(args), outputs); err != nil {
+		panic(err)
+	}
+	return concretes(outputs)
+}
+
+func callHost(ctx context.Context, fn HostFunc, args, results []*array.Array) (err error) {
+	defer Guard("the host function", &err)
+	copies := make([]*Value, len(args))
+	for i, arg := range args {
+		copies[i] = Concrete(arg.Clone())
+	}
+	outputs, err := fn(ctx, copies)
+	for i, output := range outputs {
+		copy(results[i].Data, output.Array().Data)
+	}
+	return err
+}

@@ -1,0 +1,121 @@
+// Package trace runs array code: at once where operands are concrete, and
+// otherwise by recording it as IR.
+package trace
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/eval/interp"
+	"github.com/weft/weft/internal/ir"
+)
+
+// Value is a tensor, concrete or traced. A nil *Value is an absent one.
+type Value struct {
+	dense array.Array // the type of any value, and the elements of a concrete one
+	lazy  *recipe     // if the elements are made only on demand
+
+	node  *ir.Value // of a traced value
+	scope *scope
+
+	reusable atomic.Bool // a call's result that nothing else depends on
+	spare    []byte      // where its next elements go while a call still reads the present ones
+}
+
+// recipe is an iota, or a broadcast or reshape of another concrete value.
+type recipe struct {
+	kind   ir.Kind
+	attr   any
+	source *Value
+	once   sync.Once
+}
+
+// Concrete returns the value that borrows a's elements.
+func Concrete(a *array.Array) *Value { return &Value{dense: *a} }
+
+// Result returns a value for a call to fill, which later calls may fill again.
+func Result(t array.Type) *Value {
+	v := Concrete(array.New(t))
+	v.reusable.Store(true)
+	return v
+}
+
+// Reusable reports whether a call may overwrite v with a result of type t.
+func (v *Value) Reusable(t array.Type) bool { return v.IsResult() && v.dense.Equal(t) }
+
+// IsResult reports whether a call may overwrite v.
+func (v *Value) IsResult() bool { return v.reusable.Load() }
+
+// Dense returns v's elements if it is present, has them in memory, and is of type t.
+func (v *Value) Dense(t *array.Type) (data []byte, ok bool) {
+	if v == nil || v.node != nil || v.lazy != nil || !v.dense.Equal(*t) {
+		return nil, false
+	}
+	return v.dense.Data, true
+}
+
+// Buffers returns a reusable value's elements and its spare memory, which may be nil.
+func (v *Value) Buffers() (elements, spare *[]byte) { return &v.dense.Data, &v.spare }
+
+// keep makes sure that no call overwrites v, because something else will share its elements.
+func (v *Value) keep() {
+	for v.lazy != nil && v.lazy.source != nil {
+		v = v.lazy.source
+	}
+	if v.reusable.Load() {
+		v.reusable.Store(false)
+	}
+}
+
+// Type is v's element type and shape.
+func (v *Value) Type() array.Type {
+	if v == nil {
+		fault.Raise(fault.ErrInvalid, "the tensor is absent (a zero Tensor)")
+	}
+	return v.dense.Type
+}
+
+// Types lists the types of values.
+func Types(values []*Value) []array.Type {
+	types := make([]array.Type, len(values))
+	for i, v := range values {
+		types[i] = v.Type()
+	}
+	return types
+}
+
+// Traced reports whether v stands for a value of a program, and so has no elements.
+func (v *Value) Traced() bool { return v != nil && v.node != nil }
+
+// Array returns the elements of a concrete value, which must not be modified.
+func (v *Value) Array() *array.Array {
+	if t := v.Type(); v.Traced() {
+		v.scope.requireOpen()
+		fault.Raise(fault.ErrInvalid, "a traced %v has no data: return it from the function, decide with Cond or Where, or look at it with Print", t)
+	}
+	if v.lazy != nil {
+		v.lazy.once.Do(func() {
+			op := v.emit(ir.NewBuilder()).Op
+			var args []*array.Array
+			if v.lazy.source != nil {
+				args = append(args, v.lazy.source.Array())
+			}
+			v.dense.Data = interp.Eval(op, args)[0].Data
+		})
+	}
+	return &v.dense
+}
+
+// emit gives b a concrete value.
+func (v *Value) emit(b *ir.Builder) *ir.Value {
+	switch {
+	case v.lazy == nil:
+		return b.Constant(&v.dense)
+	case v.lazy.source == nil:
+		return b.Op(v.lazy.kind, v.lazy.attr)
+	default:
+		return b.Op(v.lazy.kind, v.lazy.attr, v.lazy.source.emit(b))
+	}
+}

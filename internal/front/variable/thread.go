@@ -1,0 +1,119 @@
+package variable
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/ir"
+)
+
+// Thread makes state explicit. The function it returns has a further parameter for
+// each of the slots, and a further result for each that is written, in that order.
+func (r *Recorder) Thread(f *ir.Func) (*ir.Func, []Slot) { return r.ThreadWithin(0, f) }
+
+// ThreadWithin is Thread for code that depth maps enclose.
+func (r *Recorder) ThreadWithin(depth int, f *ir.Func) (*ir.Func, []Slot) {
+	if len(r.accesses) == 0 {
+		return f, nil
+	}
+	t := &threader{Recorder: r, state: make([]*ir.Value, len(r.slots))}
+	w := ir.NewRewriter(ir.NewBuilder(), f, t.rule)
+	params := w.Params(ir.Types(f.Body.Params))
+	local := func(slot int) bool { return r.slots[slot].depth > depth }
+	written := slices.DeleteFunc(r.touched(true, f.Body), local)
+	var slots []Slot
+	for _, i := range r.touched(false, f.Body) {
+		slot := r.slots[i]
+		if local(i) {
+			t.state[i] = w.Full(slot.Type, 0)
+			continue
+		}
+		_, slot.Written = slices.BinarySearch(written, i)
+		slots = append(slots, slot)
+		t.state[i] = w.Param(slot.Type)
+	}
+	return w.Finish(f.Name, t.inline(w, f.Body, params, written)...), slots
+}
+
+// touched lists in order the slots that the regions use, or only those that they write.
+func (r *Recorder) touched(writesOnly bool, regions ...*ir.Region) []int {
+	var slots []int
+	for _, region := range regions {
+		for op := range region.All() {
+			if a, found := r.accessOf(op); found && (a.write || !writesOnly) {
+				slots = append(slots, a.slot, cmp.Or(a.flag, a.slot))
+			}
+		}
+	}
+	slices.Sort(slots)
+	return slices.Compact(slots)
+}
+
+type threader struct {
+	*Recorder
+	state []*ir.Value // each slot's value at this point of the program
+}
+
+func (t *threader) rule(w *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
+	if a, found := t.accessOf(op); found && a.write {
+		if t.state[a.slot] = args[0]; a.flag > 0 {
+			t.state[a.flag] = w.Scalar(array.Bool, 1)
+		}
+		return nil
+	} else if found {
+		return []*ir.Value{t.state[a.slot]}
+	}
+	switch written := t.touched(true, op.Regions...); {
+	case len(written) == 0:
+		return w.Copy(op, args)
+	case op.Kind == ir.While:
+		return t.loop(w, op, args, written)
+	case op.Kind == ir.ParallelFor:
+		return t.parallelFor(w, op, args, written)
+	default:
+		return t.branch(w, op, args, written)
+	}
+}
+
+// inline rewrites a region, and follows its results with the values of the slots.
+func (t *threader) inline(w *ir.Rewriter, r *ir.Region, args []*ir.Value, slots []int) []*ir.Value {
+	results := w.Inline(r, args)
+	return append(results, ir.Pick(t.state, slots)...)
+}
+
+// restore takes the slots' values from the end of values, and returns the rest.
+func (t *threader) restore(values []*ir.Value, slots []int) []*ir.Value {
+	n := len(values) - len(slots)
+	for i, slot := range slots {
+		t.state[slot] = values[n+i]
+	}
+	return values[:n]
+}
+
+func (t *threader) branch(w *ir.Rewriter, op *ir.Op, args []*ir.Value, written []int) []*ir.Value {
+	before := ir.Pick(t.state, written)
+	branches := make([]*ir.Region, len(op.Regions))
+	for i, old := range op.Regions {
+		t.restore(before, written)
+		w.Open()
+		branches[i] = w.Close(t.inline(w, old, nil, written)...)
+	}
+	return t.restore(w.Emit(ir.Case, nil, args, branches...), written)
+}
+
+func (t *threader) loop(w *ir.Rewriter, op *ir.Op, args []*ir.Value, written []int) []*ir.Value {
+	cond, body := op.Regions[0], op.Regions[1]
+	if len(t.touched(true, cond)) == 0 {
+		return t.restore(w.While(slices.Concat(args, ir.Pick(t.state, written)),
+			func(p []*ir.Value) *ir.Value { return w.Inline(cond, t.restore(p, written))[0] },
+			func(p []*ir.Value) []*ir.Value { return t.inline(w, body, t.restore(p, written), written) }), written)
+	}
+	// A condition can pass on nothing that it writes. So it runs before the loop and
+	// at the end of each trip, and its answer is carried.
+	tested := func(state []*ir.Value) []*ir.Value { return slices.Concat(state, t.inline(w, cond, state, written)) }
+	n := len(args)
+	return t.restore(w.While(tested(args),
+		func(p []*ir.Value) *ir.Value { return p[n] },
+		func(p []*ir.Value) []*ir.Value { return tested(w.Inline(body, t.restore(p, written)[:n])) }), written)[:n]
+}

@@ -1,0 +1,45 @@
+package compose
+
+import (
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/ir"
+)
+
+// Abs is the magnitude of any number. The IR's op takes no unsigned ones.
+func (b Builder) Abs(x *ir.Value) *ir.Value {
+	if x.DType.Is(array.Unsigned) {
+		return x
+	}
+	return b.Apply(ir.Abs, x)
+}
+
+// Sign is the sign of any number. The IR's op takes no unsigned ones.
+func (b Builder) Sign(x *ir.Value) *ir.Value {
+	if x.DType.Is(array.Unsigned) {
+		return b.With(ir.Min, x, 1)
+	}
+	return b.Apply(ir.Sign, x)
+}
+
+// FloorDiv is the quotient, rounded down.
+func (b Builder) FloorDiv(x, y *ir.Value) *ir.Value {
+	q := b.Do(ir.Div, x, y)
+	if !q.DType.Is(array.Integer) {
+		return b.Apply(ir.Floor, q)
+	}
+	_, above := b.remainder(x, y)
+	return b.Apply(ir.Sub, q, b.Convert(above, q.DType))
+}
+
+// FloorMod is the remainder with the sign of y.
+func (b Builder) FloorMod(x, y *ir.Value) *ir.Value {
+	r, above := b.remainder(x, y)
+	return b.Apply(ir.Select, above, b.Do(ir.Add, r, y), r)
+}
+
+// remainder also says where the truncated quotient is above the floored one.
+func (b Builder) remainder(x, y *ir.Value) (r, above *ir.Value) {
+	r = b.Do(ir.Rem, x, y)
+	zero := b.Scalar(r.DType, 0)
+	return r, b.Apply(ir.And, b.Test(ir.NE, r, zero), b.Do(ir.Xor, b.Test(ir.LT, r, zero), b.Test(ir.LT, y, zero)))
+}

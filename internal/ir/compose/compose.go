@@ -1,0 +1,129 @@
+// Package compose spells NumPy's operations in IR: broadcasting, negative axes and
+// whatever takes more than one op. Arguments are the user's, so all are checked,
+// and no slice is kept.
+package compose
+
+import (
+	"math"
+	"slices"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/ir"
+)
+
+// Builder adds the operations to an ir.Builder.
+type Builder struct{ *ir.Builder }
+
+func fail(format string, args ...any) { fault.Raise(fault.ErrInvalid, format, args...) }
+
+// Require checks that an op applies to an element type.
+func Require(dtype array.DType, class array.Class) {
+	if !dtype.Is(class) {
+		fail("does not apply to %v: convert with Cast", dtype)
+	}
+}
+
+// Axis resolves an axis, which counts from the end if it is negative.
+func Axis(axis, rank int) int {
+	if axis < -rank || axis >= rank {
+		fail("axis %d is out of range for rank %d", axis, rank)
+	}
+	return (axis + rank) % rank
+}
+
+// Axes resolves distinct axes.
+func Axes(axes []int, rank int) []int {
+	resolved := make([]int, len(axes))
+	for i, axis := range axes {
+		if resolved[i] = Axis(axis, rank); slices.Contains(resolved[:i], resolved[i]) {
+			fail("axis %d is given twice", axis)
+		}
+	}
+	return resolved
+}
+
+// AxesOrAll resolves and sorts axes; none stands for all.
+func AxesOrAll(axes []int, rank int) []int {
+	if len(axes) == 0 {
+		return ir.Axes(rank)
+	}
+	return slices.Sorted(slices.Values(Axes(axes, rank)))
+}
+
+// span lists n axes, from first on.
+func span(first, n int) []int { return ir.Axes(first + n)[first:] }
+
+// commonShape is the shape to which all of shapes broadcast.
+func commonShape(shapes ...[]int) []int {
+	var common []int
+	for _, shape := range shapes {
+		common = slices.Concat(ir.Repeat(1, max(len(shape)-len(common), 0)), common)
+		tail := common[len(common)-len(shape):]
+		for i, dim := range shape {
+			if tail[i] == 1 {
+				tail[i] = dim
+			} else if dim != 1 && dim != tail[i] {
+				fail("shapes do not broadcast: counted from the last axis, dimensions must be equal or 1")
+			}
+		}
+	}
+	return common
+}
+
+// BroadcastTo expands x to shape, with their last axes aligned.
+func (b Builder) BroadcastTo(x *ir.Value, shape []int) *ir.Value {
+	if x.Rank() > len(shape) {
+		fail("cannot broadcast %v to %v", x.Type, shape)
+	}
+	return b.Broadcast(x, slices.Clone(shape), span(len(shape)-x.Rank(), x.Rank()))
+}
+
+// Together broadcasts values to their common shape.
+func (b Builder) Together(values ...*ir.Value) []*ir.Value {
+	shapes := make([][]int, len(values))
+	for i, v := range values {
+		shapes[i] = v.Shape
+	}
+	shape, wide := commonShape(shapes...), make([]*ir.Value, len(values))
+	for i, v := range values {
+		wide[i] = b.BroadcastTo(v, shape)
+	}
+	return wide
+}
+
+// Do emits an elementwise op, and broadcasts its operands.
+func (b Builder) Do(kind ir.Kind, args ...*ir.Value) *ir.Value {
+	return b.Apply(kind, b.Together(args...)...)
+}
+
+// With emits a binary op of x and a number.
+func (b Builder) With(kind ir.Kind, x *ir.Value, y float64) *ir.Value {
+	return b.Apply(kind, x, b.Full(x.Type, y))
+}
+
+// Test emits a comparison, and broadcasts its operands.
+func (b Builder) Test(direction ir.Direction, x, y *ir.Value) *ir.Value {
+	if direction != ir.EQ && direction != ir.NE && x.DType.Is(array.Complex) {
+		fail("complex numbers have no order")
+	}
+	return b.Op(ir.Compare, ir.Comparison{Direction: direction}, b.Together(x, y)...)
+}
+
+// Linspace gives n evenly spaced numbers, from first to last.
+func (b Builder) Linspace(first, last *ir.Value, n int) *ir.Value {
+	Require(first.DType, array.Float)
+	t := b.With(ir.Div, b.Iota(array.Of(array.Float64, n), 0), float64(max(n-1, 1)))
+	rest := b.Do(ir.Sub, b.Scalar(array.Float64, 1), t) // a blend hits both ends exactly
+	blend := b.Do(ir.Add, b.Do(ir.Mul, b.Convert(first, array.Float64), rest), b.Do(ir.Mul, b.Convert(last, array.Float64), t))
+	return b.Convert(blend, first.DType)
+}
+
+// Index32 converts integers to Int32, saturating.
+func (b Builder) Index32(x *ir.Value) *ir.Value {
+	Require(x.DType, array.Integer)
+	if _, most := x.DType.Limits(); most > math.MaxInt32 {
+		x = b.With(ir.Max, b.With(ir.Min, x, math.MaxInt32), math.MinInt32)
+	}
+	return b.Convert(x, array.Int32)
+}

@@ -1,0 +1,61 @@
+package compose
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/ir"
+)
+
+// Border says how an axis goes on past its ends.
+type Border uint8
+
+// The borders, each shown as it continues abc to the left.
+const (
+	Edge      Border = iota // aa|abc
+	Wrap                    // bc|abc
+	Reflect                 // cb|abc
+	Symmetric               // ba|abc
+)
+
+// Tile repeats all of an axis n times.
+func (b Builder) Tile(x *ir.Value, axis, n int) *ir.Value { return b.repeat(x, axis, axis, n) }
+
+// Stretch repeats each element along an axis n times.
+func (b Builder) Stretch(x *ir.Value, axis, n int) *ir.Value { return b.repeat(x, axis, axis+1, n) }
+
+func (b Builder) repeat(x *ir.Value, axis, at, n int) *ir.Value {
+	if n == 1 {
+		return x
+	}
+	copies := b.Broadcast(x, slices.Insert(slices.Clone(x.Shape), at, n), ir.OtherAxes(x.Rank()+1, []int{at}))
+	return b.Reshape(copies, ir.With(x.Shape, axis, n*x.Shape[axis])...)
+}
+
+// Extend pads an axis with its own elements, by any amounts that are not negative.
+func (b Builder) Extend(x *ir.Value, axis, low, high int, border Border) *ir.Value {
+	n := x.Shape[axis]
+	if low == 0 && high == 0 {
+		return x
+	}
+	if n == 0 {
+		fail("an empty axis has no elements to pad with")
+	}
+	run := func(x *ir.Value, start, length int) *ir.Value { return b.SliceAxis(x, axis, start, start+length) }
+	if border == Edge || n == 1 {
+		return b.Concat(axis, b.Tile(run(x, 0, 1), axis, low), x, b.Tile(run(x, n-1, 1), axis, high))
+	}
+	beside, skip := x, 0
+	if border != Wrap {
+		beside = b.Op(ir.Reverse, []int{axis}, x)
+	}
+	if border == Reflect {
+		skip = 1
+	}
+	if max(low, high) <= n-skip {
+		return b.Concat(axis, run(beside, n-skip-low, low), x, run(beside, skip, high))
+	}
+	period := b.Concat(axis, x, run(beside, skip, n-2*skip))
+	length := period.Shape[axis]
+	before := low/length + 1
+	return run(b.Tile(period, axis, before+(n+high)/length+1), before*length-low, low+n+high)
+}

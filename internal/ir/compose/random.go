@@ -1,0 +1,155 @@
+package compose
+
+import (
+	"math"
+	"slices"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/ir"
+)
+
+// The generator is Threefry-2x32 with 20 rounds (Salmon et al., 2011). A key is
+// uint32[2]. Counters and distributions are laid out so as to give JAX's numbers.
+
+var rotations = [8]float64{13, 15, 26, 6, 17, 29, 16, 24}
+
+const keyParity = 0x1BD11BDA
+
+// threefry encrypts pairs of counters.
+func (b Builder) threefry(key, x, y *ir.Value) (_, _ *ir.Value) {
+	if !key.Equal(array.Of(array.Uint32, 2)) {
+		fail("needs one key, uint32[2]: make it with NewKey, and draw from several under Vmap")
+	}
+	k0, k1 := b.Reshape(b.SliceAxis(key, 0, 0, 1)), b.Reshape(b.SliceAxis(key, 0, 1, 2))
+	schedule := [3]*ir.Value{k0, k1, b.With(ir.Xor, b.Do(ir.Xor, k0, k1), keyParity)}
+	x, y = b.Do(ir.Add, x, k0), b.Do(ir.Add, y, k1)
+	for round := range 20 {
+		by := rotations[round%len(rotations)]
+		x = b.Apply(ir.Add, x, y)
+		y = b.Apply(ir.Xor, x, b.Apply(ir.Or, b.With(ir.ShiftLeft, y, by), b.With(ir.ShiftRightLogical, y, 32-by)))
+		if round%4 == 3 {
+			n := round/4 + 1
+			x, y = b.Do(ir.Add, x, schedule[n%3]), b.Do(ir.Add, y, b.With(ir.Add, schedule[(n+1)%3], float64(n)))
+		}
+	}
+	return x, y
+}
+
+// blocks encrypts the row-major position of each element of a shape.
+func (b Builder) blocks(key *ir.Value, shape []int) (_, _ *ir.Value) {
+	t := array.Of(array.Uint32, slices.Clone(shape)...)
+	if err := t.Check(); err != nil {
+		panic(err)
+	}
+	if uint64(t.Len()) > math.MaxUint32 {
+		fault.Raise(fault.ErrLimit, "one draw gives fewer than 2³² numbers")
+	}
+	return b.threefry(key, b.Full(t, 0), b.Reshape(b.Iota(array.Of(array.Uint32, t.Len()), 0), t.Shape...))
+}
+
+// SplitKey derives n keys, as uint32[n,2].
+func (b Builder) SplitKey(key *ir.Value, n int) *ir.Value {
+	x, y := b.blocks(key, []int{n})
+	return b.Join(-1, []*ir.Value{x, y}, true)
+}
+
+// SplitKeyInTwo derives two keys.
+func (b Builder) SplitKeyInTwo(key *ir.Value) (_, _ *ir.Value) {
+	both := b.Split(b.SplitKey(key, 2), 0, 2)
+	return b.Reshape(both[0], 2), b.Reshape(both[1], 2)
+}
+
+// FoldIn derives a key from another and the low 32 bits of an integer.
+func (b Builder) FoldIn(key, data *ir.Value) *ir.Value {
+	if Require(data.DType, array.Integer); data.Rank() != 0 {
+		fail("needs an integer scalar")
+	}
+	x, y := b.threefry(key, b.Scalar(array.Uint32, 0), b.Convert(data, array.Uint32))
+	return b.Join(0, []*ir.Value{x, y}, true)
+}
+
+func unsignedOfSize(bytes int) array.DType {
+	return map[int]array.DType{1: array.Uint8, 2: array.Uint16, 4: array.Uint32, 8: array.Uint64}[bytes]
+}
+
+// Bits draws unsigned integers, all equally likely.
+func (b Builder) Bits(key *ir.Value, dtype array.DType, shape []int) *ir.Value {
+	Require(dtype, array.Unsigned)
+	x, y := b.blocks(key, shape)
+	if dtype == array.Uint64 {
+		return b.Do(ir.Or, b.With(ir.ShiftLeft, b.Convert(x, dtype), 32), b.Convert(y, dtype))
+	}
+	return b.Convert(b.Do(ir.Xor, x, y), dtype)
+}
+
+var mantissaBits = map[array.DType]int{array.Float16: 10, array.BFloat16: 7, array.Float32: 23, array.Float64: 52}
+
+// Uniform draws from [0, 1), by filling the mantissa of a number in [1, 2).
+func (b Builder) Uniform(key *ir.Value, dtype array.DType, shape []int) *ir.Value {
+	Require(dtype, array.Float)
+	word, drawn := unsignedOfSize(dtype.Size()), dtype.Size()
+	if mantissaBits[dtype] < 8 {
+		drawn = 1
+	}
+	bits := b.Convert(b.Bits(key, unsignedOfSize(drawn), shape), word)
+	mantissa := b.With(ir.ShiftRightLogical, bits, float64(8*drawn-mantissaBits[dtype]))
+	one := b.Constant(array.ScalarBits(word, array.Scalar(dtype, 1).Bits(0)))
+	return b.With(ir.Sub, b.Op(ir.Bitcast, dtype, b.Do(ir.Or, mantissa, one)), 1)
+}
+
+// uniformAbove draws from [least, 1).
+func (b Builder) uniformAbove(key *ir.Value, dtype array.DType, shape []int, least float64) *ir.Value {
+	return b.With(ir.Max, b.With(ir.Add, b.With(ir.Mul, b.Uniform(key, dtype, shape), 1-least), least), least)
+}
+
+// Normal draws from the standard normal distribution.
+func (b Builder) Normal(key *ir.Value, dtype array.DType, shape []int) *ir.Value {
+	aboveMinusOne := math.Ldexp(1, -mantissaBits[dtype]-1) - 1
+	return b.With(ir.Mul, b.Do(ir.ErfInv, b.uniformAbove(key, dtype, shape, aboveMinusOne)), math.Sqrt2)
+}
+
+// Integers draws from [low, high), or gives low if that is empty. It reduces twice
+// as many bits as the result has, which makes the bias negligible.
+func (b Builder) Integers(key, low, high *ir.Value, shape []int) *ir.Value {
+	Require(low.DType, array.Integer)
+	dtype := low.DType
+	if dtype.Size() < 4 {
+		return b.Convert(b.Integers(key, b.Convert(low, array.Int32), b.Convert(high, array.Int32), shape), dtype)
+	}
+	word := unsignedOfSize(dtype.Size())
+	count := b.Do(ir.Select, b.Test(ir.GT, high, low), b.Convert(b.Do(ir.Sub, high, low), word), b.Scalar(word, 1))
+	reduce := func(x *ir.Value) *ir.Value { return b.Do(ir.Rem, x, count) }
+	half := reduce(b.Scalar(word, math.Ldexp(1, 4*word.Size())))
+	highKey, lowKey := b.SplitKeyInTwo(key)
+	upper := b.Do(ir.Mul, reduce(b.Bits(highKey, word, shape)), reduce(b.Do(ir.Mul, half, half)))
+	offset := reduce(b.Do(ir.Add, upper, reduce(b.Bits(lowKey, word, shape))))
+	return b.BroadcastTo(b.Do(ir.Add, low, b.Convert(offset, dtype)), shape)
+}
+
+// Bernoulli draws bools that are true with probability p.
+func (b Builder) Bernoulli(key, p *ir.Value, shape []int) *ir.Value {
+	if len(shape) == 0 {
+		shape = p.Shape
+	}
+	return b.Test(ir.LT, b.Uniform(key, p.DType, shape), b.BroadcastTo(p, shape))
+}
+
+// Categorical draws a position on the last axis, as the greatest logit under Gumbel noise.
+func (b Builder) Categorical(key, logits *ir.Value) *ir.Value {
+	Require(logits.DType, array.Float)
+	leastNormal := array.ScalarBits(logits.DType, 1<<mantissaBits[logits.DType]).Float(0)
+	u := b.uniformAbove(key, logits.DType, logits.Shape, leastNormal)
+	return b.Arg(ir.Max, b.Do(ir.Sub, logits, b.Do(ir.Log, b.Do(ir.Neg, b.Do(ir.Log, u)))), -1)
+}
+
+// Permutation shuffles 0 to n-1, sorting by random keys often enough to make ties unlikely.
+func (b Builder) Permutation(key *ir.Value, n int) *ir.Value {
+	order := b.Iota(array.Of(array.Int32, n), 0)
+	for range int(math.Ceil(3 * math.Log(float64(max(n, 1))) / math.Log(math.MaxUint32))) {
+		var used *ir.Value
+		key, used = b.SplitKeyInTwo(key)
+		order = b.Sort(0, b.Bits(used, array.Uint32, order.Shape), order)[1]
+	}
+	return order
+}

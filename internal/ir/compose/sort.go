@@ -1,0 +1,51 @@
+package compose
+
+import (
+	"math"
+	"slices"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/ir"
+)
+
+// Sort sorts keys along an axis, stably and with NaN last, and reorders others alike.
+func (b Builder) Sort(axis int, keys *ir.Value, others ...*ir.Value) []*ir.Value {
+	Require(keys.DType, array.Any&^array.Complex)
+	args := slices.Concat([]*ir.Value{keys}, others)
+	var params []array.Type
+	for _, x := range args {
+		params = append(params, array.Of(x.DType), array.Of(x.DType))
+	}
+	less := b.Region(params, func(p []*ir.Value) []*ir.Value {
+		comparison := ir.Comparison{Direction: ir.LT, TotalOrder: keys.DType.Is(array.Float)}
+		return []*ir.Value{b.Op(ir.Compare, comparison, b.sortKey(p[0]), b.sortKey(p[1]))}
+	})
+	return b.Emit(ir.Sort, Axis(axis, keys.Rank()), args, less)
+}
+
+// sortKey makes both zeros equal in the total order, and all NaNs.
+func (b Builder) sortKey(x *ir.Value) *ir.Value {
+	if !x.DType.Is(array.Float) {
+		return x
+	}
+	zero := b.Scalar(x.DType, 0)
+	unsigned := b.Do(ir.Select, b.Test(ir.EQ, x, zero), zero, x)
+	return b.Do(ir.Select, b.Test(ir.NE, x, x), b.Scalar(x.DType, math.NaN()), unsigned)
+}
+
+// ArgSort gives the positions that sort x.
+func (b Builder) ArgSort(x *ir.Value, axis int) *ir.Value {
+	return b.Sort(axis, x, b.positions(x, Axis(axis, x.Rank())))[1]
+}
+
+// SortRows gives the stable lexicographic order of a matrix's rows.
+func (b Builder) SortRows(x *ir.Value) *ir.Value {
+	order := b.Iota(array.Of(array.Int32, x.Shape[0]), 0)
+	if x.Len() == 0 {
+		return order
+	}
+	columns := b.Op(ir.Reverse, []int{0}, b.Transpose(x, 1, 0))
+	return b.For(x.Shape[1], []*ir.Value{order}, func(i *ir.Value, order []*ir.Value) []*ir.Value {
+		return b.Sort(0, b.Take(b.RowAt(columns, i), 0, order[0]), order[0])[1:]
+	})[0]
+}

@@ -1,0 +1,124 @@
+// Package lower turns each op whose results are stored into loop nests of kernel IR.
+//
+// Everything comes down to one question: what is the element of this value at this
+// index? A stored value answers with a load, a view by changing the index, and
+// any other op by asking its operands.
+package lower
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/kernel/fuse"
+	"github.com/weft/weft/internal/kernel/kir"
+)
+
+// Nest is a loop nest over the memory of values.
+type Nest struct {
+	*kir.Nest
+	// Values holds the value that each of the nest's buffers is, or nil for a table.
+	Values []*ir.Value
+}
+
+// Copy says that To starts out with the bytes of From.
+type Copy struct{ To, From *ir.Value }
+
+// Lowerer lowers the ops of one function, in program order.
+type Lowerer struct {
+	*fuse.Placement
+	// extents holds, for a stored value, the run-time length along each axis that has one.
+	extents map[*ir.Value][]*ir.Value
+}
+
+// New returns a Lowerer for a function that is placed so.
+func New(p *fuse.Placement) *Lowerer { return &Lowerer{p, map[*ir.Value][]*ir.Value{}} }
+
+// Op returns the copies and then the nests that compute op's stored results. op is
+// not scheduled and is no host call.
+func (l *Lowerer) Op(op *ir.Op) (copies []Copy, nests []*Nest) {
+	if op.Kind == ir.Constant || !slices.ContainsFunc(op.Results, l.isWritten) {
+		return nil, nil
+	}
+	if fuse.IsCopy(op) {
+		return []Copy{{op.Results[0], op.Args[0]}}, nil
+	}
+	for i, x := range op.Args {
+		if l.IsSink(op, i) || i < len(fuse.Targets(op)) {
+			copies = append(copies, Copy{op.Results[i], x})
+		}
+	}
+	for _, build := range l.builders(op) {
+		nests = append(nests, l.nest(op, build))
+	}
+	return copies, nests
+}
+
+func (l *Lowerer) isWritten(v *ir.Value) bool { return l.Stored(v) && v.Len() > 0 }
+
+// A builder fills in one nest.
+type builder func(n *nest)
+
+func (l *Lowerer) builders(op *ir.Op) []builder {
+	tiny := op.Results[0].Len() <= fuse.UnrolledElements
+	switch op.Kind {
+	case ir.Pad, ir.Concat:
+		if tiny {
+			return []builder{(*nest).unrolled}
+		}
+		return pieces(op)
+	case ir.DynamicUpdateSlice:
+		return pieces(op)
+	case ir.Scatter:
+		if op.Args[len(op.Args)-1].Len() == 0 {
+			return nil
+		}
+		return []builder{(*nest).scatter}
+	case ir.While, ir.Case:
+		return []builder{(*nest).unrolled}
+	case ir.ParallelFor:
+		return []builder{(*nest).lanes}
+	case ir.Cumulative:
+		return []builder{(*nest).cumulative}
+	case ir.Compact:
+		return []builder{(*nest).compact}
+	case ir.Sort:
+		return []builder{(*nest).sort}
+	case ir.TopK:
+		return []builder{(*nest).topK}
+	default:
+		return []builder{(*nest).plain}
+	}
+}
+
+// nest builds a nest, and again with its loops split for as long as that rids its indices of divisions.
+func (l *Lowerer) nest(op *ir.Op, build builder) *Nest {
+	const rounds = 4
+	splits := map[axisOf][]int{}
+	for round := 1; ; round++ {
+		n := newNest(l, op, splits)
+		build(n)
+		n.Trace()
+		if round == rounds || !n.refine() {
+			n.Collapse()
+			return &Nest{n.Nest, append(n.values, make([]*ir.Value, len(n.Buffers)-len(n.values))...)}
+		}
+	}
+}
+
+// CopyNest returns the nest that copies that many bytes from its buffer 1 to its buffer 0.
+func CopyNest(bytes int) *kir.Nest {
+	element := kir.Element{Type: kir.I32, Size: min(4, bytes&-bytes)}
+	n := &kir.Nest{Builder: kir.NewBuilder()}
+	to, from := n.Buffer(element), n.Buffer(element)
+	n.Vars = []*kir.Atom{n.Var(bytes / element.Size)}
+	at := n.Of(n.Vars[0])
+	n.Stores = []kir.Store{{Buffer: to, Index: at, Value: n.Load(from, at)}}
+	n.Trace()
+	n.Collapse()
+	return n
+}
+
+func unsupported(op *ir.Op, where string) *fault.Error {
+	return op.Fault(fault.ErrUnsupported, "the native back end cannot run this op %s", where)
+}

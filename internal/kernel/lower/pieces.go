@@ -1,0 +1,105 @@
+package lower
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/kernel/fuse"
+	"github.com/weft/weft/internal/kernel/kir"
+)
+
+// box is a part of an array: along each axis, size elements from start on, step apart.
+type box struct{ start, size, step []int }
+
+func whole(shape []int) box { return box{make([]int, len(shape)), shape, ir.Repeat(1, len(shape))} }
+
+func (n *nest) place(b box, axes []*kir.Index) []*kir.Index {
+	placed := make([]*kir.Index, len(axes))
+	for axis := range axes {
+		placed[axis] = n.Affine(axes[axis], b.step[axis], b.start[axis])
+	}
+	return placed
+}
+
+// piece writes a box of the root's result. value is given the point in the box and that in the result.
+func piece(b box, value func(n *nest, inner []*kir.Index, outer point) *kir.Node) []builder {
+	if array.Count(b.size) == 0 {
+		return nil
+	}
+	return []builder{func(n *nest) {
+		v, inner := n.root.Results[0], n.over(b.size).axes
+		outer := n.point(v.Shape, n.place(b, inner))
+		n.store(v, outer.flat, value(n, inner, outer))
+	}}
+}
+
+// border writes all of a shape but a box whose steps are 1.
+func border(shape []int, hole box, value func(n *nest, inner []*kir.Index, outer point) *kir.Node) []builder {
+	var builders []builder
+	rest := whole(shape)
+	for axis, dim := range shape {
+		end := hole.start[axis] + hole.size[axis]
+		for _, span := range [2][2]int{{0, hole.start[axis]}, {end, dim - end}} {
+			builders = append(builders, piece(box{ir.With(rest.start, axis, span[0]), ir.With(rest.size, axis, span[1]), rest.step}, value)...)
+		}
+		rest = box{ir.With(rest.start, axis, hole.start[axis]), ir.With(rest.size, axis, hole.size[axis]), rest.step}
+	}
+	return builders
+}
+
+// pieces lists the nests that write a Concat, Pad or DynamicUpdateSlice part by part.
+func pieces(op *ir.Op) []builder {
+	from := func(x *ir.Value) func(*nest, []*kir.Index, point) *kir.Node {
+		return func(n *nest, inner []*kir.Index, _ point) *kir.Node { return n.at(x, inner) }
+	}
+	switch op.Kind {
+	case ir.Concat:
+		var builders []builder
+		axis, offset := op.Attr.(int), 0
+		for _, x := range op.Args {
+			b := whole(x.Shape)
+			b.start[axis], offset = offset, offset+x.Shape[axis]
+			builders = append(builders, piece(b, from(x))...)
+		}
+		return builders
+	case ir.Pad:
+		return padPieces(op)
+	}
+	x, update := op.Args[0], op.Args[1]
+	if starts := fuse.FixedStarts(op); starts != nil {
+		b := box{starts, update.Shape, ir.Repeat(1, x.Rank())}
+		old := func(n *nest, _ []*kir.Index, outer point) *kir.Node { return n.element(x, outer) }
+		return append(border(x.Shape, b, old), piece(b, from(update))...)
+	}
+	if update.Len() == 0 {
+		return nil
+	}
+	return []builder{func(n *nest) { n.Stores = []kir.Store{n.update(op, op.Results[0], n.over(update.Shape))} }}
+}
+
+// update is the store to target of one element of a DynamicUpdateSlice's update.
+func (n *nest) update(op *ir.Op, target *ir.Value, at point) kir.Store {
+	update := op.Args[1]
+	axes := n.shifted(at.axes, n.starts(target, update.Shape, op.Args[2:]))
+	return n.storeOf(target, n.point(target.Shape, axes).flat, n.element(update, at))
+}
+
+func padPieces(op *ir.Op) []builder {
+	x, shape, spec := op.Args[0], op.Results[0].Shape, op.Attr.(ir.PadSpec)
+	// Negative padding crops: kept is what is left of x, and b is where that goes.
+	kept, b := whole(slices.Clone(x.Shape)), whole(slices.Clone(x.Shape))
+	for axis, dim := range x.Shape {
+		step := spec.Interior[axis] + 1
+		cropped := func(padding int) int { return (max(-padding, 0) + step - 1) / step }
+		kept.start[axis] = cropped(spec.Low[axis])
+		b.size[axis] = max(dim-kept.start[axis]-cropped(spec.High[axis]), 0)
+		b.start[axis], b.step[axis] = spec.Low[axis]+kept.start[axis]*step, step
+	}
+	fill := func(n *nest, _ []*kir.Index, _ point) *kir.Node { return n.scalar(op.Args[1]) }
+	builders := piece(whole(shape), fill)
+	if array.Count(b.size) > 0 && array.Count(b.step) == 1 {
+		builders = border(shape, b, fill)
+	}
+	return append(builders, piece(b, func(n *nest, inner []*kir.Index, _ point) *kir.Node { return n.at(x, n.place(kept, inner)) })...)
+}

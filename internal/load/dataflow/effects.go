@@ -1,0 +1,66 @@
+package dataflow
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/base/pretty"
+	"github.com/weft/weft/internal/ir"
+)
+
+// Check fails the call, when it gets here, unless all of ok is true. A tensor among args takes the verb %v, and prints its elements.
+func (c *Context) Check(ok *ir.Value, format string, args ...any) {
+	if a := c.Known(ok); a != nil && !slices.Contains(a.Data, 0) {
+		return
+	}
+	var tensors []*ir.Value
+	var places []int
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if x, isTensor := arg.(*ir.Value); isTensor {
+			tensors, places, args[i] = append(tensors, x), append(places, i), nil
+		}
+	}
+	pos, op := c.node.pos, c.node.Op
+	report := func(operands []string) error {
+		shown := slices.Clone(args)
+		for i, text := range operands {
+			shown[places[i]] = text
+		}
+		return &fault.Error{Kind: fault.ErrAssertion, Pos: pos, Op: op, Message: fmt.Sprintf(format, shown...)}
+	}
+	fail := &ir.Host{
+		Name: "check", Fails: true, Imported: true,
+		Says: func(operands []string) string { return report(operands).Error() },
+		Run: func(_ context.Context, values, _ []*array.Array) error {
+			texts := make([]string, len(values))
+			for i, a := range values {
+				texts[i] = pretty.Array(a, "%v")
+			}
+			return report(texts)
+		},
+	}
+	if ok.Rank() > 0 {
+		ok = c.Reduce(ir.And, ok, ir.Axes(ok.Rank())...)
+	}
+	c.If(ok, func() []*ir.Value { return nil }, func() []*ir.Value { return c.Emit(ir.HostCall, fail, tensors) })
+}
+
+var entropy = &ir.Host{
+	Name: "random key", Results: []array.Type{array.Of(array.Uint32, 2)}, Draws: true,
+	Run: func(_ context.Context, _, results []*array.Array) error {
+		for i := range results[0].Len() {
+			results[0].SetBits(i, rand.Uint64()) //nolint:gosec // it seeds a model's noise
+		}
+		return nil
+	},
+}
+
+// RandomKey gives a uint32[2] that is drawn anew whenever the program gets here.
+func (c *Context) RandomKey() *ir.Value {
+	return c.Once(func() []Value { return []Value{c.Op(ir.HostCall, entropy)} })[0].(*ir.Value)
+}

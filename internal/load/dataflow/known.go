@@ -1,0 +1,156 @@
+package dataflow
+
+import (
+	"bytes"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/base/limit"
+	"github.com/weft/weft/internal/eval/interp"
+	"github.com/weft/weft/internal/ir"
+)
+
+// origin says what it takes to learn a value's elements. Each includes those before it.
+type origin uint8
+
+const (
+	fromSmall  origin = iota + 1 // constants, by way of small values alone
+	fromLarge                    // constants
+	fromGiven                    // inputs whose elements are at hand
+	fromSample                   // small inputs that calls may change, if they spell a shape or the like
+	fromData                     // running the program
+)
+
+// smallLen is the most elements that are computed without need.
+const smallLen = 4096
+
+// fact is what has been found out about a value.
+type fact struct {
+	origin   origin
+	elements *array.Array
+}
+
+func (t *tracer) fact(x *ir.Value) *fact {
+	if missing := t.NumValues() - len(t.facts); missing > 0 {
+		t.facts = append(t.facts, make([]fact, missing)...)
+	}
+	return &t.facts[x.ID]
+}
+
+func (t *tracer) origin(x *ir.Value) origin {
+	if o := t.fact(x).origin; o != 0 {
+		return o
+	}
+	o := fromSmall
+	if x.Len() > smallLen {
+		o = fromLarge
+	}
+	if op := x.Op; op == nil || !op.Speculable() || len(op.Captures()) > 0 {
+		o = fromData
+	} else {
+		for _, arg := range op.Args {
+			if o = max(o, t.origin(arg)); o == fromData {
+				break
+			}
+		}
+	}
+	if o == fromSample && x.Is(ir.Compare) { // What is tested is data, and no shape.
+		o = fromData
+	}
+	if x.Len() == 0 {
+		o = fromSmall
+	}
+	t.fact(x).origin = o
+	return o
+}
+
+// evaluate computes a value that does not come from data.
+func (t *tracer) evaluate(x *ir.Value) *array.Array {
+	if a := x.Literal(); a != nil {
+		return a
+	}
+	if x.Len() == 0 {
+		return array.New(x.Type)
+	}
+	if x.Op == nil {
+		t.consulted[x.Index] = true
+		return t.given[x.Index].Elements()
+	}
+	if t.fact(x).elements == nil {
+		requireComputable(x)
+		args := make([]*array.Array, len(x.Op.Args))
+		for i, arg := range x.Op.Args {
+			args[i] = t.evaluate(arg)
+		}
+		for i, a := range interp.Eval(x.Op, args) {
+			t.fact(x.Op.Results[i]).elements = a
+		}
+	}
+	return t.fact(x).elements
+}
+
+func requireComputable(x *ir.Value) {
+	if x.Bytes() > limit.ShapeOperandBytes {
+		fault.Raise(fault.ErrLimit, "it needs the elements of a %v to be compiled, and the limit for that is %d MiB", x.Type, limit.ShapeOperandBytes>>20)
+	}
+}
+
+// known gives the elements of a constant, and of a value that is cheap to compute from constants. Otherwise it is nil.
+func (t *tracer) known(x *ir.Value) *array.Array {
+	if x.Is(ir.Constant) || t.origin(x) == fromSmall {
+		return t.evaluate(x)
+	}
+	return nil
+}
+
+// same reports whether two values of one type are sure to be equal.
+func (t *tracer) same(x, y *ir.Value) bool {
+	if x == y || x.Is(ir.Constant) && x.Literal() == y.Literal() {
+		return true
+	}
+	// Equal weights are still two weights.
+	if x.DType.Is(array.Inexact) && x.Rank() > 0 && x.Len() > 0 {
+		return false
+	}
+	return t.origin(x) == fromSmall && t.origin(y) == fromSmall && bytes.Equal(t.evaluate(x).Data, t.evaluate(y).Data)
+}
+
+// opaque returns x as a value that only running the program tells.
+func (t *tracer) opaque(x *ir.Value) *ir.Value {
+	if t.origin(x) != fromData {
+		x = t.Op(ir.Reshape, x.Shape, x)
+		t.fact(x).origin = fromData
+	}
+	return x
+}
+
+// Known returns the elements of x if they are at hand or cheap to compute, and otherwise nil. It never cuts.
+func (c *Context) Known(x *ir.Value) *array.Array {
+	r := c.t.step(asking)
+	if !r.done {
+		r.finish([]Value{c.t.known(x)})
+	}
+	return r.values[0].(*array.Array)
+}
+
+// Concrete returns the elements of x, which must not be modified. If they depend on data it cuts the program.
+func (c *Context) Concrete(x *ir.Value) *array.Array {
+	return c.demand(x, func() string { return "it needs the elements of " + c.operand(x) + ", which depend on data" })
+}
+
+func (c *Context) demand(x *ir.Value, cause func() string) *array.Array {
+	t := c.t
+	r := t.step(asking)
+	switch {
+	case r.done:
+	case t.origin(x) != fromData:
+		r.finish([]Value{t.evaluate(x)})
+	case t.Current() != t.region:
+		fault.Raise(fault.ErrUnsupported, "%s within a loop of its own", cause())
+	default:
+		requireComputable(x)
+		r.finish([]Value{answer{}})
+		panic(&demand{x, c.cut(cause())})
+	}
+	return r.values[0].(*array.Array)
+}

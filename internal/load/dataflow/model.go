@@ -1,0 +1,145 @@
+package dataflow
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/compiler"
+	"github.com/weft/weft/internal/front/model"
+	"github.com/weft/weft/internal/front/variable"
+	"github.com/weft/weft/internal/ir"
+)
+
+// Program is what an importer makes of a file.
+type Program struct {
+	// Graph has a parameter for each of Inputs, and a tensor result for each of Outputs.
+	Graph           *Graph
+	Inputs, Outputs []model.Port
+	// Variables lists all that the graphs use.
+	Variables []*Variable
+	// Init, unless nil, runs once, and may write any variable.
+	Init *Graph
+	// Names, unless nil, has the names by which users know some of the constants.
+	Names map[*array.Array]string
+}
+
+// Model is a Program that is ready to be specialised. It is a model.Source.
+type Model struct {
+	program         Program
+	graph           *Graph
+	inputs, outputs []model.Port
+	names           map[*array.Array]string
+	mutable         []*Variable // those that are written, and then those that are local
+	written         int
+	index           map[*Variable]int // into mutable
+}
+
+// New checks that a program is supported, and runs its Init.
+func New(p Program) (_ *Model, err error) {
+	defer fault.Catch(&err)
+	if g := p.Graph; !g.finished || len(g.captures) > 0 || len(g.params) != len(p.Inputs) || len(g.results) != len(p.Outputs) {
+		return nil, fault.New(fault.ErrInternal, "internal error: the graph %s does not fit its ports", g.name)
+	}
+	if err := requireSupported(p); err != nil {
+		return nil, err
+	}
+	if p.Init != nil {
+		if err := initialize(p.Init, p.Variables); err != nil {
+			return nil, err
+		}
+	}
+	return p.model(func(v *Variable) bool { return v.Written }), nil
+}
+
+// model returns the Model in which the chosen variables are state, and the others constants.
+func (p Program) model(chosen func(*Variable) bool) *Model {
+	m := newModel(p.Graph, p.Variables, chosen)
+	m.program, m.inputs, m.outputs, m.names = p, p.Inputs, p.Outputs, map[*array.Array]string{}
+	maps.Copy(m.names, p.Names)
+	for _, v := range p.Variables {
+		if _, mutable := m.index[v]; !mutable && v.Initial != nil {
+			m.names[v.Initial] = v.Name
+		}
+	}
+	for _, v := range m.Written() {
+		v.made.Do(func() {
+			if v.cell = variable.New(fault.Pos{File: v.Name}); v.Initial != nil {
+				v.cell.Set(v.Initial)
+			}
+		})
+	}
+	return m
+}
+
+// Thawed returns the model with the named variables as state, even if no call writes them.
+func (m *Model) Thawed(names []string) (*Model, error) {
+	for _, name := range names {
+		if !slices.ContainsFunc(m.program.Variables, func(v *Variable) bool { return v.Name == name && !v.Local }) {
+			return nil, fault.New(fault.ErrInvalid, "the model has no variable %q", name)
+		}
+	}
+	return m.program.model(func(v *Variable) bool { return v.Written || slices.Contains(names, v.Name) }), nil
+}
+
+// Variables lists all variables, written or not.
+func (m *Model) Variables() []*Variable { return m.program.Variables }
+
+func newModel(g *Graph, variables []*Variable, written func(*Variable) bool) *Model {
+	m := &Model{graph: g, index: map[*Variable]int{}}
+	add := func(wanted func(*Variable) bool) {
+		for _, v := range variables {
+			if _, listed := m.index[v]; !listed && wanted(v) {
+				m.index[v], m.mutable = len(m.mutable), append(m.mutable, v)
+			}
+		}
+	}
+	add(func(v *Variable) bool { return written(v) && !v.Local })
+	m.written = len(m.mutable)
+	add(func(v *Variable) bool { return v.Local })
+	return m
+}
+
+// initialize runs a graph on the initial values of variables.
+func initialize(g *Graph, variables []*Variable) error {
+	m := newModel(g, variables, func(*Variable) bool { return true })
+	r := m.NewRunner(1, func(f *ir.Func) (Executable, error) { return compiler.Compile(f, compiler.Options{}) })
+	defer r.Close()
+	values := make([]*array.Array, m.written)
+	for i, v := range m.Written() {
+		values[i] = v.Initial
+	}
+	_, values, err := r.run(context.Background(), nil, values)
+	for i, a := range values {
+		m.mutable[i].Initial = a
+	}
+	return err
+}
+
+// Inputs lists the model's inputs.
+func (m *Model) Inputs() []model.Port { return m.inputs }
+
+// Outputs lists the model's results.
+func (m *Model) Outputs() []model.Port { return m.outputs }
+
+// Written lists the variables that keep their state between calls.
+func (m *Model) Written() []*Variable { return m.mutable[:m.written:m.written] }
+
+// NameOf gives the name of a constant, such as a variable that no call writes, or "".
+func (m *Model) NameOf(constant *array.Array) string { return m.names[constant] }
+
+// main lowers the model's graph.
+func (t *tracer) main(args []Value) []*ir.Value {
+	results := t.call(t.model.graph, args, nil)
+	if t.model.outputs == nil {
+		return nil
+	}
+	for i, v := range results {
+		if _, ok := v.(*ir.Value); !ok {
+			fault.Raise(fault.ErrUnsupported, "the result %q is %s, but must be a tensor", t.model.outputs[i].Name, describe(v))
+		}
+	}
+	return Tensors(results)
+}

@@ -1,0 +1,29 @@
+package dataflow
+
+import (
+	"strconv"
+
+	"github.com/weft/weft/internal/front/model"
+)
+
+// Outline describes the model.
+func (m *Model) Outline() model.Outline { return m.program.outline() }
+
+// Outline describes the model that is refused.
+func (u *Unsupported) Outline() model.Outline {
+	o := u.Program.outline()
+	for _, op := range u.Ops {
+		refusal := model.Refusal{Op: op.Op, Reason: op.Reason}
+		for _, name := range op.Nodes {
+			refusal.Places = append(refusal.Places, "node "+strconv.Quote(name))
+		}
+		o.Refusals = append(o.Refusals, refusal)
+	}
+	return o
+}
+
+func (p Program) outline() model.Outline {
+	o := model.Outline{Inputs: p.Inputs, Outputs: p.Outputs, Ops: map[string]int{}}
+	p.Graph.walk(map[*Graph]bool{}, func(n *node) { o.Ops[n.Op]++ })
+	return o
+}

@@ -1,0 +1,46 @@
+package dataflow
+
+import (
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/ir"
+)
+
+// stored emits an array that the model's file holds.
+func (t *tracer) stored(a *array.Array) *ir.Value {
+	if param := t.tunable[a]; param != nil {
+		return param
+	}
+	return t.Constant(a)
+}
+
+// Weights lists a constant for each float array of the model's file that w computes with,
+// in order of first use. A scalar is among them only if it is a variable.
+func (m *Model) Weights(w *Whole) (weights []*ir.Value) {
+	wanted := map[*array.Array]bool{}
+	graphs := map[*Graph]bool{}
+	m.graph.walk(graphs, func(*node) {})
+	for g := range graphs {
+		for _, static := range g.statics {
+			if a, ok := static.(*array.Array); ok {
+				wanted[a] = a.Rank() > 0
+			}
+		}
+	}
+	for _, v := range m.program.Variables {
+		if _, mutable := m.index[v]; !mutable && v.Initial != nil {
+			wanted[v.Initial] = true
+		}
+	}
+	for op := range w.Body.All() {
+		if a, ok := op.Attr.(*array.Array); ok && wanted[a] && a.DType.Is(array.Inexact) && a.Len() > 0 {
+			weights, wanted[a] = append(weights, op.Results[0]), false
+		}
+	}
+	return weights
+}
+
+// Tunable is WholeOf with a last parameter in place of each of some of the model's Weights.
+// It lowers the model anew, so that nothing is decided by their stored values.
+func (m *Model) Tunable(inputs []Input, weights []*array.Array) (*Whole, error) {
+	return m.whole(inputs, weights)
+}

@@ -1,0 +1,174 @@
+package format
+
+import (
+	"bytes"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
+)
+
+// File is an open file that can be read in any order.
+type File struct {
+	io.ReaderAt
+	io.Closer
+	Size int64
+}
+
+// RandomAccess takes the results of opening a file. One that can only be read in order is read whole.
+func RandomAccess(f fs.File, err error) (File, error) {
+	if err != nil {
+		return File{}, err
+	}
+	info, err := f.Stat()
+	if at, ok := f.(io.ReaderAt); ok && err == nil && info.Mode().IsRegular() {
+		return File{at, f, info.Size()}, nil
+	}
+	data, err := io.ReadAll(f)
+	if err != nil {
+		_ = f.Close() // the first error says more
+		return File{}, err
+	}
+	return File{bytes.NewReader(data), f, int64(len(data))}, nil
+}
+
+// Beside opens the external data of the model at a path on disk. Links are followed, and must
+// end inside the model's folder or, if the model is itself a link, inside that of its target:
+// a model hub's cache keeps all of a model's files so.
+func Beside(model string) func(string) (File, error) {
+	return func(name string) (File, error) {
+		target, err := resolve(filepath.Join(filepath.Dir(model), filepath.FromSlash(name)))
+		if err != nil {
+			return File{}, err
+		}
+		folder, _ := resolve(filepath.Dir(model))
+		linked, _ := resolve(model)
+		for _, root := range []string{folder, filepath.Dir(linked)} {
+			if inside, err := filepath.Rel(root, target); err == nil && filepath.IsLocal(inside) {
+				if info, err := os.Stat(target); err == nil && !info.Mode().IsRegular() {
+					return File{}, fault.New(fault.ErrInvalid, "it is not a regular file")
+				}
+				return RandomAccess(os.OpenInRoot(root, inside))
+			}
+		}
+		return File{}, fault.New(fault.ErrInvalid, "it is a link that leaves the model's folder")
+	}
+}
+
+func resolve(name string) (string, error) {
+	name, err := filepath.EvalSymlinks(name)
+	if err != nil {
+		return "", err
+	}
+	return filepath.Abs(name)
+}
+
+// BesideIn opens the external data of the model at a path in fsys. It follows no link.
+func BesideIn(fsys fs.FS, model string) func(string) (File, error) {
+	return func(name string) (File, error) {
+		at := path.Dir(model)
+		for part := range strings.SplitSeq(name, "/") {
+			at = path.Join(at, part)
+			info, err := fs.Lstat(fsys, at)
+			if err != nil {
+				return File{}, err
+			}
+			if !info.IsDir() && !info.Mode().IsRegular() {
+				return File{}, fault.New(fault.ErrInvalid, "%s is a link or a special file, which could leave the model's folder", at)
+			}
+		}
+		return RandomAccess(fsys.Open(at))
+	}
+}
+
+type loader struct {
+	open        func(path string) (File, error)
+	files       map[string]*dataFile
+	sparseBytes int
+}
+
+type dataFile struct {
+	File
+	read   int64
+	shared map[placement][]byte // tied weights name the same bytes twice
+}
+
+type placement struct {
+	element      Element
+	offset, size int64
+}
+
+func (l *loader) close() {
+	for _, f := range l.files {
+		if f.Closer != nil {
+			_ = f.Close() // it was only read
+		}
+	}
+}
+
+// maxOpenFiles matters for models that have a file for each tensor.
+const maxOpenFiles = 64
+
+func (l *loader) file(t *Tensor) *dataFile {
+	name := t.external["location"]
+	clean := path.Clean(strings.ReplaceAll(name, `\`, "/"))
+	if !fs.ValidPath(clean) || !filepath.IsLocal(clean) || clean == "." {
+		fault.Raise(fault.ErrInvalid, "tensor %q: external data must be inside the model's folder, and %q is not", t.Name, name)
+	}
+	f := l.files[clean]
+	if f == nil {
+		f = &dataFile{shared: map[placement][]byte{}}
+		if l.files[clean] = f; len(l.files)%maxOpenFiles == 0 {
+			l.close()
+			for _, other := range l.files {
+				other.File = File{}
+			}
+		}
+	}
+	if f.Closer == nil {
+		var err error
+		if f.File, err = l.open(clean); err != nil {
+			fault.Raise(err, "tensor %q: external data %q: %v", t.Name, name, err)
+		}
+	}
+	return f
+}
+
+func (t *Tensor) entry(key string, otherwise int64) int64 {
+	text, found := t.external[key]
+	if !found {
+		return otherwise
+	}
+	n, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || n < 0 {
+		t.fail("has external data with the %s %q", key, text)
+	}
+	return n
+}
+
+func (l *loader) readExternal(t *Tensor, typ array.Type) *array.Array {
+	size := int64(t.storedBytes(typ))
+	if length := t.entry("length", size); length != size && length != 0 {
+		t.fail("is %v, of %d bytes, but its external data has %d", typ, size, length)
+	}
+	f, at := l.file(t), placement{t.Element, t.entry("offset", 0), size}
+	if at.offset > f.Size || size > f.Size-at.offset {
+		t.fail("needs %d bytes from offset %d of %q, which has %d", size, at.offset, t.external["location"], f.Size)
+	}
+	if data, found := f.shared[at]; found && len(data) == typ.Bytes() {
+		return &array.Array{Type: typ, Data: data}
+	}
+	// Else a small model could name a file's bytes over and over.
+	if f.read += size; f.read > 2*f.Size {
+		t.fail("and others overlap in %q", t.external["location"])
+	}
+	a := t.readRaw(typ, f, at.offset)
+	f.shared[at] = a.Data
+	return a
+}

@@ -1,0 +1,184 @@
+package rules
+
+import (
+	"math"
+	"slices"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/load/dataflow"
+)
+
+func optionalInts(c *dataflow.Context, input int) []int {
+	if x := c.Optional(input); x != nil {
+		return c.Ints(x)
+	}
+	return nil
+}
+
+func optionalInt(c *dataflow.Context, input, otherwise int) int {
+	if x := c.Optional(input); x != nil {
+		return c.Int(x)
+	}
+	return otherwise
+}
+
+// scalar takes the one element of x, whatever its rank.
+func scalar(c *dataflow.Context, x *ir.Value) *ir.Value {
+	require(x.Len() == 1, "needs a scalar where it has %v", x.Type)
+	return c.Reshape(x)
+}
+
+// optionalScalar is an input with one element, or else a number.
+func optionalScalar(c *dataflow.Context, input int, dtype array.DType, otherwise float64) *ir.Value {
+	if x := c.Optional(input); x != nil {
+		return scalar(c, x)
+	}
+	return c.Scalar(dtype, otherwise)
+}
+
+// ranked is an input that must have a certain rank.
+func ranked(c *dataflow.Context, input, rank int) *ir.Value {
+	x := c.In(input)
+	require(x.Rank() == rank, "input %d must have rank %d, not be %v", input, rank, x.Type)
+	return x
+}
+
+// shaped checks the shape of x, unless it is absent.
+func shaped(x *ir.Value, what string, shape ...int) *ir.Value {
+	if x != nil {
+		require(slices.Equal(x.Shape, shape), "%s must have the shape %v, not %v", what, shape, x.Shape)
+	}
+	return x
+}
+
+// wide is Widen for an input that may be absent. It passes nil on.
+func wide(c *dataflow.Context, x *ir.Value) *ir.Value {
+	if x == nil {
+		return nil
+	}
+	return c.Widen(x)
+}
+
+// returnAs returns results in the element type of like.
+func returnAs(c *dataflow.Context, like *ir.Value, results ...*ir.Value) {
+	converted := make([]*ir.Value, len(results))
+	for i, result := range results {
+		converted[i] = c.Convert(result, like.DType)
+	}
+	c.Return(converted...)
+}
+
+// onto applies a binary op to x and y, which broadcasts to x. An absent y changes nothing.
+func onto(c *dataflow.Context, kind ir.Kind, x, y *ir.Value) *ir.Value {
+	if y == nil {
+		return x
+	}
+	return c.Apply(kind, x, c.BroadcastTo(c.Convert(y, x.DType), x.Shape))
+}
+
+// along lays a vector along one axis of like. It passes nil on.
+func along(c *dataflow.Context, vector, like *ir.Value, axis int) *ir.Value {
+	if vector == nil {
+		return nil
+	}
+	require(axis < like.Rank(), "%v has no axis %d", like.Type, axis)
+	return c.Broadcast(shaped(vector, "a parameter", like.Shape[axis]), like.Shape, []int{axis})
+}
+
+func times(c *dataflow.Context, x *ir.Value, factor float64) *ir.Value {
+	if factor == 1 {
+		return x
+	}
+	return c.With(ir.Mul, x, factor)
+}
+
+// is compares x with a number.
+func is(c *dataflow.Context, x *ir.Value, relation ir.Direction, y float64) *ir.Value {
+	return c.Compare(relation, x, c.Full(x.Type, y))
+}
+
+// unless replaces x with a number where kept is false.
+func unless(c *dataflow.Context, kept, x *ir.Value, otherwise float64) *ir.Value {
+	return c.Do(ir.Select, kept, x, c.Scalar(x.DType, otherwise))
+}
+
+func clamp(c *dataflow.Context, x *ir.Value, least, most float64) *ir.Value {
+	return c.With(ir.Min, c.With(ir.Max, x, least), most)
+}
+
+func square(c *dataflow.Context, x *ir.Value) *ir.Value { return c.Apply(ir.Mul, x, x) }
+
+func zeros(c *dataflow.Context, dtype array.DType, shape ...int) *ir.Value {
+	return c.Full(array.Of(dtype, shape...), 0)
+}
+
+// counting is 0, 1, … n-1.
+func counting(c *dataflow.Context, dtype array.DType, n int) *ir.Value {
+	return c.Iota(array.Of(dtype, n), 0)
+}
+
+// axesFrom lists the axes of x from one on.
+func axesFrom(x *ir.Value, first int) []int { return ir.Axes(x.Rank())[first:] }
+
+// row takes the part of x at one position, which may be known only at run time, on the first axis.
+func row(c *dataflow.Context, x, i *ir.Value) *ir.Value {
+	if x.Len() == 0 { // as in a loop of no trips
+		return zeros(c, x.DType, x.Shape[1:]...)
+	}
+	return c.At(x, []*ir.Value{i})
+}
+
+// setRow replaces what row takes.
+func setRow(c *dataflow.Context, x, i, y *ir.Value) *ir.Value {
+	if x.Len() == 0 {
+		return x
+	}
+	return c.SetWindow(x, c.ExpandDims(y, 0), []*ir.Value{i})
+}
+
+// padTo pads the end of an axis with a number, or cuts it short.
+func padTo(c *dataflow.Context, x *ir.Value, axis, length int, fill float64) *ir.Value {
+	if length <= x.Shape[axis] {
+		return c.SliceAxis(x, axis, 0, length)
+	}
+	return c.PadAxis(x, axis, 0, length-x.Shape[axis], c.Scalar(x.DType, fill))
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+// checkRange makes the call fail unless all of x is from least to most. It reports whether x may be negative.
+func checkRange(c *dataflow.Context, what string, x *ir.Value, least, most int) (negative bool) {
+	compose.Require(x.DType, array.Signed)
+	if known := c.Known(x); known != nil && known.Len() <= 4096 {
+		low, high := int64(math.MaxInt64), int64(math.MinInt64)
+		for i := range known.Len() {
+			low, high = min(low, known.Int(i)), max(high, known.Int(i))
+		}
+		if low >= int64(least) && high <= int64(most) {
+			return low < 0
+		}
+	}
+	if x.Len() == 0 {
+		return false
+	}
+	x = c.Convert(x, array.Int64)
+	low, high := c.Reduce(ir.Min, x, axesFrom(x, 0)...), c.Reduce(ir.Max, x, axesFrom(x, 0)...)
+	worst := c.Apply(ir.Select, is(c, high, ir.GT, float64(most)), high, low)
+	ok := c.Apply(ir.And, is(c, worst, ir.GE, float64(least)), is(c, worst, ir.LE, float64(most)))
+	c.Check(ok, what+" %v is out of range: it must be from %d to %d", worst, least, most)
+	return least < 0
+}
+
+// index checks positions along an axis of a length, and resolves those that count from its end.
+func index(c *dataflow.Context, x *ir.Value, length int) *ir.Value {
+	negative := checkRange(c, "index", x, -length, length-1)
+	if length <= math.MaxInt32 {
+		x = c.Convert(x, array.Int32)
+	}
+	if negative {
+		x = c.Apply(ir.Select, is(c, x, ir.LT, 0), c.With(ir.Add, x, float64(length)), x)
+	}
+	return x
+}

@@ -1,0 +1,93 @@
+package translate
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/pass/decompose"
+)
+
+// The LAPACK calls here have no op in the IR, and become loops at once.
+
+func (c lapackCall) expand(e decompose.Expansion, args []*ir.Value, results ...array.Type) []*ir.Value {
+	if c.a.Len() > 0 {
+		return e.Emit(c.Builder, len(c.batch), args, results)
+	}
+	values := make([]*ir.Value, len(results))
+	for i, t := range results {
+		values[i] = c.Full(t, 0)
+	}
+	return values
+}
+
+// stacked is the type that has an array of these dims for each matrix.
+func (c lapackCall) stacked(dtype array.DType, dims ...int) array.Type {
+	return array.Of(dtype, slices.Concat(c.batch, dims)...)
+}
+
+func (c lapackCall) order() int {
+	if c.rows != c.columns {
+		c.op.Fail("needs square matrices, not %v", c.a.Type)
+	}
+	return c.rows
+}
+
+func (c lapackCall) require(v *ir.Value, want array.Type) {
+	if !v.Equal(want) {
+		c.op.Fail("needs an operand of %v, not %v", want, v.Type)
+	}
+}
+
+func (c lapackCall) pivotedQR() []*ir.Value {
+	order := c.stacked(array.Int32, c.columns)
+	c.require(c.args[1], order)
+	results := c.expand(decompose.PivotedQR, c.args, c.a.Type, order, c.stacked(c.a.DType, min(c.rows, c.columns)))
+	if c.rows == 0 {
+		results[1] = c.Apply(ir.Add, c.Iota(order, len(c.batch)), c.Full(order, 1))
+	}
+	return results
+}
+
+func (c lapackCall) hessenberg() []*ir.Value {
+	if c.settings().Int("low") != 1 || c.settings().Int("high") != c.order() {
+		panic(c.op.Fault(fault.ErrUnsupported, "only the whole matrix can be reduced"))
+	}
+	return append(c.expand(decompose.Hessenberg, c.args, c.a.Type, c.stacked(c.a.DType, max(c.rows-1, 0))), c.status(0))
+}
+
+func (c lapackCall) tridiagonal() []*ir.Value {
+	part, off := c.a.DType.Real(), max(c.order()-1, 0)
+	return append(c.expand(decompose.Tridiagonal(c.option("uplo", "LU") == 'L'), c.args,
+		c.a.Type, c.stacked(part, c.rows), c.stacked(part, off), c.stacked(c.a.DType, off)), c.status(0))
+}
+
+// tridiagonalSolve starts with the diagonals, which stand for LAPACK's scratch vectors.
+func (c lapackCall) tridiagonalSolve() []*ir.Value {
+	for _, diagonal := range c.args[:3] {
+		c.require(diagonal, c.stacked(c.a.DType, c.rows))
+	}
+	return slices.Concat(c.args[:3], c.expand(decompose.TridiagonalSolve, c.args, c.a.Type, c.stacked(array.Int32)))
+}
+
+// eig gives a real matrix's eigenvalues in two parts.
+func (c lapackCall) eig() []*ir.Value {
+	n, dtype := c.order(), array.Complex64
+	if c.a.DType.Real() == array.Float64 {
+		dtype = array.Complex128
+	}
+	vectors := c.stacked(dtype, n, n)
+	results := c.expand(decompose.Eig, c.args, c.stacked(dtype, n), vectors, vectors, c.stacked(array.Int32))
+	if c.a.DType == dtype {
+		return results
+	}
+	return append([]*ir.Value{c.Apply(ir.Real, results[0]), c.Apply(ir.Imag, results[0])}, results[1:]...)
+}
+
+// schur has before its status the number of eigenvalues that were sorted to the front.
+func (c lapackCall) schur() []*ir.Value {
+	c.option("sort", "N")
+	results := c.expand(decompose.Schur, c.args, c.a.Type, c.a.Type, c.stacked(c.a.DType, c.order()), c.stacked(array.Int32))
+	return slices.Insert(results, 3, c.status(0))
+}

@@ -1,0 +1,143 @@
+package tensorflow
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/base/limit"
+	"github.com/weft/weft/internal/ir"
+)
+
+// TF1 has no branches: a Switch gives its value on one of its outputs, all that uses another
+// is dead and does not run, and a Merge gives whichever of its inputs is alive.
+
+// choice is what a Switch tests. A Bool selector has two ways, of which false is the first.
+type choice struct {
+	selector edge
+	ways     int
+}
+
+// condition says that a choice goes one way.
+type condition struct {
+	choice
+	side int
+}
+
+// everySide is the side of the last condition of a Merge.
+const everySide = -1
+
+// switchN is the Switch with any number of ways that freezing makes of a Case.
+const switchN = "_SwitchN"
+
+func (v *vertex) isSwitch() bool { return v.is("Switch") || v.is(switchN) && len(v.inputs) == 2 }
+
+// guard lists, outermost first, the conditions under which a vertex is alive. It never changes.
+type guard []condition
+
+func (g guard) and(c condition) guard {
+	if len(g) >= limit.GraphDepth {
+		fault.Raise(fault.ErrLimit, "the graph's conditions nest more than %d deep", limit.GraphDepth)
+	}
+	return append(slices.Clip(g), c)
+}
+
+func (g guard) join(other guard) guard {
+	if len(g) < len(other) {
+		g, other = other, g
+	}
+	if slices.Equal(g[:len(other)], other) {
+		return g
+	}
+	for _, c := range other {
+		if !slices.Contains(g, c) {
+			g = g.and(c)
+		}
+	}
+	return g
+}
+
+// choiceOf finds what a Switch tests, behind the nodes that only hand it on.
+func choiceOf(v *vertex) choice {
+	e := v.inputs[1]
+	for e.is("Identity") || e.isSwitch() {
+		e = e.inputs[0]
+	}
+	return choice{e, v.outputs}
+}
+
+// guardOf gives the conditions under which an edge is alive.
+func (b *body) guardOf(e edge) guard {
+	if e.isSwitch() {
+		return b.guards[e.vertex].and(condition{choiceOf(e.vertex), e.output})
+	}
+	return b.guardAfter(e.vertex)
+}
+
+// guardAfter gives the conditions under which a vertex has run.
+func (b *body) guardAfter(v *vertex) guard {
+	g := b.guards[v]
+	if len(g) > 0 && g[len(g)-1].side == everySide {
+		return g[:len(g)-1]
+	}
+	return g
+}
+
+func (b *body) findGuards(order []*vertex) {
+	b.guards, b.alive = map[*vertex]guard{}, map[*vertex][]int{}
+	for _, v := range order {
+		var g guard
+		switch {
+		case v.is("ControlTrigger"): // which runs after the dead too
+		case v.is("Merge") && len(v.inputs) > 1:
+			g = b.mergedGuard(v)
+		default:
+			for _, in := range v.inputs {
+				g = g.join(b.guardOf(in))
+			}
+			for _, needed := range v.after {
+				g = g.join(b.guardAfter(needed))
+			}
+		}
+		if len(g) > 0 {
+			b.guards[v] = g
+		}
+	}
+}
+
+// mergedGuard is the guard of a Merge whose inputs differ only in the side of one choice, and otherwise nil.
+func (b *body) mergedGuard(merge *vertex) guard {
+	within := func(g, other guard) bool {
+		return !slices.ContainsFunc(g, func(c condition) bool { return !slices.Contains(other, c) })
+	}
+	first, second := b.guardOf(merge.inputs[0]), b.guardOf(merge.inputs[1])
+	var deciding choice
+	for _, c := range first {
+		if side, _ := second.without(c.choice); side != everySide && side != c.side {
+			deciding = c.choice
+		}
+	}
+	if deciding.ways != len(merge.inputs) {
+		return nil
+	}
+	_, shared := first.without(deciding)
+	inputs := ir.Repeat(-1, deciding.ways)
+	for i, in := range merge.inputs {
+		side, rest := b.guardOf(in).without(deciding)
+		if side == everySide || inputs[side] >= 0 || !within(shared, rest) || !within(rest, shared) {
+			return nil
+		}
+		inputs[side] = i
+	}
+	b.alive[merge] = inputs
+	return shared.and(condition{deciding, everySide})
+}
+
+// without takes out the last condition on a choice, and tells its side, or everySide if there is none.
+func (g guard) without(c choice) (side int, rest guard) {
+	for i, held := range slices.Backward(g) {
+		if held.choice == c {
+			return held.side, slices.Concat(g[:i], g[i+1:])
+		}
+	}
+	return everySide, g
+}

@@ -1,0 +1,113 @@
+package numeric
+
+import (
+	"math"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/load/tensorflow/node"
+)
+
+func init() {
+	for names, kind := range map[string]ir.Kind{
+		"Neg": ir.Neg, "LogicalNot Invert": ir.Not, "Sqrt": ir.Sqrt, "Rsqrt": ir.Rsqrt, "Exp": ir.Exp, "Expm1": ir.Expm1,
+		"Log": ir.Log, "Log1p": ir.Log1p, "Sigmoid": ir.Logistic, "Sin": ir.Sin, "Cos": ir.Cos, "Tan": ir.Tan,
+		"Asin": ir.Asin, "Acos": ir.Acos, "Atan": ir.Atan, "Sinh": ir.Sinh, "Cosh": ir.Cosh, "Tanh": ir.Tanh,
+		"Asinh": ir.Asinh, "Acosh": ir.Acosh, "Atanh": ir.Atanh, "Erf": ir.Erf, "Erfc": ir.Erfc, "Erfinv": ir.ErfInv,
+		"Lgamma": ir.Lgamma, "Digamma": ir.Digamma, "BesselI1e": ir.BesselI1e, "IsFinite": ir.IsFinite,
+		"Add AddV2": ir.Add, "Sub": ir.Sub, "Mul": ir.Mul, "Div RealDiv": ir.Div, "Mod TruncateMod": ir.Rem, "Pow": ir.Pow,
+		"Maximum": ir.Max, "Minimum": ir.Min, "LogicalAnd BitwiseAnd": ir.And, "LogicalOr BitwiseOr": ir.Or,
+		"BitwiseXor": ir.Xor, "Atan2": ir.Atan2, "NextAfter": ir.NextAfter, "Zeta": ir.Zeta, "Polygamma": ir.Polygamma,
+	} {
+		plain(names, func(s site, in values) value { return s.Do(kind, in...) })
+	}
+	for names, kind := range map[string]ir.Kind{"Floor": ir.Floor, "Ceil": ir.Ceil, "Round Rint": ir.RoundEven} {
+		unary(names, func(b calc, x value) value {
+			if x.DType.Is(array.Integer) {
+				return x
+			}
+			return b.Apply(kind, x)
+		})
+	}
+	unary("Abs", calc.Abs)
+	unary("Conj", calc.conj)
+	unary("Square", calc.square)
+	unary("Sign", calc.Sign)
+	unary("Reciprocal Inv", func(b calc, x value) value { return b.div(1, x) })
+	unary("IsNan", func(b calc, x value) value { return b.ne(x, x) })
+	unary("IsInf", func(b calc, x value) value { return b.eq(b.Abs(x), math.Inf(1)) })
+	unary("PopulationCount", func(b calc, x value) value { return b.Convert(b.Apply(ir.Popcount, x), array.Uint8) })
+
+	binary("TruncateDiv", truncateDiv)
+	binary("FloorDiv", calc.FloorDiv)
+	binary("FloorMod", calc.FloorMod)
+	binary("SquaredDifference", func(b calc, x, y value) value { d := b.sub(x, y); return b.mul(b.conj(d), d) })
+	binary("MulNoNan", func(b calc, x, y value) value { return b.where(b.eq(y, 0), 0, b.mul(x, y)) })
+	// The operand that is not used is replaced too, so that the gradient has no NaN either.
+	binary("DivNoNan", func(b calc, x, y value) value {
+		zero := b.eq(y, 0)
+		return b.where(zero, 0, b.div(x, b.where(zero, 1, y)))
+	})
+	for name, f := range map[string]func(b calc, x, y value) value{
+		"Xdivy":   func(b calc, x, y value) value { return b.div(x, y) },
+		"Xlogy":   func(b calc, x, y value) value { return b.mul(x, b.log(y)) },
+		"Xlog1py": func(b calc, x, y value) value { return b.mul(x, b.Apply(ir.Log1p, y)) },
+	} {
+		binary(name, func(b calc, x, y value) value {
+			zero := b.eq(x, 0)
+			return b.where(zero, x, f(b, x, b.where(zero, 1, y)))
+		})
+	}
+	binary("LeftShift", func(b calc, x, y value) value { return b.shift(ir.ShiftLeft, x, y) })
+	binary("RightShift", func(b calc, x, y value) value {
+		if x.DType.Is(array.Signed) {
+			return b.shift(ir.ShiftRightArithmetic, x, y)
+		}
+		return b.shift(ir.ShiftRightLogical, x, y)
+	})
+	plain("AddN", addN)
+	define("AccumulateNV2", func(n *node.Node) single { n.Ignore("shape"); return addN })
+	plain("ClipByValue", func(s site, in values) value {
+		return s.BroadcastTo(s.max(s.min(in[0], in[2]), in[1]), in[0].Shape)
+	})
+	plain("SelectV2", func(s site, in values) value { return s.Do(ir.Select, in...) })
+	plain("Select", func(s site, in values) value {
+		requireShape(in[2], in[1].Shape, "the second choice")
+		require(in[0].Rank() <= in[1].Rank(), "the condition has more axes than the choices")
+		if in[0].Rank() <= 1 {
+			requireShape(in[0], in[1].Shape[:in[0].Rank()], "the condition")
+			return s.where(s.leading(in[0], in[1].Shape), in[1], in[2])
+		}
+		return s.Apply(ir.Select, in...)
+	})
+}
+
+func unary(names string, f func(b calc, x value) value) {
+	plain(names, func(s site, in values) value { return f(s.calc, in[0]) })
+}
+
+func binary(names string, f func(b calc, x, y value) value) {
+	plain(names, func(s site, in values) value { return f(s.calc, in[0], in[1]) })
+}
+
+func addN(s site, in values) value {
+	require(len(in) > 0, "needs an input")
+	total := in[0]
+	for _, x := range in[1:] {
+		total = s.Apply(ir.Add, total, x)
+	}
+	return total
+}
+
+// shift clamps the distance to the width, as TensorFlow does.
+func (b calc) shift(kind ir.Kind, x, distance value) value {
+	return b.Do(kind, x, b.clamp(distance, 0, 8*x.DType.Size()-1))
+}
+
+func truncateDiv(b calc, x, y value) value {
+	q := b.div(x, y)
+	if q.DType.Is(array.Integer) {
+		return q
+	}
+	return b.where(b.lt(q, 0), b.Apply(ir.Ceil, q), b.floor(q))
+}

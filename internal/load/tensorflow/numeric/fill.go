@@ -1,0 +1,55 @@
+package numeric
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/load/tensorflow/node"
+)
+
+func init() {
+	plain("Fill", func(s site, in values) value { return s.Splat(s.scalar(in[1]), s.sizes(in[0])) })
+	unary("ZerosLike", func(b calc, x value) value { return b.Full(x.Type, 0) })
+	unary("OnesLike", func(b calc, x value) value { return b.Full(x.Type, 1) })
+	define("Empty", func(n *node.Node) single {
+		dtype := n.DType("dtype")
+		n.Ignore("init") // Zeros serve either way.
+		return func(s site, in values) value { return s.full(dtype, 0, s.sizes(in[0])...) }
+	})
+	plain("Range", func(s site, in values) value {
+		start, delta := s.scalar(in[0]), s.scalar(in[2])
+		length := s.rangeLength(start, s.scalar(in[1]), delta)
+		n := s.int(length)
+		require(n >= 0, "the step is zero, or leads away from the limit")
+		steps := s.Iota(array.Of(s.Widen(start).DType, n), 0)
+		return s.Convert(s.add(s.Widen(start), s.mul(steps, s.Widen(delta))), start.DType)
+	})
+	plain("LinSpace", func(s site, in values) value {
+		n := s.count(in[2])
+		require(n > 0, "needs a positive count")
+		return s.Linspace(s.scalar(in[0]), s.scalar(in[1]), n)
+	})
+	define("OneHot", func(n *node.Node) single {
+		axis := n.Int("axis")
+		return func(s site, in values) value {
+			indices, axis := s.index(in[0]), compose.Axis(axis, in[0].Rank()+1)
+			shape := slices.Insert(slices.Clone(indices.Shape), axis, s.count(in[1]))
+			hot := s.eq(s.ExpandDims(indices, axis), s.Iota(array.Of(indices.DType, shape...), axis))
+			return s.where(hot, s.scalar(in[2]), s.scalar(in[3]))
+		}
+	})
+}
+
+// rangeLength counts the steps from start to limit, as Int64. It is -1 if they never get there.
+func (b calc) rangeLength(start, limit, delta value) value {
+	arrives := b.or(b.and(b.gt(delta, 0), b.le(start, limit)), b.and(b.lt(delta, 0), b.ge(start, limit)))
+	if start.DType.Is(array.Integer) {
+		in := b.convertAll(array.Int64, start, limit, delta)
+		step := b.Abs(in[2])
+		return b.where(arrives, b.div(b.add(b.Abs(b.sub(in[1], in[0])), b.sub(step, 1)), step), -1)
+	}
+	steps := b.Apply(ir.Ceil, b.Abs(b.div(b.sub(limit, start), delta)))
+	return b.where(arrives, b.Convert(steps, array.Int64), -1)
+}

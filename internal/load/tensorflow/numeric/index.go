@@ -1,0 +1,188 @@
+package numeric
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/load/dataflow"
+	"github.com/weft/weft/internal/load/tensorflow/node"
+)
+
+func init() {
+	define("Gather", func(n *node.Node) single {
+		n.Ignore("validate_indices") // TensorFlow checks them either way.
+		return func(s site, in values) value { return s.gather(in[0], in[1], 0, 0) }
+	})
+	define("GatherV2", func(n *node.Node) single {
+		batch := n.Int("batch_dims")
+		return func(s site, in values) value { return s.gather(in[0], in[1], s.int(in[2]), batch) }
+	})
+	define("GatherNd", gatherNd)
+	define("ScatterNd", func(n *node.Node) single {
+		lenient := ignoresBadIndices(n)
+		return func(s site, in values) value {
+			return s.scatterNd(ir.Add, s.full(in[1].DType, 0, s.sizes(in[2])...), in[0], in[1], lenient)
+		}
+	})
+	for names, kind := range map[string]ir.Kind{
+		"TensorScatterUpdate": 0, "TensorScatterAdd ScatterNdNonAliasingAdd": ir.Add, "TensorScatterSub": ir.Sub,
+		"TensorScatterMax": ir.Max, "TensorScatterMin": ir.Min,
+	} {
+		define(names, func(n *node.Node) single {
+			lenient := ignoresBadIndices(n)
+			return func(s site, in values) value { return s.scatterNd(kind, in[0], in[1], in[2], lenient) }
+		})
+	}
+	for name, kind := range map[string]ir.Kind{"InplaceUpdate": 0, "InplaceAdd": ir.Add, "InplaceSub": ir.Sub} {
+		plain(name, func(s site, in values) value {
+			require(in[0].Rank() > 0, "needs rows")
+			rows := s.FloorMod(in[1], s.Scalar(in[1].DType, float64(in[0].Shape[0])))
+			return ScatterRows(s.c, kind, in[0], rows, in[2])
+		})
+	}
+	plain("InvertPermutation", func(s site, in values) value {
+		perm := in[0]
+		requireRank(perm, 1, "the permutation")
+		inverse := ScatterRows(s.c, 0, s.Full(perm.Type, -1), perm, s.Iota(perm.Type, 0))
+		s.c.Check(s.ge(inverse, 0), "%v repeats an index", perm)
+		return inverse
+	})
+	plain("UnravelIndex", func(s site, in values) value {
+		dims := s.sizes(in[1])
+		require(len(dims) > 0 && slices.Min(dims) > 0, "the dimensions %v must be positive", dims)
+		s.checkIndices("the index", in[0], array.Count(dims))
+		return s.stack(0, s.Unravel(in[0], dims)...)
+	})
+	plain("Where", func(s site, in values) value {
+		found := s.c.Positions(s.flat(s.Convert(in[0], array.Bool)))
+		if in[0].Rank() == 0 || found.Len() == 0 {
+			return s.full(array.Int64, 0, found.Len(), in[0].Rank())
+		}
+		return s.Convert(s.stack(1, s.Unravel(found, in[0].Shape)...), array.Int64)
+	})
+	defineSeveral("DynamicPartition", dynamicPartition)
+	plain("DynamicStitch ParallelDynamicStitch", dynamicStitch)
+}
+
+// gather replaces an axis of x with the axes of indices. The first batch axes of both go together.
+func (s site) gather(x, indices value, axis, batch int) value {
+	if axis = compose.Axis(axis, x.Rank()); batch < 0 {
+		batch += indices.Rank()
+	}
+	require(batch >= 0 && batch <= min(axis, indices.Rank()) && slices.Equal(x.Shape[:batch], indices.Shape[:batch]),
+		"the shapes %v and %v do not share %d batch axes before axis %d", x.Shape, indices.Shape, batch, axis)
+	shape := slices.Concat(x.Shape[:axis], indices.Shape[batch:], x.Shape[axis+1:])
+	if array.Count(shape) == 0 {
+		return s.full(x.DType, 0, shape...)
+	}
+	s.checkIndices("the index", indices, x.Shape[axis])
+	if batch == 0 || x.Len() == 0 {
+		return s.Reshape(s.TakeInRange(x, axis, s.Reshape(indices, indices.Shape[batch:]...)), shape...)
+	}
+	batchAxes := ir.Axes(batch)
+	listed := ir.Axes(axis + indices.Rank() - batch)[axis:]
+	return s.Op(ir.Gather, ir.GatherSpec{
+		Sizes: slices.Concat(ir.Repeat(1, batch), ir.With(x.Shape, axis, 1)[batch:]),
+		Indexing: ir.Indexing{
+			WindowAxes: ir.OtherAxes(len(shape), batchAxes, listed), CollapsedAxes: []int{axis}, IndexedAxes: []int{axis},
+			OperandBatchAxes: batchAxes, IndexBatchAxes: batchAxes, VectorAxis: indices.Rank(),
+		},
+	}, x, indices)
+}
+
+func ignoresBadIndices(n *node.Node) bool {
+	return n.Choice("bad_indices_policy", "", "DEFAULT", "ERROR", "IGNORE") == "IGNORE"
+}
+
+// coordinates splits the last axis of indices into an index for each leading axis of x.
+func (s site) coordinates(x, indices value, lenient bool) values {
+	require(indices.Rank() > 0 && last(indices.Shape) <= x.Rank(), "indices of shape %v do not suit the shape %v", indices.Shape, x.Shape)
+	coordinates := s.unstack(s.index(indices), -1)
+	for axis, index := range coordinates {
+		if !lenient {
+			s.checkIndices(fmt.Sprintf("on axis %d, the index", axis), index, x.Shape[axis])
+		}
+	}
+	return coordinates
+}
+
+func gatherNd(n *node.Node) single {
+	lenient := ignoresBadIndices(n)
+	return func(s site, in values) value {
+		x, coordinates := in[0], s.coordinates(in[0], in[1], lenient)
+		shape := slices.Concat(in[1].Shape[:in[1].Rank()-1], x.Shape[len(coordinates):])
+		switch {
+		case len(coordinates) == 0:
+			return s.BroadcastTo(x, shape)
+		case x.Len() == 0:
+			return s.full(x.DType, 0, shape...)
+		}
+		picked := s.At(x, coordinates)
+		for axis, index := range coordinates {
+			if lenient {
+				picked = s.where(s.leading(s.within(index, x.Shape[axis]), shape), picked, 0)
+			}
+		}
+		return picked
+	}
+}
+
+func (s site) scatterNd(kind ir.Kind, x, indices, updates value, lenient bool) value {
+	coordinates := s.coordinates(x, indices, lenient)
+	listed := indices.Shape[:indices.Rank()-1]
+	if indices.Len() == 0 && updates.Len() == 0 {
+		return x
+	}
+	requireShape(updates, slices.Concat(listed, x.Shape[len(coordinates):]), "the updates")
+	if len(coordinates) == 0 {
+		return s.Item(s.scatter(kind, s.ExpandDims(x, 0), updates, s.full(array.Int32, 0, listed...)), 0, 0)
+	}
+	return s.scatter(kind, x, updates, coordinates...)
+}
+
+// scatter combines updates into the leading axes of x, or replaces if kind is 0. It drops those out of range.
+func (b calc) scatter(kind ir.Kind, x, updates value, coordinates ...value) value {
+	if kind == ir.Sub {
+		kind, updates = ir.Add, b.neg(updates)
+	}
+	return b.ScatterAny(kind, x, updates, coordinates)
+}
+
+// ScatterRows combines updates, or one scalar, into the rows of x that indices name. A kind of 0 replaces.
+func ScatterRows(c *dataflow.Context, kind ir.Kind, x, indices, updates *ir.Value) *ir.Value {
+	s := at(c)
+	require(x.Rank() > 0, "a scalar has no rows")
+	if updates.Rank() > 0 {
+		requireShape(updates, slices.Concat(indices.Shape, x.Shape[1:]), "the updates")
+	}
+	s.checkIndices("the index", indices, x.Shape[0])
+	return s.scatter(kind, x, updates, indices)
+}
+
+// rowsOf makes a list of the slices of x, one for each of ids.
+func (b calc) rowsOf(x, ids value) value {
+	require(ids.Rank() <= x.Rank() && slices.Equal(ids.Shape, x.Shape[:ids.Rank()]), "the shape %v does not start with %v", x.Shape, ids.Shape)
+	return b.Reshape(x, append([]int{ids.Len()}, x.Shape[ids.Rank():]...)...)
+}
+
+func dynamicPartition(n *node.Node) several {
+	parts := n.NumOutputs()
+	return func(s site, in values) values {
+		s.checkIndices("the partition", in[1], parts)
+		rows, ids := s.rowsOf(in[0], in[1]), s.clamp(s.flat(in[1]), 0, parts-1)
+		// One cut gives all sizes. A stable sort then puts each part in one piece.
+		sizes := s.ints(s.counts(ids, parts))
+		return ir.Each(s.splitInto(s.ArgSort(ids, 0), 0, slices.Clone(sizes)), func(part value) value { return s.TakeInRange(rows, 0, part) })
+	}
+}
+
+func dynamicStitch(s site, in values) value {
+	n := len(in) / 2
+	ids := s.Join(0, ir.Each(in[:n], s.flat), false)
+	rows := s.Join(0, ir.Each(ir.Axes(n), func(i int) value { return s.rowsOf(in[n+i], in[i]) }), false)
+	length := max(s.int(s.all(ir.Max, ids)), -1) + 1
+	return ScatterRows(s.c, 0, s.full(rows.DType, 0, ir.With(rows.Shape, 0, length)...), ids, rows)
+}

@@ -1,0 +1,266 @@
+package numeric
+
+import (
+	"math"
+	"slices"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/load/tensorflow/node"
+	"github.com/weft/weft/internal/pass/decompose"
+)
+
+func init() {
+	plain("Cholesky", func(s site, in values) value {
+		if squareSize(in[0]); in[0].Len() == 0 {
+			return in[0]
+		}
+		factor := s.Op(ir.Cholesky, true, in[0])
+		// TensorFlow marks a matrix that is not positive definite with NaN throughout the triangle.
+		definite := s.Reduce(ir.And, s.gt(s.Apply(ir.Real, s.diagonal(factor)), 0), factor.Rank()-2)
+		return s.Band(s.where(s.leading(definite, factor.Shape), factor, math.NaN()), ir.LE, 0)
+	})
+	define("MatrixInverse", func(n *node.Node) single {
+		adjoint := n.Bool("adjoint")
+		return widened(func(s site, in values) value { return s.solve(s.adjointIf(adjoint, in[0]), s.eye(in[0])) })
+	})
+	define("MatrixSolve", func(n *node.Node) single {
+		adjoint := n.Bool("adjoint")
+		return widened(func(s site, in values) value { return s.solve(s.adjointIf(adjoint, in[0]), in[1]) })
+	})
+	triangular("MatrixTriangularSolve", func(_ site, a value, _ bool) value { return a })
+	triangular("BandedTriangularSolve", func(s site, packed value, lower bool) value {
+		bands, n := matrixSize(packed)
+		b := band{high: bands - 1}
+		if lower {
+			b = band{low: 1 - bands, rightBelow: true}
+		}
+		return b.unpack(s.calc, packed, s.full(packed.DType, 0, ir.With(packed.Shape, packed.Rank()-2, n)...))
+	})
+	define("MatrixSolveLs", leastSquares)
+	plain("MatrixDeterminant", widened(func(s site, in values) value {
+		return s.Reduce(ir.Mul, s.pivots(in[0]), in[0].Rank()-2)
+	}))
+	plainSeveral("LogMatrixDeterminant", func(s site, in values) values {
+		pivots := s.pivots(s.Widen(in[0]))
+		axis := pivots.Rank() - 1
+		return s.convertAll(in[0].DType, s.Reduce(ir.Mul, s.Apply(ir.Sign, pivots), axis), s.sum(s.log(s.Abs(pivots)), axis))
+	})
+	defineSeveral("Lu", func(n *node.Node) several {
+		dtype := n.DType("output_idx_type")
+		return func(s site, in values) values {
+			lu := s.factor(in[0])
+			s.checkInvertible(lu[0])
+			return values{lu[0], s.Convert(s.PivotOrder(lu[1]), dtype)}
+		}
+	})
+	defineSeveral("Qr", qr)
+	defineSeveral("Svd", svd)
+	defineSeveral("SelfAdjointEigV2", func(n *node.Node) several {
+		withVectors := n.Bool("compute_v")
+		return func(s site, in values) values {
+			e, v := s.eigh(in[0], true)
+			return values{e, s.orUnused(withVectors, v)}
+		}
+	})
+	defineSeveral("Eig", eig)
+	plain("MatrixSquareRoot", squareRoot)
+	define("TridiagonalSolve", tridiagonalSolve)
+	plain("TridiagonalMatMul", func(s site, in values) value {
+		x := in[3]
+		requireMatrices(x)
+		if x.Len() == 0 {
+			return x
+		}
+		axis := x.Rank() - 2
+		column := func(i int) value {
+			requireShape(in[i], batchOf(x, 1, x.Shape[axis]), "a diagonal")
+			return s.MoveAxis(in[i], axis, axis+1)
+		}
+		rows := s.positions(x.Shape, axis) // The unused corner of each outer diagonal may hold anything.
+		above := s.where(s.lt(rows, x.Shape[axis]-1), s.mul(column(0), s.delayed(x, axis, 1, true, 0)), 0)
+		below := s.where(s.gt(rows, 0), s.mul(column(2), s.delayed(x, axis, 1, false, 0)), 0)
+		return s.add(s.add(s.mul(column(1), x), above), below)
+	})
+}
+
+func squareSize(x value) int {
+	rows, columns := matrixSize(x)
+	require(rows == columns, "needs square matrices, not shape %v", x.Shape)
+	return rows
+}
+
+func batchOf(matrices value, dims ...int) []int {
+	return slices.Concat(matrices.Shape[:matrices.Rank()-2], dims)
+}
+
+// orUnused gives x, or the scalar that stands for an output that was not asked for.
+func (b calc) orUnused(wanted bool, x value) value {
+	if wanted {
+		return x
+	}
+	return b.Scalar(x.DType, 0)
+}
+
+// factor gives the packed LU factors and the row swaps.
+func (b calc) factor(a value) values {
+	if n := squareSize(a); a.Len() == 0 {
+		return values{a, b.full(array.Int32, 0, batchOf(a, n)...)}
+	}
+	return b.Emit(ir.Linalg, ir.LinalgSpec{Routine: ir.LU}, values{a})
+}
+
+// pivots gives the numbers, on a last axis, whose product is the determinant.
+func (b calc) pivots(a value) value {
+	if n := squareSize(a); a.Len() == 0 {
+		return b.full(a.DType, 1, batchOf(a, n)...)
+	}
+	return b.DeterminantFactors(a)
+}
+
+func (s site) checkInvertible(triangle value) {
+	s.c.Check(s.gt(s.Abs(s.diagonal(triangle)), 0), "the matrix is not invertible")
+}
+
+// solve factors twice, and the optimiser merges the two.
+func (s site) solve(a, rhs value) value {
+	requireMatrices(rhs)
+	s.checkInvertible(s.factor(a)[0])
+	return s.Solve(a, rhs)
+}
+
+func triangular(name string, matrix func(s site, a value, lower bool) value) {
+	define(name, func(n *node.Node) single {
+		lower, adjoint := n.Bool("lower"), n.Bool("adjoint")
+		return widened(func(s site, in values) value {
+			requireMatrices(in[1])
+			return s.SolveTriangular(s.adjointIf(adjoint, matrix(s, in[0], lower)), in[1], lower != adjoint)
+		})
+	})
+}
+
+// leastSquares solves the normal equations if it is to be fast, and otherwise uses the pseudo-inverse.
+func leastSquares(n *node.Node) single {
+	fast := n.Bool("fast")
+	return func(s site, in values) value {
+		a, rhs := s.Widen(in[0]), s.Widen(in[1])
+		rows, columns := matrixSize(a)
+		if requireMatrices(rhs); a.Len() == 0 || rhs.Len() == 0 {
+			return s.full(in[0].DType, 0, batchOf(a, columns, last(rhs.Shape))...)
+		}
+		if !fast {
+			parts := s.Emit(ir.Linalg, ir.LinalgSpec{Routine: ir.SVD, Vectors: true}, values{a})
+			sigma, epsilon := s.ExpandDims(parts[0], -1), map[int]float64{4: 0x1p-23, 8: 0x1p-52}[parts[0].DType.Size()]
+			counts := s.gt(sigma, s.mul(s.SliceAxis(sigma, a.Rank()-2, 0, 1), epsilon*float64(max(rows, columns))))
+			inverse := s.Convert(s.where(counts, s.div(1, s.where(counts, sigma, 1)), 0), a.DType)
+			return s.Convert(s.MatMul(s.adjoint(parts[2]), s.mul(inverse, s.MatMul(s.adjoint(parts[1]), rhs))), in[0].DType)
+		}
+		solve := func(gram, rhs value) value {
+			l := s.Op(ir.Cholesky, true, s.add(gram, s.mul(s.eye(gram), s.Convert(s.scalar(in[2]), a.DType))))
+			s.c.Check(s.gt(s.Apply(ir.Real, s.diagonal(l)), 0), "the matrix does not have full rank: regularise it, or turn fast off")
+			return s.SolveTriangular(s.adjoint(l), s.SolveTriangular(l, rhs, true), false)
+		}
+		if rows >= columns {
+			return s.Convert(solve(s.MatMul(s.adjoint(a), a), s.MatMul(s.adjoint(a), rhs)), in[0].DType)
+		}
+		return s.Convert(s.MatMul(s.adjoint(a), solve(s.MatMul(a, s.adjoint(a)), rhs)), in[0].DType)
+	}
+}
+
+func qr(n *node.Node) several {
+	full := n.Bool("full_matrices")
+	return func(s site, in values) values {
+		a := s.Widen(in[0])
+		rows, columns := matrixSize(a)
+		k := min(rows, columns)
+		if full {
+			k = rows
+		}
+		if a.Len() == 0 {
+			return values{s.eye(s.full(in[0].DType, 0, batchOf(a, rows, k)...)), s.full(in[0].DType, 0, batchOf(a, k, columns)...)}
+		}
+		packed := s.Emit(ir.Linalg, ir.LinalgSpec{Routine: ir.QR}, values{a})
+		vectors := s.PadAxis(packed[0], -1, 0, k-columns, s.Scalar(a.DType, 0))
+		q := s.Op(ir.Linalg, ir.LinalgSpec{Routine: ir.HouseholderProduct}, vectors, packed[1])
+		return s.convertAll(in[0].DType, q, s.Band(s.SliceAxis(packed[0], a.Rank()-2, 0, k), ir.GE, 0))
+	}
+}
+
+func svd(n *node.Node) several {
+	spec := ir.LinalgSpec{Routine: ir.SVD, Vectors: n.Bool("compute_uv"), Full: n.Bool("full_matrices")}
+	return func(s site, in values) values { return s.svd(in[0], spec) }
+}
+
+func (b calc) svd(a value, spec ir.LinalgSpec) values {
+	parts := b.Emit(ir.Linalg, spec, values{b.Widen(a)})
+	if !spec.Vectors {
+		unused := b.orUnused(false, a)
+		return values{b.Convert(parts[0], a.DType), unused, unused}
+	}
+	return b.convertAll(a.DType, parts[0], parts[1], b.adjoint(parts[2]))
+}
+
+func (b calc) eigh(a value, lower bool) (eigenvalues, vectors value) {
+	parts := b.Emit(ir.Linalg, ir.LinalgSpec{Routine: ir.Eigh, Lower: lower}, values{b.Widen(a)})
+	return b.Convert(parts[1], a.DType), b.Convert(parts[0], a.DType)
+}
+
+// eig sorts the eigenvalues by magnitude, as TensorFlow does.
+func eig(n *node.Node) several {
+	withVectors, dtype := n.Bool("compute_v"), n.DType("Tout")
+	return func(s site, in values) values {
+		a := in[0]
+		compose.Require(a.DType, array.Inexact)
+		list, vectors := array.Of(dtype, batchOf(a, squareSize(a))...), array.Of(dtype, a.Shape...)
+		if a.Len() == 0 {
+			return values{s.Full(list, 0), s.orUnused(withVectors, s.Full(vectors, 0))}
+		}
+		status := array.Of(array.Int32, batchOf(a)...)
+		parts := decompose.Expansion(decompose.Eig).Emit(s.Builder.Builder, a.Rank()-2, in, []array.Type{list, vectors, vectors, status})
+		s.c.Check(s.eq(parts[3], 0), "the eigenvalues were not found")
+		order := s.ArgSort(s.Abs(parts[0]), -1)
+		return values{s.TakeAlong(parts[0], -1, order), s.orUnused(withVectors, s.TakeAlong(parts[2], -1, s.ExpandDims(order, -2)))}
+	}
+}
+
+// squareRoot runs the iteration of Denman and Beavers in double precision.
+func squareRoot(s site, in values) value {
+	const maxSteps, tolerance = 100, 1e-9
+	if squareSize(in[0]); in[0].Len() == 0 {
+		return in[0]
+	}
+	a := s.Convert(in[0], array.Float64)
+	if in[0].DType.Is(array.Complex) {
+		a = s.Convert(in[0], array.Complex128)
+	}
+	size := func(x value) value { return s.Reduce(ir.Max, s.Abs(x), a.Rank()-2, a.Rank()-1) }
+	eye := s.eye(a)
+	end := s.While(values{a, eye, s.full(array.Bool, 1, batchOf(a)...), s.Scalar(array.Int32, 0)}, func(p values) value {
+		return s.and(s.all(ir.Or, p[2]), s.lt(p[3], maxSteps))
+	}, func(p values) values {
+		root, inverse := s.mul(s.add(p[0], s.Solve(p[1], eye)), 0.5), s.mul(s.add(p[1], s.Solve(p[0], eye)), 0.5)
+		return values{root, inverse, s.gt(size(s.sub(root, p[0])), s.mul(size(root), tolerance)), s.add(p[3], 1)}
+	})
+	s.c.Check(s.and(s.not(end[2]), s.Apply(ir.IsFinite, size(end[0]))), "the matrix is singular, or has no principal square root")
+	return s.Convert(end[0], in[0].DType)
+}
+
+func tridiagonalSolve(n *node.Node) single {
+	n.Ignore("partial_pivoting") // Rows are always exchanged, which changes only the rounding.
+	if n.Bool("perturb_singular") {
+		n.Refuse("perturb_singular")
+	}
+	return func(s site, in values) value {
+		rhs := in[1]
+		rows, _ := matrixSize(rhs)
+		requireShape(in[0], batchOf(rhs, 3, rows), "the diagonals")
+		if compose.Require(rhs.DType, array.Inexact); rhs.Len() == 0 {
+			return rhs
+		}
+		d := s.unstack(in[0], -2)
+		parts := decompose.Expansion(decompose.TridiagonalSolve).Emit(s.Builder.Builder, rhs.Rank()-2,
+			values{d[2], d[1], d[0], rhs}, []array.Type{rhs.Type, array.Of(array.Int32, batchOf(rhs)...)})
+		return s.where(s.leading(s.eq(parts[1], 0), rhs.Shape), parts[0], math.NaN())
+	}
+}

@@ -1,0 +1,86 @@
+package numeric
+
+import (
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/load/tensorflow/node"
+)
+
+func init() {
+	pooling("MaxPool MaxPoolV2 MaxPool3D", func(s site, w sliding, in values) value { return s.Slide(ir.Max, in[0], w.whole(in[0].Shape)) })
+	pooling("MaxPoolGrad MaxPoolGradV2 MaxPool3DGrad", func(s site, w sliding, in values) value { return s.pull(in[2], w.maxPool, in[0]) })
+	pooling("MaxPoolGradGrad MaxPoolGradGradV2 MaxPool3DGradGrad", func(s site, w sliding, in values) value { return s.push(in[2], w.maxPool, in[0]) })
+	pooling("AvgPool AvgPool3D", func(s site, w sliding, in values) value { return w.meanPool(s.calc, in) })
+	pooling("AvgPoolGrad AvgPool3DGrad", func(s site, w sliding, in values) value {
+		return s.pull(in[1], w.meanPool, s.full(in[1].DType, 0, s.sizes(in[0])...))
+	})
+	defineSeveral("MaxPoolWithArgmax", func(n *node.Node) several {
+		w, dtype, withBatch := slidingOf(n), n.DType("Targmax"), n.Bool("include_batch_in_index")
+		return func(s site, in values) values {
+			x := in[0]
+			requireRank(x, 4, "the input")
+			places := s.Reshape(s.Iota(array.Of(array.Float64, x.Len()), 0), x.Shape...)
+			// The derivative of a maximum is that of the element that it picks.
+			picked := s.Convert(s.push(places, w.maxPool, s.Convert(x, array.Float64)), dtype)
+			if !withBatch {
+				picked = s.sub(picked, s.imageStarts(picked, x))
+			}
+			return values{w.maxPool(s.calc, in), picked}
+		}
+	})
+	define("MaxPoolGradWithArgmax", func(n *node.Node) single {
+		withBatch := n.Bool("include_batch_in_index")
+		n.Ignore("ksize", "strides", "padding") // The places say it all.
+		return func(s site, in values) value {
+			x, dy, places := in[0], in[1], in[2]
+			requireRank(x, 4, "the input")
+			requireRank(places, 4, "the places")
+			if requireShape(dy, places.Shape, "the gradient"); !withBatch {
+				places = s.add(places, s.imageStarts(places, x))
+			}
+			return s.Reshape(ScatterRows(s.c, ir.Add, s.full(dy.DType, 0, x.Len()), places, dy), x.Shape...)
+		}
+	})
+}
+
+// pooling defines ops whose window comes from attributes, or else from their last two inputs.
+func pooling(names string, lower func(s site, w sliding, in values) value) {
+	define(names, func(n *node.Node) single {
+		w, fromInputs := slidingOf(n), !n.Defines("ksize")
+		return func(s site, in values) value {
+			w := w
+			if fromInputs {
+				w.size, w.strides = s.ints(in[len(in)-2]), s.ints(last(in))
+			}
+			return lower(s, w, in)
+		}
+	})
+}
+
+func (w sliding) maxPool(b calc, in values) value {
+	return b.Slide(ir.Max, in[0], w.whole(in[0].Shape))
+}
+
+// meanPool leaves the padding out of each mean.
+func (w sliding) meanPool(b calc, in values) value {
+	x, window := b.Widen(in[0]), w.whole(in[0].Shape)
+	sums := b.Slide(ir.Add, x, window)
+	counts := b.Scalar(x.DType, 1)
+	for axis, size := range window.Size {
+		if window.Low[axis]+window.High[axis] == 0 {
+			counts = b.mul(counts, size)
+			continue
+		}
+		covered := ir.Each(ir.Axes(sums.Shape[axis]), func(i int) int {
+			start := i*window.Stride[axis] - window.Low[axis]
+			return min(start+size, x.Shape[axis]) - max(start, 0)
+		})
+		counts = b.mul(counts, table(b, x.DType, covered, ir.With(ir.Repeat(1, x.Rank()), axis, len(covered))...))
+	}
+	return b.Convert(b.div(sums, counts), in[0].DType)
+}
+
+// imageStarts gives each of places the position in x at which its image starts.
+func (b calc) imageStarts(places, x value) value {
+	return b.mul(b.Iota(places.Type, 0), array.Count(x.Shape[1:]))
+}

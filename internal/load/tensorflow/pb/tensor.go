@@ -1,0 +1,93 @@
+package pb
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
+)
+
+// Decode gives the tensor's type and its stored elements, which share its memory where they can.
+// If all are stored, stored has type t. Otherwise it is a vector of at least one, and
+// the last stands for the rest: so a small file never makes a large array here.
+func (x *Tensor) Decode() (t array.Type, stored *array.Array) {
+	t = TypeOf(x.GetDtype(), x.GetTensorShape())
+	data := x.GetTensorContent()
+	if len(data) == 0 {
+		data = x.listed(t.DType)
+	} else if len(data) != t.Bytes() {
+		fault.Raise(fault.ErrInvalid, "a constant of type %v holds %d bytes, not %d", t, len(data), t.Bytes())
+	}
+	size := t.DType.Size()
+	if len(data)%size != 0 || len(data) > max(t.Bytes(), size) {
+		fault.Raise(fault.ErrInvalid, "a constant of type %v holds too many values", t)
+	}
+	switch {
+	case t.Len() == 0:
+		return t, array.New(t)
+	case len(data) == 0:
+		data = array.Alloc(size)
+	}
+	stored = &array.Array{Type: t, Data: data}
+	if len(data) < t.Bytes() {
+		stored.Type = array.Of(t.DType, len(data)/size)
+	}
+	if uintptr(unsafe.Pointer(&data[0]))%uintptr(min(size, 8)) != 0 {
+		stored = stored.Clone()
+	}
+	if t.DType == array.Bool && slices.Max(data) > 1 {
+		fault.Raise(fault.ErrInvalid, "a constant of type %v holds a value that is neither true nor false", t)
+	}
+	return t, stored
+}
+
+// Dense gives all of the tensor's elements.
+func (x *Tensor) Dense() *array.Array {
+	t, stored := x.Decode()
+	if stored.Len() == t.Len() {
+		return stored
+	}
+	dense := array.New(t)
+	last := stored.Data[len(stored.Data)-t.DType.Size():]
+	for at := copy(dense.Data, stored.Data); at < len(dense.Data); {
+		at += copy(dense.Data[at:], last)
+	}
+	return dense
+}
+
+// listed gives the bytes of the list that goes with the type.
+func (x *Tensor) listed(dtype array.DType) []byte {
+	switch dtype {
+	case array.Bool:
+		return array.From(x.GetBoolVal()).Data
+	case array.Int32:
+		return array.From(x.GetIntVal()).Data
+	case array.Int64:
+		return array.From(x.GetInt64Val()).Data
+	case array.Uint32:
+		return array.From(x.GetUint32Val()).Data
+	case array.Uint64:
+		return array.From(x.GetUint64Val()).Data
+	case array.Float32:
+		return array.From(x.GetFloatVal()).Data
+	case array.Float64:
+		return array.From(x.GetDoubleVal()).Data
+	case array.Complex64:
+		return array.From(x.GetScomplexVal()).Data
+	case array.Complex128:
+		return array.From(x.GetDcomplexVal()).Data
+	case array.Float16, array.BFloat16:
+		return narrowed(x.GetHalfVal(), dtype)
+	default:
+		return narrowed(x.GetIntVal(), dtype)
+	}
+}
+
+func narrowed(values []int32, dtype array.DType) []byte {
+	a := array.New(array.Of(dtype, len(values)))
+	for i, value := range values {
+		a.SetBits(i, uint64(value))
+	}
+	return a.Data
+}

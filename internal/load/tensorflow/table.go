@@ -1,0 +1,100 @@
+package tensorflow
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/weft/weft/internal/load/tensorflow/lists"
+	"github.com/weft/weft/internal/load/tensorflow/node"
+	"github.com/weft/weft/internal/load/tensorflow/numeric"
+	"github.com/weft/weft/internal/load/tensorflow/pb"
+	"github.com/weft/weft/internal/load/tensorflow/variables"
+)
+
+// conversion builds an op that needs more than its node: functions, handles or what is known of its inputs.
+type conversion func(s *scope, v *vertex, in []value) []value
+
+var structural = map[string]conversion{}
+
+func init() {
+	define := func(convert conversion, ops ...string) {
+		for _, op := range ops {
+			structural[op] = convert
+		}
+	}
+	define((*scope).literal, "Const")
+	define((*scope).placeholder, "Placeholder", "PlaceholderV2")
+	define((*scope).fakeParam, "FakeParam")
+	define(func(_ *scope, _ *vertex, in []value) []value { return in }, "Identity", "RefIdentity", "IdentityN", "PlaceholderWithDefault")
+	define(func(*scope, *vertex, []value) []value { return nil },
+		"NoOp", "ControlTrigger", "DisableCopyOnRead", "TensorArrayCloseV3", "StackClose", "StackCloseV2")
+
+	define((*scope).call, "PartitionedCall", "StatefulPartitionedCall")
+	define((*scope).functionalIf, "If", "StatelessIf")
+	define((*scope).functionalCase, "Case", "StatelessCase")
+	define((*scope).functionalWhile, "While", "StatelessWhile")
+	define((*scope).merge, "Merge", "RefMerge")
+	define(func(_ *scope, v *vertex, _ []value) []value {
+		v.Refuse("it is no part of a loop that TensorFlow would build")
+		return nil
+	}, "Enter", "RefEnter", "Exit", "RefExit", "NextIteration", "RefNextIteration", "LoopCond")
+
+	define((*scope).variable, "VarHandleOp", "VariableV2", "Variable")
+	define((*scope).hashTable, "HashTableV2")
+	define((*scope).tensorArray, "TensorArrayV3")
+	define((*scope).tensorArrayGradient, "TensorArrayGradV3")
+	define((*scope).stack, "Stack", "StackV2")
+	define((*scope).stackPush, "StackPush", "StackPushV2")
+	define((*scope).stackPop, "StackPop", "StackPopV2")
+	define(func(s *scope, v *vertex, in []value) []value {
+		return s.emit(v, lists.PushBack(in[1].fixed), s.tensors(in))
+	}, "TensorListPushBack")
+	define(func(s *scope, v *vertex, in []value) []value {
+		return s.emit(v, lists.OptionalFromValue(allFixed(in)), s.tensors(in))
+	}, "OptionalFromValue")
+	// A call has its variables to itself.
+	define(func(s *scope, _ *vertex, _ []value) []value { return []value{s.static("a lock")} }, "MutexV2", "MutexLock")
+	define(func(*scope, *vertex, []value) []value { return nil }, "ConsumeMutexLock")
+
+	define((*scope).assert, "Assert")
+	define((*scope).print, "Print", "PrintV2")
+	define((*scope).format, "StringFormat")
+	define((*scope).restore, "RestoreV2")
+}
+
+var (
+	variableOps  = sync.OnceValue(variables.Ops)
+	variantRules = sync.OnceValue(lists.VariantRules)
+	rules        = sync.OnceValue(func() node.Table {
+		table := numeric.Rules()
+		maps.Copy(table, lists.Rules())
+		table["CheckNumerics"], table["CheckNumericsV2"] = checkNumerics, checkNumerics
+		return table
+	})
+)
+
+func ruleFor(v *vertex) node.Rule {
+	if rule := variantRules()[v.GetOp()]; rule != nil && v.GetAttr()["T"].GetType() == pb.DataType_DT_VARIANT {
+		return rule
+	}
+	return rules()[v.GetOp()]
+}
+
+var givesShape = map[string]bool{
+	"Shape": true, "ShapeN": true, "Size": true, "Rank": true, "TensorListLength": true, "TensorListElementShape": true,
+}
+
+// hasEffect reports whether an op that weft knows must run even if nothing uses its outputs.
+func hasEffect(op string) bool {
+	return variableOps()[op].Writes || lists.Changes(op) ||
+		slices.Contains([]string{"Assert", "CheckNumerics", "CheckNumericsV2", "Print", "PrintV2"}, op)
+}
+
+// Ops lists the supported ops in order.
+func Ops() []string {
+	ops := slices.Concat(slices.Collect(maps.Keys(structural)), slices.Collect(maps.Keys(variableOps())), slices.Collect(maps.Keys(rules())))
+	ops = append(ops, "Switch", "RefSwitch", switchN)
+	slices.Sort(ops)
+	return slices.DeleteFunc(slices.Compact(ops), func(op string) bool { return op == "RestoreV2" })
+}

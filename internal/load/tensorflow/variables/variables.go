@@ -1,0 +1,189 @@
+// Package variables lowers the ops that read and write TensorFlow's variables. Resource
+// variables and TF1's reference variables differ only in the names of their ops.
+package variables
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/load/dataflow"
+	"github.com/weft/weft/internal/load/tensorflow/node"
+	"github.com/weft/weft/internal/load/tensorflow/numeric"
+)
+
+// Op is an op whose first inputs are variables.
+type Op struct {
+	Rule      node.Rule
+	Variables int
+	Writes    bool
+	// Refers says that its one output, which the rule leaves out, is its first input: a reference.
+	Refers bool
+}
+
+// Ops lists the ops by name.
+func Ops() map[string]Op {
+	ops := map[string]Op{}
+	for name, rule := range (node.Table{
+		"ReadVariableOp": read, "VarIsInitializedOp": isInitialized, "IsVariableInitialized": isInitialized,
+		"VariableShape": shape, "ResourceGather": gather, "ResourceGatherNd": gatherNd,
+		"LookupTableFindV2": find, "LookupTableSizeV2": tableSize,
+	}) {
+		ops[name] = Op{Rule: rule, Variables: 1}
+	}
+	for name, rule := range (node.Table{
+		"CountUpTo": countUp, "ResourceCountUpTo": countUp, "RngReadAndSkip": skipRandom, "RngSkip": skipRandom,
+		"InitializeTableV2": fillTable, "LookupTableImportV2": fillTable,
+	}) {
+		ops[name] = Op{Rule: rule, Variables: 1, Writes: true}
+	}
+	writer := func(resource, reference string, variables int, rule node.Rule) {
+		quiet := func(n *node.Node) dataflow.Lowering {
+			n.Ignore("use_locking")
+			return rule(n)
+		}
+		ops[resource] = Op{Rule: quiet, Variables: variables, Writes: true}
+		if reference != "" {
+			ops[reference] = Op{Rule: quiet, Variables: variables, Writes: true, Refers: true}
+		}
+	}
+	writer("AssignVariableOp", "Assign", 1, assign)
+	writer("AssignAddVariableOp", "AssignAdd", 1, combine(ir.Add))
+	writer("AssignSubVariableOp", "AssignSub", 1, combine(ir.Sub))
+	writer("ResourceStridedSliceAssign", "StridedSliceAssign", 1, updateAs("TensorStridedSliceUpdate"))
+	for suffix, kind := range map[string]ir.Kind{"Update": 0, "Add": ir.Add, "Sub": ir.Sub, "Mul": ir.Mul, "Div": ir.Div, "Min": ir.Min, "Max": ir.Max} {
+		writer("ResourceScatter"+suffix, "Scatter"+suffix, 1, scatter(kind))
+		if kind != ir.Mul && kind != ir.Div {
+			writer("ResourceScatterNd"+suffix, "ScatterNd"+suffix, 1, updateAs("TensorScatter"+suffix))
+		}
+	}
+	for name, o := range optimizers {
+		for _, form := range []string{"Apply", "SparseApply"} {
+			reference := form + name
+			if node.Lookup(reference) == nil {
+				reference = ""
+			}
+			if node.Lookup("Resource"+form+name) != nil {
+				writer("Resource"+form+name, reference, o.variables, o.rule)
+			}
+		}
+	}
+	return ops
+}
+
+func variable(c *dataflow.Context, i int) *dataflow.Variable {
+	v, ok := c.Value(i).(*dataflow.Variable)
+	if !ok {
+		c.Invalid("input %d is not a variable", i)
+	}
+	return v
+}
+
+// Read lowers the reading of the variable that is the first input.
+func Read(c *dataflow.Context) { c.Return(c.Read(variable(c, 0))) }
+
+// current gives the value of the variable, and then the other inputs.
+func current(c *dataflow.Context) []*ir.Value {
+	return slices.Concat([]*ir.Value{c.Read(variable(c, 0))}, dataflow.Tensors(c.Values()[1:]))
+}
+
+func read(n *node.Node) dataflow.Lowering {
+	n.DType("dtype")
+	return Read
+}
+
+func isInitialized(*node.Node) dataflow.Lowering {
+	return func(c *dataflow.Context) {
+		if c.Initialized(variable(c, 0)) {
+			c.Return(c.Scalar(array.Bool, 1))
+		} else {
+			c.Return(c.Scalar(array.Bool, 0))
+		}
+	}
+}
+
+func shape(n *node.Node) dataflow.Lowering {
+	dtype := n.DType("out_type")
+	return func(c *dataflow.Context) { c.Return(c.Vector(dtype, current(c)[0].Shape)) }
+}
+
+func gather(n *node.Node) dataflow.Lowering {
+	n.DType("dtype")
+	n.Ignore("validate_indices") // TensorFlow checks them whatever it says
+	lower, axis := numeric.As(n, "GatherV2"), n.Int64("batch_dims")
+	return func(c *dataflow.Context) {
+		first := axis
+		if first < 0 {
+			first += int64(c.In(1).Rank())
+		}
+		c.Return(lower(c, append(current(c), c.Integer(array.Int32, first))...)...)
+	}
+}
+
+func gatherNd(n *node.Node) dataflow.Lowering {
+	n.DType("dtype")
+	lower := numeric.As(n, "GatherNd")
+	return func(c *dataflow.Context) { c.Return(lower(c, current(c)...)...) }
+}
+
+func assign(n *node.Node) dataflow.Lowering {
+	n.Ignore("validate_shape") // a variable never changes its shape here
+	return func(c *dataflow.Context) { c.Write(variable(c, 0), c.In(1)) }
+}
+
+func combine(kind ir.Kind) node.Rule {
+	return func(*node.Node) dataflow.Lowering {
+		return func(c *dataflow.Context) { c.Write(variable(c, 0), c.Apply(kind, current(c)...)) }
+	}
+}
+
+// updateAs is the rule for an op that does to a variable what a numeric op does to a tensor.
+func updateAs(op string) node.Rule {
+	return func(n *node.Node) dataflow.Lowering {
+		lower := numeric.As(n, op)
+		return func(c *dataflow.Context) { c.Write(variable(c, 0), lower(c, current(c)...)[0]) }
+	}
+}
+
+func scatter(kind ir.Kind) node.Rule {
+	return func(*node.Node) dataflow.Lowering {
+		return func(c *dataflow.Context) {
+			c.Write(variable(c, 0), numeric.ScatterRows(c, kind, current(c)[0], c.In(1), c.In(2)))
+		}
+	}
+}
+
+func countUp(n *node.Node) dataflow.Lowering {
+	n.Ignore("T")
+	limit := n.Int64("limit")
+	return func(c *dataflow.Context) {
+		count := current(c)[0]
+		c.Check(c.Test(ir.LT, count, c.Integer(count.DType, limit)), "reached the limit of %d", limit)
+		c.Write(variable(c, 0), c.With(ir.Add, count, 1))
+		c.Return(count)
+	}
+}
+
+// skipRandom advances the 128-bit counter of a tf.random.Generator, and gives its state from before.
+func skipRandom(*node.Node) dataflow.Lowering {
+	const (
+		philox, automatic = 1, 3
+		stateLen          = 3   // the counter, and the key
+		drawsPerElement   = 256 // which TensorFlow sets aside for each
+	)
+	return func(c *dataflow.Context) {
+		state := current(c)[0]
+		if algorithm := c.Int(c.In(1)); algorithm != philox && algorithm != automatic {
+			c.Unsupported("it uses generator %d, and only Philox is supported", algorithm)
+		}
+		if state.DType != array.Int64 || state.Rank() != 1 || state.Len() < stateLen {
+			c.Invalid("a generator's state cannot be %v", state.Type)
+		}
+		words := c.Op(ir.Bitcast, array.Uint64, state)
+		low, high := c.SliceAxis(words, 0, 0, 1), c.SliceAxis(words, 0, 1, 2)
+		sum := c.Do(ir.Add, low, c.With(ir.Mul, c.Convert(c.In(2), array.Uint64), drawsPerElement))
+		high = c.Apply(ir.Add, high, c.Convert(c.Test(ir.LT, sum, low), array.Uint64))
+		c.Write(variable(c, 0), c.Op(ir.Bitcast, array.Int64, c.Concat(0, sum, high, c.SliceAxis(words, 0, 2, words.Len()))))
+		c.Return(c.SliceAxis(state, 0, 0, stateLen))
+	}
+}

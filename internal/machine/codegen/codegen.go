@@ -1,0 +1,85 @@
+// Package codegen turns a plan into machine code: a function for each kernel,
+// and one for the schedule that calls them.
+package codegen
+
+import (
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/kernel/plan"
+	"github.com/weft/weft/internal/machine/mir"
+	"github.com/weft/weft/internal/run/abi"
+	"github.com/weft/weft/internal/run/panel"
+)
+
+// Image is a target's encoder, which gathers functions into one piece of code.
+type Image interface {
+	VectorBytes() int
+	// VectorRegisters is the number of registers that values may be kept in.
+	VectorRegisters() int
+	// MultiplyAdds gives the number of independent ones that keep a core busy,
+	// and whether a factor may be one lane of a register.
+	MultiplyAdds() (chains int, byLane bool)
+	// Add encodes a function whose spill slots may start at that offset of the frame.
+	Add(f *mir.Func, spillBase int) (entry, frameBytes int)
+	Code() []byte
+	Exit() int
+}
+
+// Program is a compiled plan.
+type Program struct {
+	abi.Artifact
+	// Hosts holds the HostCall op for each subject of a Host request. Its Args are the op's operands and results.
+	Hosts []*ir.Op
+	// Constants end the table of addresses. They must be aligned as array.Alloc aligns, or be slower.
+	Constants [][]byte
+	// Packed must stay reachable while Constants are in use.
+	Packed []*panel.Packed
+	// Ends holds the offset in Code at which each kernel's instructions end. The schedule's come last.
+	Ends []int
+}
+
+// Target is what a plan is compiled for.
+type Target struct {
+	Image Image
+	// Wide, if not nil, adds to the same code with wider vectors. It gets the kernels that gain from them.
+	Wide Image
+	// Threads is the number that work is split to suit. The code is right, and gives the same results, on any number.
+	Threads int
+	// Panels, if not nil, shares packed weights between programs.
+	Panels *panel.Cache
+	// Observe, if not nil, is told of each launch. It may return calls without operands, to be made around each run of it.
+	Observe func(Launch) (before, after *ir.Host)
+}
+
+// Launch is a place in the schedule at which a kernel runs, or Go is called.
+type Launch struct {
+	// Step is what runs, and Origin its place in the plan. They differ for a copy, whose Op is nil.
+	Step, Origin *plan.Step
+	Kernel       int // among the artifact's; -1 for a call to Go
+	Units        int
+	// Method says how the kernel goes about its work.
+	Method string
+}
+
+type generator struct {
+	Program
+	Target
+	kernels map[string]*kernel // by structure
+	key     []byte
+}
+
+// Generate compiles p.
+func Generate(p *plan.Plan, target Target) *Program {
+	g, image := &generator{Target: target, kernels: map[string]*kernel{}}, target.Image
+	g.ScratchBytes = scratchHeader
+	s := scheduler{generator: g, Builder: mir.NewBuilder(image.VectorBytes()), moved: map[*plan.Buffer]mir.Value{}, arrays: p.Arrays, entries: map[*byte]int{}}
+	s.block(p.Steps)
+	s.Emit(mir.Instr{Op: mir.Yield, Imm: abi.Done})
+	// The schedule's spill slots lie beyond all that kernels use of the same frame.
+	g.Main, g.FrameBytes = image.Add(&s.Func, max(g.FrameBytes, 8*abi.Args))
+	g.Code, g.Exit, g.ArenaBytes = image.Code(), image.Exit(), p.ArenaBytes
+	return &g.Program
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
+
+func roundUp(a, multiple int) int { return ceilDiv(a, multiple) * multiple }

@@ -1,0 +1,196 @@
+package codegen
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/kernel/kir"
+	"github.com/weft/weft/internal/kernel/plan"
+	"github.com/weft/weft/internal/machine/mir"
+	"github.com/weft/weft/internal/machine/vectorize"
+	"github.com/weft/weft/internal/run/abi"
+	"github.com/weft/weft/internal/run/panel"
+)
+
+// Amounts of work, in simple instructions, of which a core runs about ten thousand in a microsecond.
+const (
+	leastShared = 30_000 // to gain from a second thread
+	leastClaim  = 6_000  // to be worth a thread's claiming it
+	mostInUnit  = 200_000
+)
+
+// unitsPerThread is enough for threads that run at different speeds to end together.
+const unitsPerThread = 16
+
+// scratchHeader is the part of scratch memory that holds a kernel's note of what is in the rest.
+const scratchHeader = array.Alignment
+
+// kernel is a compiled step.
+type kernel struct {
+	division
+	id     int
+	alone  int // the most units to run without other threads
+	args   []argument
+	method string // only if the target observes
+}
+
+// argument is one of a step's buffers, numbered in order of first mention. With a layout, it is that constant's panels.
+type argument struct {
+	buffer int
+	layout *panel.Layout
+}
+
+// division is how a step's work falls into units.
+type division struct {
+	units        int
+	cost         float64 // of them all
+	bound        bound
+	scratchBytes int
+	remembers    bool // it keeps a note in the scratch header
+}
+
+// bound says that only the first ⌈scale·length / tile⌉·perTile units have work,
+// where length is in one of the nest's buffers and is at most steps. It is absent if perTile is 0.
+type bound struct{ buffer, steps, scale, tile, perTile int }
+
+// boundBy returns the bound that a variable's limit gives, if the schedule can read that.
+func boundBy(v *kir.Atom, scale, tile, units int) bound {
+	if v.Limit == nil || v.Limit.Op != kir.Load {
+		return bound{}
+	}
+	return bound{v.Limit.Buffer, v.Steps(), scale, tile, units / ceilDiv(v.Steps()*scale, tile)}
+}
+
+// kernel returns the code for a step, and the buffers to pass it. Steps of one structure share it.
+func (g *generator) kernel(step *plan.Step) (*kernel, []*plan.Buffer) {
+	var buffers []*plan.Buffer
+	number := func(x int) { g.key = binary.AppendVarint(g.key, int64(x)) }
+	g.key = g.key[:0]
+	number(len(step.Parts))
+	for _, s := range append([]*plan.Step{step}, step.Parts...) {
+		number(s.Rows)
+		number(len(s.Nests))
+	}
+	for _, n := range step.Nests {
+		g.key = n.AppendKey(g.key)
+		for _, b := range n.Memory {
+			number(indexIn(&buffers, b))
+			switch {
+			case b == nil:
+				number(-1)
+			case b.Home == plan.PerUnit || b.Home == plan.PerPart || b.Constant != nil && n.Product != nil:
+				number(int(b.Home))
+				number(b.Bytes)
+			default:
+				number(-2)
+			}
+		}
+	}
+	k := g.kernels[string(g.key)]
+	if k == nil {
+		k = g.compile(step, buffers)
+		g.kernels[string(g.key)] = k
+	}
+	args := make([]*plan.Buffer, len(k.args))
+	for i, a := range k.args {
+		if args[i] = buffers[a.buffer]; a.layout != nil {
+			packed := g.Panels.Pack(a.layout, args[i].Constant.Data)
+			panels := packed.Data
+			g.Packed = append(g.Packed, packed)
+			args[i] = &plan.Buffer{Bytes: len(panels), Home: plan.Input, Constant: array.From(panels, len(panels))}
+		}
+	}
+	return k, args
+}
+
+func indexIn[T comparable](list *[]T, x T) int {
+	if i := slices.Index(*list, x); i >= 0 {
+		return i
+	}
+	*list = append(*list, x)
+	return len(*list) - 1
+}
+
+func (g *generator) compile(step *plan.Step, buffers []*plan.Buffer) *kernel {
+	image, analyses := g.chooseWidth(step)
+	t := newTask(step, analyses, image, g.Threads)
+	d := t.division
+
+	f := &frame{Builder: mir.NewBuilder(image.VectorBytes()), whole: d, buffers: buffers, offsets: map[*plan.Buffer]int{}}
+	units := mir.Span{From: f.Word(abi.Begin), To: f.Word(abi.End), Step: 1, Trips: d.units, NotEmpty: true}
+	if d.units == 1 {
+		units = f.Count(1, 1)
+	}
+	f.Each(units, func(unit mir.Value) {
+		t.emit(f, unit, 0)
+		f.Charge()
+	})
+
+	entry, frameBytes := image.Add(&f.Func, 8*(abi.Args+len(f.args)))
+	d.scratchBytes += scratchHeader
+	g.FrameBytes, g.ScratchBytes = max(g.FrameBytes, frameBytes), max(g.ScratchBytes, d.scratchBytes)
+	unitsIn := func(work float64) int { return int(min(max(work*float64(d.units)/d.cost, 1), float64(d.units))) }
+	g.Kernels = append(g.Kernels, abi.Kernel{Entry: entry, Args: len(f.args), Grain: unitsIn(leastClaim), ScratchBytes: d.scratchBytes})
+	g.Ends = append(g.Ends, len(image.Code()))
+	k := &kernel{division: *d, id: len(g.Kernels) - 1, alone: unitsIn(leastShared), args: f.args}
+	if g.Observe != nil {
+		k.method = fmt.Sprintf("%d-bit vectors: %v", 8*image.VectorBytes(), t)
+	}
+	return k
+}
+
+// chooseWidth picks the image for a step, and analyses its nests for that. Wide vectors
+// have fewer execution units and longer latencies, so they must save much.
+func (g *generator) chooseWidth(step *plan.Step) (Image, map[*plan.Nest]*vectorize.Analysis) {
+	const leastWork, mostShare = 400, 0.7
+	narrow, wide := map[*plan.Nest]*vectorize.Analysis{}, map[*plan.Nest]*vectorize.Analysis{}
+	for _, n := range step.Nests {
+		narrow[n] = vectorize.Analyse(n.Nest, g.Image.VectorBytes())
+	}
+	if g.Wide == nil || step.Nests[0].Routine != nil {
+		return g.Image, narrow
+	}
+	for n, a := range narrow {
+		wide[n] = a.WithWidth(g.Wide.VectorBytes())
+	}
+	if w := work(step, narrow); w < leastWork || work(step, wide) > mostShare*w {
+		return g.Image, narrow
+	}
+	return g.Wide, wide
+}
+
+// scratchAt is an address in the part of scratch memory that a lone stage has to itself.
+func scratchAt(e *vectorize.Emitter, offset int) mir.Address {
+	return mir.Address{Base: e.Word(abi.Scratch), Disp: scratchHeader + offset}
+}
+
+// digits splits a number below the product of radices, the last changing fastest.
+func digits(b *mir.Builder, number mir.Value, radices []int) []mir.Value {
+	values, most := make([]mir.Value, len(radices)), array.Count(radices)-1
+	for i, radix := range slices.Backward(radices) {
+		if radix == 1 {
+			values[i] = b.Int(0)
+			continue
+		}
+		above := b.Quotient(number, radix, most)
+		values[i], number, most = b.Op(mir.Sub, number, b.Imm(mir.Mul, above, radix)), above, most/radix
+	}
+	return values
+}
+
+func stepsOf(vars []*kir.Atom) []int {
+	steps := make([]int, len(vars))
+	for i, v := range vars {
+		steps[i] = v.Steps()
+	}
+	return steps
+}
+
+// bindAll gives vars the values that a number counts.
+func bindAll(e *vectorize.Emitter, vars []*kir.Atom, number mir.Value) {
+	for i, value := range digits(e.Builder, number, stepsOf(vars)) {
+		e.Bind(vars[i], value)
+	}
+}

@@ -1,0 +1,184 @@
+package codegen
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/kernel/kir"
+	"github.com/weft/weft/internal/kernel/plan"
+	"github.com/weft/weft/internal/machine/vectorize"
+	"github.com/weft/weft/internal/run/panel"
+)
+
+// product runs a nest around a sum of left·right, where left is the same for a
+// whole row of results and right for a whole column: a matrix product or a convolution.
+//
+// A unit is a block of rows by a block of columns. The right operand's block is
+// packed into panels, once for all calls if it is a constant, and stays in the second-level
+// cache. The left operand is read where it lies, so a convolution needs no copy of
+// its windows. Tiles go to a small buffer, over which the rest of the nest runs as
+// the epilogue. A sum too long for the cache is done in blocks, which add up there.
+type product struct {
+	division
+	sum         *kir.Control
+	left, right *kir.Node
+	column      *kir.Atom
+	rows, outer []*kir.Atom // the variables that only left depends on, and all others
+	rowLimit    *kir.Node   // of the first of rows
+
+	size          int // of an element
+	constantBytes int // of the array that right reads, if that is a constant which nothing else in the nest reads
+	cachedBytes   int // the room for right's block: half of a second-level cache
+
+	tileRows, tileVectors, tileColumns int // the register tile
+	blockRows, blockColumns            int
+	// A block of terms is one step of each of the sum's variables before cut, cutLength steps of that one, and all of the rest.
+	cut, cutLength int
+
+	weights   *panel.Layout // if right is a constant, which is packed at compile time
+	packs     bool          // it packs right at run time; with neither, it reads right where it lies
+	streams   bool          // reads a large right from end to end, a few of its rows at a time
+	packsLeft bool          // copies each strip of left first, as its terms lie far apart
+	rowsFirst bool          // units run through the blocks of columns fastest
+}
+
+// matchProduct finds the parts of a product in a nest, or returns nil if it is none.
+func matchProduct(n *plan.Nest, a *vectorize.Analysis) *product {
+	sum := n.Product
+	if sum == nil || len(n.Vars) == 0 || len(sum.Vars) == 0 || !n.Runs(sum) || !vectorize.SumsProducts(sum) ||
+		slices.ContainsFunc(sum.Vars, func(v *kir.Atom) bool { return v.Limit != nil }) {
+		return nil
+	}
+	last := len(n.Vars) - 1
+	p := &product{sum: sum, column: n.Vars[last], left: sum.Term.Args[0], right: sum.Term.Args[1], size: sum.Term.Type.Bits() / 8}
+	if a.On(p.column).Node(p.left) {
+		p.left, p.right = p.right, p.left
+	}
+	if a.On(p.column).Node(p.left) || !isStrided(a, p.left, sum.Vars...) || !a.CanRunAlong(p.column) {
+		return nil
+	}
+	for _, v := range n.Vars[:last] {
+		if a.On(v).Node(p.right) {
+			p.outer = append(p.outer, v)
+		} else {
+			p.rows = append(p.rows, v)
+		}
+	}
+	if len(p.rows) > 0 {
+		p.rowLimit = p.rows[0].Limit
+	}
+	if p.right.Op == kir.Load {
+		p.constantBytes = n.ConstantBytes(p.right.Buffer)
+	}
+	return p
+}
+
+// arrange plans the product for a target.
+func (p *product) arrange(a *vectorize.Analysis, image Image, threads int) {
+	p.cachedBytes = 256 << 10
+	if image.VectorBytes() >= 64 { // such processors have a megabyte or more
+		p.cachedBytes *= 2
+	}
+	inPlace := isStrided(a, p.right, append(slices.Clip(p.sum.Vars), p.column)...) && p.right.Index.Scale(p.column) == 1
+	p.cost = p.work(image.VectorBytes())
+	p.chooseTile(image, inPlace)
+	p.chooseReading(a, inPlace)
+	p.chooseTerms()
+	p.chooseColumns(threads)
+	p.chooseRows(threads)
+
+	termStride := p.left.Index.Scale(p.sum.Vars[len(p.sum.Vars)-1]) * p.size
+	p.packsLeft = len(p.rows) == 1 && isStrided(a, p.left, p.rows[0]) && p.left.Index.Scale(p.rows[0]) == 1 &&
+		termStride >= 8*array.Alignment && p.blockColumns >= 4*p.tileColumns
+	p.remembers, p.scratchBytes = p.packs && !p.isCut(), p.leftOffset()
+	if p.packsLeft {
+		p.scratchBytes += p.blockTerms()*p.tileRows*p.size + array.Alignment
+	}
+}
+
+func (p *product) String() string {
+	reading := "read in place"
+	switch {
+	case p.weights != nil:
+		reading = "packed beforehand"
+	case p.packs:
+		reading = "packed"
+	case p.streams:
+		reading = "streamed"
+	}
+	return fmt.Sprintf("product %d×%d×%d×%d in tiles of %d×%d and blocks of %d×%d×%d, %s", kir.Steps(p.outer), kir.Steps(p.rows), p.terms(), p.column.Steps(),
+		p.tileRows, p.tileColumns, p.blockRows, p.blockTerms(), p.blockColumns, reading)
+}
+
+// isStrided reports whether n is a load that moves evenly with each of vars.
+func isStrided(a *vectorize.Analysis, n *kir.Node, vars ...*kir.Atom) bool {
+	return n.Op == kir.Load && !slices.ContainsFunc(vars, func(v *kir.Atom) bool {
+		_, regular := a.On(v).Stride(n.Index)
+		return !regular
+	})
+}
+
+func (p *product) terms() int { return kir.Steps(p.sum.Vars) }
+
+// work is the number of instructions that the product takes with vectors of that width.
+func (p *product) work(vectorBytes int) float64 {
+	vectors := kir.Steps(p.outer) * kir.Steps(p.rows) * ceilDiv(p.column.Steps()*p.size, vectorBytes)
+	return 2 * float64(vectors) * float64(p.terms()+2)
+}
+
+// unrolledTerms is the number of terms in one trip of the innermost loop.
+const unrolledTerms = 4
+
+// blockShape is the number of steps of each of the sum's variables in a block of terms.
+func (p *product) blockShape() []int {
+	shape := stepsOf(p.sum.Vars)
+	for i := range p.cut {
+		shape[i] = 1
+	}
+	shape[p.cut] = p.cutLength
+	return shape
+}
+
+func (p *product) blockTerms() int { return array.Count(p.blockShape()) }
+
+func (p *product) isCut() bool { return p.blockTerms() < p.terms() }
+
+// bufferRows is the height of the buffer of tiles.
+func (p *product) bufferRows() int {
+	if p.isCut() {
+		return p.blockRows
+	}
+	return p.tileRows
+}
+
+// tilesBytes is the size of that buffer, which starts the scratch memory.
+func (p *product) tilesBytes() int {
+	return roundUp(p.bufferRows()*p.blockColumns*p.size, array.Alignment)
+}
+
+// inPanels reports whether tiles read right from panels.
+func (p *product) inPanels() bool { return p.packs || p.weights != nil }
+
+// panelShape is the number of steps of each of the sum's variables in a panel.
+func (p *product) panelShape() []int {
+	if p.weights != nil {
+		return stepsOf(p.sum.Vars)
+	}
+	return p.blockShape()
+}
+
+func (p *product) panelBytes() int { return panel.Bytes(array.Count(p.panelShape())) }
+
+// packedBytes is the size of the panels for that many columns.
+func (p *product) packedBytes(columns int) int {
+	return ceilDiv(columns*p.size, panel.RowBytes) * p.panelBytes()
+}
+
+// leftOffset is where a packed strip of left lies in scratch memory: after the tiles and the panels.
+func (p *product) leftOffset() int {
+	if !p.packs {
+		return p.tilesBytes()
+	}
+	return p.tilesBytes() + p.packedBytes(p.blockColumns)
+}

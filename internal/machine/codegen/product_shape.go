@@ -1,0 +1,151 @@
+package codegen
+
+import (
+	"math"
+	"slices"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/kernel/kir"
+	"github.com/weft/weft/internal/machine/vectorize"
+	"github.com/weft/weft/internal/run/panel"
+)
+
+// chooseTile picks the register tile that takes the fewest cycles over the whole product.
+func (p *product) chooseTile(image Image, inPlace bool) {
+	const mostRowAddresses, mostVectors = 8, 4
+	per, rows := image.VectorBytes()/p.size, kir.Steps(p.rows)
+	vectors, best := ceilDiv(p.column.Steps(), per), math.Inf(1)
+	chains, byLane := image.MultiplyAdds()
+	for width := 1; width <= min(vectors, mostVectors); width++ {
+		if width < vectors && width*image.VectorBytes()%panel.RowBytes != 0 {
+			continue
+		}
+		// Besides the sums, registers hold one vector of right for each column of the tile, and one of left.
+		height := (image.VectorRegisters() - width - 1) / width
+		if byLane { // or one for each row, with several of its terms
+			height = (image.VectorRegisters() - width) / (width + 1)
+		}
+		height = ceilDiv(rows, ceilDiv(rows, min(height, mostRowAddresses)))
+		if cycles := tiledCycles(rows, vectors, height, width, chains); cycles < best {
+			best, p.tileRows, p.tileVectors = cycles, height, width
+		}
+	}
+	if rows <= 2 && inPlace {
+		p.tileRows, p.tileVectors = rows, min(vectors, chains/rows)
+	}
+	p.tileColumns = p.tileVectors * per
+}
+
+// tiledCycles estimates the cycles for one term, on a core that has that many multiply-adds under way and waits four for each.
+func tiledCycles(rows, vectors, height, width, chains int) float64 {
+	tile := func(h, w int) float64 {
+		if h*w == 0 {
+			return 0
+		}
+		return 4*float64(max(h*w, chains))/float64(chains) + float64(h)/16 + float64(w)/4 // right comes from further away than left
+	}
+	// A narrower last tile also makes the threads' blocks of columns unequal.
+	strip := func(h int) float64 { return float64(vectors/width)*tile(h, width) + 1.25*tile(h, vectors%width) }
+	return float64(rows/height)*strip(height) + strip(rows%height)
+}
+
+// chooseReading decides whether right is packed, and when.
+func (p *product) chooseReading(a *vectorize.Analysis, inPlace bool) {
+	const near = 16 << 10
+	rows, span := kir.Steps(p.rows), 0
+	if inPlace {
+		for _, v := range p.sum.Vars {
+			span += v.Max * max(p.right.Index.Scale(v), -p.right.Index.Scale(v)) * p.size
+		}
+	}
+	if !inPlace || rows > 2 && span > near {
+		if p.weights = p.layoutOfRight(a); p.weights != nil && p.weights.PackedBytes() <= 2*p.constantBytes {
+			return
+		}
+		p.weights = nil
+	}
+	// Packing pays if many tiles then read the block, and it would not have been close together anyway.
+	mayBeFew := p.rowLimit != nil && span <= p.cachedBytes
+	p.packs = !inPlace || rows > 2*p.tileRows && !mayBeFew && span > max(near, p.terms()*2*array.Alignment)
+	p.streams = !p.packs && span > p.cachedBytes && span > p.terms()*4*array.Alignment
+}
+
+// layoutOfRight describes right, if it is a load with a stride for each variable.
+func (p *product) layoutOfRight(a *vectorize.Analysis) *panel.Layout {
+	vars := slices.Concat(p.outer, p.sum.Vars, []*kir.Atom{p.column})
+	if p.right.Op != kir.Load || a.Nest.Buffers[p.right.Buffer].Size != p.size ||
+		slices.ContainsFunc(p.right.Index.Terms, func(t kir.Term) bool { return t.Atom.Max > 0 && !slices.Contains(vars, t.Atom) }) {
+		return nil
+	}
+	axes := make([]panel.Axis, len(vars))
+	for i, v := range vars {
+		axes[i] = panel.Axis{Steps: v.Steps(), Stride: p.right.Index.Scale(v)}
+	}
+	last := len(axes) - 1
+	return &panel.Layout{Size: p.size, Start: p.right.Index.Const, Stack: axes[:len(p.outer)], Terms: axes[len(p.outer):last], Columns: axes[last]}
+}
+
+// chooseTerms cuts a sum that is streamed, or would leave room for few columns.
+// It looks at shapes alone, as it decides the rounding.
+func (p *product) chooseTerms() {
+	const leastRowBytes = 256 // of a packed block that has the whole sum
+	cutTerms := 384
+	if p.streams {
+		cutTerms = 8
+	}
+	p.cutLength = p.sum.Vars[0].Steps()
+	if p.terms() <= cutTerms || !p.streams && p.terms()*leastRowBytes <= p.cachedBytes {
+		return
+	}
+	inner := 1
+	for p.cut = len(p.sum.Vars) - 1; inner*p.sum.Vars[p.cut].Steps() <= cutTerms; p.cut-- {
+		inner *= p.sum.Vars[p.cut].Steps()
+	}
+	steps := p.sum.Vars[p.cut].Steps()
+	p.cutLength = ceilDiv(steps, ceilDiv(steps, cutTerms/inner))
+	if inner == 1 {
+		p.cutLength = min(roundUp(p.cutLength, unrolledTerms), steps)
+	}
+}
+
+// fewRows is the most rows for which it would show if two threads packed the same block.
+const fewRows = 512
+
+func (p *product) chooseColumns(threads int) {
+	const (
+		mostColumns  = 256
+		mostStreamed = 16 << 10 // bytes of sums, which stay in the first-level cache
+	)
+	rows, batches, panels := kir.Steps(p.rows), kir.Steps(p.outer), ceilDiv(p.column.Steps(), p.tileColumns)
+	blocks := ceilDiv(panels, max(min(p.cachedBytes/p.size/p.blockTerms(), mostColumns)/p.tileColumns, 1))
+	if p.streams {
+		blocks = min(max(ceilDiv(rows*p.column.Steps()*p.size, mostStreamed), ceilDiv(threads, batches)), panels)
+	}
+	if batches == 1 && rows <= fewRows && p.cost >= leastShared && p.rowLimit == nil && panels >= 3*threads {
+		blocks = roundUp(blocks, threads)
+	}
+	p.blockColumns = ceilDiv(panels, blocks) * p.tileColumns
+}
+
+func (p *product) chooseRows(threads int) {
+	rows, batches, columnBlocks := kir.Steps(p.rows), kir.Steps(p.outer), ceilDiv(p.column.Steps(), p.blockColumns)
+	want := min(max(p.cost/float64(threads*unitsPerThread), leastClaim), 4*mostInUnit)
+	if p.rowLimit != nil {
+		want = min(want, leastShared)
+	}
+	blocks := int(min(p.cost/float64(batches*columnBlocks)/want+1, float64(rows)))
+	if p.isCut() && p.inPanels() || p.streams { // each unit reads all of its part of right
+		blocks = min(blocks, max(ceilDiv(threads, batches*columnBlocks), rows/fewRows))
+	}
+	if p.isCut() {
+		blocks = max(blocks, ceilDiv(rows*p.blockColumns*p.size, p.cachedBytes))
+	}
+	p.blockRows = roundUp(ceilDiv(rows, blocks), p.tileRows)
+	p.units = batches * columnBlocks * ceilDiv(rows, p.blockRows)
+
+	if p.rowsFirst = batches == 1 && p.rowLimit != nil && (!p.packs || columnBlocks == 1); p.rowsFirst {
+		p.bound = boundBy(p.rows[0], kir.Steps(p.rows[1:]), p.blockRows, p.units)
+	} else if batches > 1 {
+		p.bound = boundBy(p.outer[0], 1, 1, p.units)
+	}
+}

@@ -1,0 +1,150 @@
+package codegen
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/kernel/kir"
+	"github.com/weft/weft/internal/machine/mir"
+	"github.com/weft/weft/internal/machine/vectorize"
+)
+
+// strip computes the tiles of the block from a row on, short of end, for that row of the buffer of tiles.
+func (p productEmitter) strip(row, end, bufferRow mir.Value) {
+	ofSize := func(height, columns int) func() []mir.Value {
+		return func() []mir.Value {
+			left := operand{p.rowStarts(row, height), p.stridesOf(p.left)}
+			if p.packsLeft {
+				left = p.packLeft(left)
+			}
+			p.Across(p.column, p.columns, columns, nil, vectorize.Stateless(func() { p.tile(left, row, bufferRow) }))
+			return nil
+		}
+	}
+	whole := ofSize(p.tileRows, p.tileColumns)
+	if p.rowLimit != nil && !p.packs && p.tileRows > 4 && p.blockColumns%(2*p.tileColumns) == 0 {
+		// The last lanes of a loop may run long alone, and a low tile must be wide to keep the processor busy.
+		const low = 2
+		full := whole
+		whole = func() []mir.Value {
+			return p.If(p.Test(p.Imm(mir.Add, row, low), mir.Less, end), full, ofSize(low, 2*p.tileColumns))
+		}
+	}
+	if rest := kir.Steps(p.rows) % p.tileRows; rest > 0 {
+		p.If(p.Test(row, mir.Less, p.Int(kir.Steps(p.rows)-rest)), whole, ofSize(rest, p.tileColumns))
+	} else {
+		whole()
+	}
+}
+
+// operand is where a strip of left starts, row by row, and its stride for each of the sum's variables.
+type operand struct {
+	rows    []mir.Address
+	strides []int
+}
+
+// rowStarts gives the addresses of some rows of left. If they are evenly spaced, they share a register.
+func (p productEmitter) rowStarts(first mir.Value, height int) []mir.Address {
+	starts := make([]mir.Address, height)
+	for i := range starts {
+		if i > 0 && len(p.rows) == 1 && isStrided(p.Analysis, p.left, p.rows[0]) {
+			starts[i] = starts[0].Plus(i * p.left.Index.Scale(p.rows[0]) * p.size)
+			continue
+		}
+		starts[i] = p.startOf(p.left, func() { bindAll(p.Emitter, p.rows, p.Imm(mir.Add, first, i)) })
+	}
+	return starts
+}
+
+// tile is a register tile being summed: the current lanes' columns of a strip.
+type tile struct {
+	productEmitter
+	left         operand
+	right        mir.Address
+	rightStrides []int
+	width        int // in vectors
+	// shared means that the rows of left are at fixed distances, so that one register moves through them all.
+	shared bool
+}
+
+// tile sums one register tile, and leaves it in the buffer of tiles.
+func (p productEmitter) tile(left operand, row, bufferRow mir.Value) {
+	column := p.Current(p.column)
+	t := tile{
+		productEmitter: p, left: left,
+		width:  ceilDiv(p.Lanes()*p.size, p.VectorBytes),
+		shared: left.rows[0].Base == left.rows[len(left.rows)-1].Base && len(p.rows) <= 1,
+	}
+	if p.inPanels() {
+		t.right, t.rightStrides = p.panel(column), p.panelStrides()
+	} else {
+		t.right, t.rightStrides = p.startOf(p.right, func() {}), p.stridesOf(p.right)
+	}
+	zeros := slices.Repeat([]mir.Value{p.Splat(p.size, 0)}, len(left.rows)*t.width)
+	sums := p.overTerms(len(p.terms)-1, zeros, func(sums []mir.Value) []mir.Value { return t.innermost(sums, row) })
+	for i, sum := range sums {
+		at := p.finished(bufferRow, column).Plus(i/t.width*p.blockColumns*p.size + i%t.width*p.VectorBytes)
+		if p.isCut() {
+			sum = p.Vec(mir.VAdd, t.lane(), sum, p.Access(p.Whole(mir.VLoad, 0), at))
+		}
+		p.Access(p.Whole(mir.VStore, sum), at)
+	}
+}
+
+func (t tile) lane() mir.Lane { return vectorize.LaneOf(t.sum.Term.Type) }
+
+// innermost runs the sum's last variable. Its state is the sums, then where the left and the right operand have got to.
+func (t tile) innermost(sums []mir.Value, row mir.Value) []mir.Value {
+	last, origin := len(t.terms)-1, t.Int(0)
+	if t.shared {
+		origin = t.left.rows[0].Base
+	}
+	state := append(slices.Clip(sums), t.advanced(origin, t.left.strides[:last]), t.advanced(t.right.Base, t.rightStrides[:last]))
+	r, steps := t.terms[last], t.sum.Vars[last].Steps()
+	end, rest := t.Imm(mir.Add, r.From, r.Length), steps%unrolledTerms
+	trips := mir.Span{From: r.From, To: t.Imm(mir.Min, end, steps-rest), Step: unrolledTerms, Trips: r.Length / unrolledTerms}
+	trips.NotEmpty = rest == 0 || (steps-rest)%r.Length != 0
+	state = t.For(trips, state, func(term mir.Value, state []mir.Value) []mir.Value {
+		t.prefetchNextBlock(row, t.Op(mir.Sub, term, r.From))
+		t.prefetchNextWeights(row, state[len(state)-1])
+		return t.add(state, unrolledTerms)
+	})
+	withRest := func() []mir.Value { return t.add(state, rest)[:len(sums)] }
+	if rest == 0 || r.Length == steps {
+		return withRest()
+	}
+	return t.If(t.Test(end, mir.Less, t.Int(steps)), func() []mir.Value { return state[:len(sums)] }, withRest)
+}
+
+// add adds that many terms to the sums.
+func (t tile) add(state []mir.Value, count int) []mir.Value {
+	state = slices.Clone(state)
+	leftAt, rightAt := &state[len(state)-2], &state[len(state)-1]
+	leftStride, rightStride := t.left.strides[len(t.terms)-1], t.rightStrides[len(t.terms)-1]
+	vectors := make([]mir.Value, t.width)
+	for k := range count {
+		for i, at := range t.left.rows {
+			if at.Index, at.Scale = *leftAt, 1; t.shared {
+				at.Base, at.Index = *leftAt, 0
+			}
+			x := t.Access(mir.Instr{Op: mir.VLoadSplat, Lane: t.lane(), Size: uint8(t.size)}, at.Plus(k*leftStride))
+			for j := range vectors {
+				if i == 0 {
+					vectors[j] = t.Access(t.loadOfRight(j), mir.Address{Base: *rightAt, Disp: t.right.Disp + k*rightStride + t.vectorOffset(j)})
+				}
+				sum := &state[i*t.width+j]
+				*sum = t.Emit(mir.Instr{Op: mir.VFMA, Lane: t.lane(), Args: [3]mir.Value{x, vectors[j], *sum}})
+			}
+		}
+	}
+	*leftAt, *rightAt = t.Imm(mir.Add, *leftAt, count*leftStride), t.Imm(mir.Add, *rightAt, count*rightStride)
+	return state
+}
+
+// loadOfRight loads vector j of a tile's row. A panel has room for whole ones.
+func (p productEmitter) loadOfRight(j int) mir.Instr {
+	load, per := p.Whole(mir.VLoad, 0), p.VectorBytes/p.size
+	if !p.inPanels() {
+		load.Size, load.Count = uint8(p.size), uint8(min(per, p.Lanes()-j*per))
+	}
+	return load
+}

@@ -1,0 +1,136 @@
+package codegen
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/kernel/kir"
+	"github.com/weft/weft/internal/kernel/plan"
+	"github.com/weft/weft/internal/machine/mir"
+	"github.com/weft/weft/internal/machine/vectorize"
+	"github.com/weft/weft/internal/run/abi"
+)
+
+// A stage emits one unit of a nest's work.
+type stage interface {
+	emit(e *vectorize.Emitter, unit mir.Value)
+	String() string
+}
+
+// task is how a step runs: each unit runs the stages, one for each nest, or else all of each of the parts.
+type task struct {
+	*division
+	step       *plan.Step
+	analyses   map[*plan.Nest]*vectorize.Analysis
+	stages     []stage
+	rowsInUnit int // of a group
+	parts      []*task
+}
+
+func newTask(step *plan.Step, analyses map[*plan.Nest]*vectorize.Analysis, image Image, threads int) *task {
+	t, first := &task{step: step, analyses: analyses}, analyses[step.Nests[0]]
+	if step.Parts != nil {
+		t.division = &division{units: step.Rows}
+		for _, s := range step.Parts {
+			part := newTask(s, analyses, image, 1)
+			t.parts, t.cost = append(t.parts, part), t.cost+part.cost*float64(step.Rows)
+		}
+	} else if len(step.Nests) > 1 {
+		t.stages, t.division, t.rowsInUnit = tileGroup(step, analyses)
+	} else if first.Nest.Routine != nil {
+		r := newRoutine(first.Nest)
+		t.stages, t.division = []stage{r}, &r.division
+	} else if p := matchProduct(step.Nests[0], first); p != nil {
+		p.arrange(first, image, threads)
+		t.stages, t.division = []stage{p}, &p.division
+	} else {
+		loops := newTiling(first)
+		loops.interchange(first.Nest)
+		t.stages, t.division = []stage{loops}, loops.divide(threads)
+	}
+	for _, part := range t.parts {
+		t.scratchBytes = max(t.scratchBytes, part.scratchBytes)
+	}
+	return t
+}
+
+func (t *task) String() string {
+	var names []string
+	for _, s := range t.stages {
+		names = append(names, s.String())
+	}
+	for _, part := range t.parts {
+		names = append(names, part.String())
+	}
+	return strings.Join(names, "; then ")
+}
+
+// frame gives a kernel's buffers their places.
+type frame struct {
+	*mir.Builder
+	whole   *division // whose scratch memory grows
+	buffers []*plan.Buffer
+	args    []argument
+	offsets map[*plan.Buffer]int // in scratch memory
+}
+
+// argument returns the address that the kernel is given for a buffer, or for its panels.
+func (f *frame) argument(a argument) mir.Value {
+	return f.Word(abi.Args + indexIn(&f.args, a))
+}
+
+// local returns the address of that many bytes of scratch memory for b.
+func (f *frame) local(b *plan.Buffer, bytes int) mir.Value {
+	if _, found := f.offsets[b]; !found {
+		f.offsets[b] = scratchHeader + f.whole.scratchBytes
+		f.whole.scratchBytes += roundUp(bytes, array.Alignment)
+	}
+	return f.Imm(mir.Add, f.Word(abi.Scratch), f.offsets[b])
+}
+
+// emit writes one unit. lead is the unit of the chain that the task is a part of, if it is.
+func (t *task) emit(f *frame, unit, lead mir.Value) {
+	for _, part := range t.parts {
+		if part.remembers {
+			f.Store(8, mir.Address{Base: f.Word(abi.Scratch)}, f.Int(0))
+		}
+		f.Each(f.Count(part.units, 1), func(own mir.Value) { part.emit(f, own, unit) })
+	}
+	for i, s := range t.stages {
+		n := t.step.Nests[i]
+		bases := make([]mir.Value, len(n.Memory))
+		for k, b := range n.Memory {
+			switch p, isProduct := s.(*product); {
+			case b == nil:
+			case b.Home == plan.PerUnit: // it is addressed as if the earlier units' rows lay before it
+				bytes := b.Bytes / t.step.Rows * t.rowsInUnit
+				bases[k] = f.Op(mir.Add, f.local(b, bytes), f.Imm(mir.Mul, unit, -bytes))
+			case b.Home == plan.PerPart:
+				bases[k] = f.local(b, b.Bytes)
+			case isProduct && p.weights != nil && k == p.right.Buffer:
+				bases[k] = f.argument(argument{slices.Index(f.buffers, b), p.weights})
+			default:
+				bases[k] = f.argument(argument{buffer: slices.Index(f.buffers, b)})
+			}
+		}
+		f.Fence(func() {
+			e := vectorize.New(f.Builder, t.analyses[n], bases)
+			bindAll(e, n.Lead, lead)
+			s.emit(e, unit)
+		})
+	}
+}
+
+// work estimates the instructions that a step's nests take.
+func work(step *plan.Step, analyses map[*plan.Nest]*vectorize.Analysis) (total float64) {
+	for _, n := range step.Nests {
+		a, parts := analyses[n], float64(kir.Steps(n.Lead))
+		if p := matchProduct(n, a); p != nil {
+			total += parts * p.work(a.Width())
+		} else {
+			total += parts * a.Choose().Cost * float64(kir.Steps(n.Vars))
+		}
+	}
+	return total
+}

@@ -1,0 +1,164 @@
+package codegen
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/kernel/kir"
+	"github.com/weft/weft/internal/kernel/plan"
+	"github.com/weft/weft/internal/machine/mir"
+	"github.com/weft/weft/internal/machine/vectorize"
+)
+
+// tiling runs an ordinary nest. A unit is one tile of each variable.
+type tiling struct {
+	vectorize.Choice
+	vars  []*kir.Atom
+	tiles []int // by variable
+	order []int // of the loops within a unit, from outer to inner
+	// crossing is the variable along which loads that stride across lanes are contiguous, or -1.
+	crossing int
+}
+
+func newTiling(a *vectorize.Analysis) *tiling {
+	t := &tiling{Choice: a.Choose(), vars: a.Nest.Vars, tiles: stepsOf(a.Nest.Vars), crossing: -1}
+	for i := range t.vars {
+		t.order = append(t.order, i)
+	}
+	if t.Var == nil || slices.ContainsFunc(t.vars, func(v *kir.Atom) bool { return v.Ordered }) {
+		return t
+	}
+	for _, access := range a.Nest.Accesses {
+		stride := access.Index.Scale(t.Var) * a.Nest.Buffers[access.Buffer].Size
+		along := slices.IndexFunc(t.vars, func(v *kir.Atom) bool { return access.Index.Scale(v) == 1 })
+		if max(stride, -stride) >= array.Alignment && along >= 0 {
+			// Run along the lines that the lanes touch before moving on, one line for each lane.
+			t.crossing, t.Lanes = along, min(t.Lanes, 16)
+			t.order = append(slices.Delete(t.order, along, along+1), along)
+			break
+		}
+	}
+	return t
+}
+
+func (t *tiling) String() string {
+	if t.Var == nil {
+		return fmt.Sprint("loops ", stepsOf(t.vars))
+	}
+	return fmt.Sprintf("loops %v with %d lanes along loop %d", stepsOf(t.vars), t.Lanes, slices.Index(t.vars, t.Var))
+}
+
+func (t *tiling) total() float64 { return t.Cost * float64(kir.Steps(t.vars)) }
+
+// interchange makes the outermost loop the innermost if each of its steps would
+// sweep the same large array, and the next loop's steps share only a small one.
+func (t *tiling) interchange(n *kir.Nest) {
+	const small, large = 64 << 10, 256 << 10
+	swept := func(v *kir.Atom) (bytes int) {
+		for _, a := range n.Accesses {
+			if low, high := a.Index.Range(); a.Index.Scale(v) == 0 {
+				bytes = max(bytes, (high-low)*n.Buffers[a.Buffer].Size)
+			}
+		}
+		return bytes
+	}
+	if len(t.vars) == 2 && t.Var == nil && !t.vars[0].Ordered && swept(t.vars[0]) > large && swept(t.vars[1]) <= small {
+		t.vars = []*kir.Atom{t.vars[1], t.vars[0]}
+		t.tiles = stepsOf(t.vars)
+	}
+}
+
+// divide cuts the outer variables until a unit is small enough to be shared out evenly.
+func (t *tiling) divide(threads int) *division {
+	const (
+		crossingTile = 32
+		leastRun     = 256 // elements, or threads would write to the same cache lines
+	)
+	d := &division{units: 1, cost: t.total()}
+	if d.cost < leastShared {
+		return d
+	}
+	want := min(max(d.cost/float64(threads*unitsPerThread), leastClaim), mostInUnit)
+	work := d.cost
+	for i, v := range t.vars {
+		least := 1
+		switch {
+		case v.Ordered || work <= want:
+			continue
+		case v == t.Var && slices.ContainsFunc(t.vars[:i], func(outer *kir.Atom) bool { return outer.Ordered }):
+			least = roundUp(leastRun, t.Lanes)
+		case v == t.Var:
+			least = t.Lanes
+		case i == t.crossing:
+			least = crossingTile
+		}
+		count := int(min(work/want+1, float64(v.Steps())))
+		t.tiles[i] = min(roundUp(ceilDiv(v.Steps(), count), least), v.Steps())
+		work *= float64(t.tiles[i]) / float64(v.Steps())
+		d.units *= ceilDiv(v.Steps(), t.tiles[i])
+	}
+	if d.units > 1 {
+		d.bound = boundBy(t.vars[0], 1, t.tiles[0], d.units)
+	}
+	return d
+}
+
+// tileGroup gives each nest of a group the same rows in each unit.
+func tileGroup(step *plan.Step, analyses map[*plan.Nest]*vectorize.Analysis) (stages []stage, d *division, rows int) {
+	const cachedBytes = 8 << 10 // of each buffer, so that several stay in the first-level cache
+	d = &division{}
+	tilings := make([]*tiling, len(step.Nests))
+	for i, n := range step.Nests {
+		tilings[i] = newTiling(analyses[n])
+		d.cost += tilings[i].total()
+	}
+	rowBytes, multiple := 1, 1
+	for _, b := range step.Writes {
+		rowBytes = max(rowBytes, b.Bytes/step.Rows)
+	}
+	for _, t := range tilings {
+		if perRow := t.vars[0].Steps() / step.Rows; t.Var == t.vars[0] && t.total() > d.cost/50 {
+			for multiple*perRow%t.Lanes != 0 && multiple < 64 {
+				multiple *= 2
+			}
+		}
+	}
+	rows = cachedBytes / rowBytes
+	if d.cost >= leastShared {
+		rows = min(rows, step.Rows/16, int(mostInUnit*float64(step.Rows)/d.cost))
+	}
+	rows = min(max(rows/multiple, 1)*multiple, step.Rows)
+	for _, t := range tilings {
+		t.tiles[0] = rows * (t.vars[0].Steps() / step.Rows)
+		for t.Var == t.vars[0] && rows < step.Rows && t.tiles[0]%t.Lanes != 0 {
+			t.Lanes--
+		}
+		stages = append(stages, t)
+	}
+	d.units = ceilDiv(step.Rows, rows)
+	return stages, d, rows
+}
+
+func (t *tiling) emit(e *vectorize.Emitter, unit mir.Value) {
+	counts := make([]int, len(t.vars))
+	for i, v := range t.vars {
+		counts[i] = ceilDiv(v.Steps(), t.tiles[i])
+	}
+	positions := digits(e.Builder, unit, counts)
+	var nest func(order []int)
+	nest = func(order []int) {
+		if len(order) == 0 {
+			e.Body()
+			return
+		}
+		i, inner := order[0], vectorize.Stateless(func() { nest(order[1:]) })
+		tile := vectorize.Range{From: e.Imm(mir.Mul, positions[i], t.tiles[i]), Length: t.tiles[i]}
+		if t.vars[i] == t.Var {
+			e.Across(t.Var, tile, t.Lanes, nil, inner)
+		} else {
+			e.Over(t.vars[i], tile, nil, inner)
+		}
+	}
+	nest(t.order)
+}

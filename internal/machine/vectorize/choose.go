@@ -1,0 +1,212 @@
+package vectorize
+
+import (
+	"math"
+	"slices"
+
+	"github.com/weft/weft/internal/kernel/kir"
+)
+
+// Choice is a way to run loops.
+type Choice struct {
+	Var   *kir.Atom // the variable that lanes run along; nil for scalar code
+	Lanes int
+	// Cost is an estimate, in instructions, for one value of all the loops' variables.
+	Cost float64
+}
+
+// Costs of one register's worth of work, in simple instructions. Those that go lane by lane are for 32 bytes.
+const (
+	contiguousCost = 2
+	stridedCost    = 16
+	gatherCost     = 24
+	scatteredCost  = 32 // of a strided store
+	combineCost    = 16 // of the lanes of a reduction
+	loopCost       = 2
+)
+
+func opCost(n *kir.Node) float64 {
+	switch n.Op {
+	case kir.Const, kir.Param, kir.Result, kir.Bitcast:
+		return 0
+	case kir.Div, kir.DivU, kir.Sqrt:
+		return 10
+	default:
+		return 1
+	}
+}
+
+// accessCost is that of a load or a store of one register, or +Inf if its lanes' offsets would not fit.
+func accessCost(x *kir.Index, d *kir.Dependence) float64 {
+	stride, regular := d.Stride(x)
+	far := max(stride, -stride) > math.MaxInt32/8
+	x.Visit(func(part *kir.Index) {
+		low, high := part.Range()
+		far = far || !regular && max(high, high-low) > math.MaxInt32
+	}, func(*kir.Node) {})
+	switch {
+	case far:
+		return math.Inf(1)
+	case !regular:
+		return gatherCost
+	case stride == 0 || stride == 1:
+		return contiguousCost
+	default:
+		return stridedCost
+	}
+}
+
+// cost is that of nodes for one step of v, when lanes run along it.
+func (a *Analysis) cost(nodes []*kir.Node, stores []kir.Store, v *kir.Atom) float64 {
+	d, per := a.On(v), a.vectorBytes/4
+	registers := func(t kir.Type) float64 {
+		if v != nil && t.Bits() == 64 && v.Steps() > per/2 {
+			return 2
+		}
+		return 1
+	}
+	byLane := func(cost float64) float64 {
+		if cost <= contiguousCost || v == nil {
+			return cost
+		}
+		return cost * float64(min(per, roundUp(v.Steps(), 8))) / 8
+	}
+	total := float64(loopCost)
+	for _, n := range nodes {
+		cost := opCost(n)
+		if n.Index != nil {
+			cost = accessCost(n.Index, d)
+			if n.Op == kir.IndexValue && cost == stridedCost {
+				cost = contiguousCost
+			}
+		}
+		if d.Node(n) {
+			cost = byLane(cost) * registers(n.Type)
+		}
+		total += cost * a.repeatsOf(n)
+	}
+	for _, s := range stores {
+		stride, regular := d.Stride(s.Index)
+		if v != nil && (!regular || stride == 0 || s.When != nil && d.Node(s.When)) {
+			return math.Inf(1)
+		}
+		cost := accessCost(s.Index, d)
+		if cost == stridedCost {
+			cost = scatteredCost
+		}
+		total += byLane(cost) * registers(s.Value.Type) * a.repeats[s.Value.ID]
+	}
+	if v == nil {
+		return total
+	}
+	return total * float64((v.Steps()+per-1)/per) / float64(v.Steps())
+}
+
+func roundUp(a, multiple int) int { return (a + multiple - 1) / multiple * multiple }
+
+// repeatsOf is how often n runs. A load leaves the reductions that do not move it.
+func (a *Analysis) repeatsOf(n *kir.Node) float64 {
+	repeats := a.repeats[n.ID]
+	if n.Op != kir.Load || repeats <= 1 {
+		return repeats
+	}
+	for _, c := range a.Nest.Controls {
+		if c.Kind == kir.Reduce && c.First <= n.ID && n.ID < c.End &&
+			!slices.ContainsFunc(c.Vars, func(v *kir.Atom) bool { return a.On(v).Node(n) }) {
+			repeats /= float64(kir.Steps(c.Vars))
+		}
+	}
+	return repeats
+}
+
+// CanRunAlong reports whether lanes may run along v.
+func (a *Analysis) CanRunAlong(v *kir.Atom) bool {
+	return !math.IsInf(a.cost(a.Nest.Live, a.Nest.AllStores(), v), 1)
+}
+
+// Choose decides which of the nest's variables lanes should run along, if any.
+func (a *Analysis) Choose() Choice {
+	n := a.Nest
+	stores := n.AllStores()
+	best := Choice{Lanes: 1, Cost: a.cost(n.Live, stores, nil)}
+	end := 0
+	for _, c := range n.Controls {
+		if c.Kind == kir.Reduce && c.First >= end && n.Runs(c) {
+			best.Cost -= a.cost(a.inside(c), nil, nil) - a.chooseWithin(c).Cost
+			end = c.End
+		}
+	}
+	for i, v := range slices.Backward(n.Vars) {
+		if v.Ordered && slices.ContainsFunc(n.Vars[i+1:], func(inner *kir.Atom) bool { return inner.Ordered }) {
+			continue
+		}
+		if cost := a.cost(n.Live, stores, v); cost < best.Cost {
+			best = Choice{Var: v, Cost: cost}
+		}
+	}
+	if best.Var != nil {
+		best.Lanes = a.LanesFor(n.Live, best.Var)
+	}
+	return best
+}
+
+// chooseWithin decides how a Reduce runs in scalar code. Its Cost is for the whole of it.
+func (a *Analysis) chooseWithin(c *kir.Control) Choice {
+	nodes := a.inside(c)
+	best := Choice{Lanes: 1, Cost: a.cost(nodes, nil, nil)}
+	for _, v := range slices.Backward(c.Vars) {
+		if cost := a.cost(nodes, nil, v) + combineCost; cost < best.Cost {
+			best = Choice{Var: v, Cost: cost}
+		}
+	}
+	if best.Var != nil {
+		// Independent totals hide the latency of the combiner.
+		registers := 4 * a.narrowness()
+		if len(nodes) > 40 || best.Var.Steps() < 64 {
+			registers = 2
+		}
+		best.Lanes = registers * a.vectorBytes / a.widest(nodes, best.Var)
+	}
+	return best
+}
+
+// narrowness is 2 for vectors of 16 bytes, which come with twice the registers and units, and otherwise 1.
+func (a *Analysis) narrowness() int { return max(32/a.vectorBytes, 1) }
+
+// widest is the size of the widest lanes that differ along v.
+func (a *Analysis) widest(nodes []*kir.Node, v *kir.Atom) int {
+	d, balance := a.On(v), 0
+	for _, n := range nodes {
+		if d.Node(n) && n.Type != kir.Bool {
+			balance += n.Type.Bits() - 40
+		}
+	}
+	return laneSize(balance > 0)
+}
+
+// LanesFor is how many lanes to run along v at once: enough registers to hide
+// latency, and few enough that loops keep their state in them.
+func (a *Analysis) LanesFor(nodes []*kir.Node, v *kir.Atom) int {
+	d, varying, carried := a.On(v), 0, 0
+	for _, n := range nodes {
+		if d.Node(n) {
+			varying++
+			if n.Op == kir.Param && n.Control.Kind != kir.Reduce {
+				carried++
+			}
+		}
+	}
+	reduces := slices.ContainsFunc(nodes, func(n *kir.Node) bool { return n.Op == kir.Param && n.Control.Kind == kir.Reduce })
+	registers := 1
+	switch {
+	case a.hasWhile && varying <= 200:
+		registers = min(max(12*a.narrowness()/(carried+1), 2), 3*a.narrowness())
+	case reduces && varying <= 120:
+		registers = 8
+	case varying <= 250:
+		registers = 4
+	case varying <= 500:
+		registers = 2
+	}
+	return registers * a.vectorBytes / a.widest(nodes, v)
+}

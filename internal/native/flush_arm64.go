@@ -1,8 +1,0 @@
-//go:build unix && !darwin
-
-package native
-
-// flushInstructions makes what has been written to code visible to instruction fetch on all cores.
-//
-//go:noescape
-func flushInstructions(code []byte)

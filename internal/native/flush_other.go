@@ -1,6 +1,0 @@
-//go:build unix && !darwin && !arm64
-
-package native
-
-// flushInstructions has nothing to do, as x86 keeps its caches coherent.
-func flushInstructions([]byte) {}

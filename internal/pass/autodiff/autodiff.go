@@ -1,0 +1,106 @@
+// Package autodiff differentiates IR.
+//
+// Each op has one rule, its derivative in forward mode, which is linear in the
+// tangents. Reverse mode emits that rule and transposes what it finds there, so
+// only linear ops say anything about reverse mode. The output is ordinary IR,
+// which can be differentiated, mapped and compiled like any other.
+//
+// Conventions are JAX's. Ties share a derivative equally, and complex cotangents
+// are transposed but not conjugated. Throughout, a nil tangent or cotangent is a
+// zero that was never computed, and so cannot turn an infinity into a NaN.
+package autodiff
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/pass/simplify"
+)
+
+// DefaultBudget is the Options.Budget that 0 stands for.
+const DefaultBudget = 256 << 20
+
+// Options configures reverse mode.
+type Options struct {
+	// Budget is the bytes that one loop may store for its trips, over all lanes.
+	// Past it the loop keeps checkpoints, and it may exceed it with the fewest of those.
+	Budget int
+	// Lanes is the number of lanes in the maps that will enclose the output; 0 means none.
+	Lanes int
+}
+
+// deriver emits derivatives.
+type deriver struct {
+	*ir.Builder
+	budget float64 // for one lane
+	inMap  bool    // a map that is being reversed encloses this code
+}
+
+func (o Options) deriver(b *ir.Builder) deriver {
+	return deriver{Builder: b, budget: float64(cmp.Or(o.Budget, DefaultBudget)) / float64(max(o.Lanes, 1))}
+}
+
+// prepare inlines calls and moves invariant work and state out of loops and maps.
+func prepare(f *ir.Func) *ir.Func { return simplify.KeepingDerivatives(f) }
+
+// Forward returns the function that takes f's arguments and then tangents for those
+// that wrt marks. It gives f's results and then a tangent for each of the first n.
+func Forward(f *ir.Func, wrt []bool, n int) *ir.Func {
+	d := deriver{Builder: ir.NewBuilder()}
+	x := d.Params(ir.Types(f.Body.Params))
+	dx, _ := spread(d.Params(ir.Types(only(x, wrt))), wrt)
+	y, dy := d.push(prepare(f), x, dx, ir.Each(ir.Axes(len(f.Body.Results)), func(i int) bool { return i < n }))
+	return d.Finish(f.Name, slices.Concat(y, d.filled(dy[:n], y))...)
+}
+
+// Reverse splits reverse mode in two. forward takes f's arguments, and gives its results
+// and then residuals. backward takes the arguments, the residuals and a cotangent for
+// each result that wanted marks. It gives one for each argument that wrt marks.
+func Reverse(f *ir.Func, wrt, wanted []bool, options Options) (forward, backward *ir.Func) {
+	d := options.deriver(ir.NewBuilder())
+	j := d.join(prepare(f), wrt, wanted, len(wrt), nil)
+	j.store(isView)
+	results, residuals := j.forward(d.Builder, d.Params(ir.Types(j.inputs)))
+	forward = d.Finish(f.Name, slices.Concat(results, residuals)...)
+
+	d.Builder = ir.NewBuilder()
+	x := d.Params(ir.Types(j.inputs))
+	grads, _ := j.backward(d.Builder, x, d.Params(ir.Types(residuals)), d.Params(ir.Types(j.seeds)), nil)
+	return forward, d.Finish(f.Name, d.filled(only(grads, wrt), only(x, wrt))...)
+}
+
+// SuitsForward reports whether r can run once for each direction: it has no effects, and no rule made for reverse mode.
+func SuitsForward(r *ir.Region) bool {
+	for op := range r.All() {
+		callee, isCall := op.Attr.(*ir.Func)
+		if op.Kind == ir.HostCall || isCall && (callee.Derivative != nil && callee.Derivative.Backward != nil || !SuitsForward(callee.Body)) {
+			return false
+		}
+	}
+	return true
+}
+
+// Gradient returns the function that gives, for each of the parameters of f in
+// wrt, the gradient of the sum of f's first result.
+func Gradient(f *ir.Func, wrt []int, options Options) (gradient *ir.Func, err error) {
+	defer fault.Catch(&err)
+	outputs := f.Body.Results
+	if len(outputs) == 0 {
+		fault.Raise(fault.ErrInvalid, "there is no result to differentiate")
+	}
+	if !outputs[0].DType.Is(array.Float) {
+		fault.Raise(fault.ErrInvalid, "the first result is %v, but a gradient needs floats", outputs[0].Type)
+	}
+	d := options.deriver(ir.NewBuilder())
+	params := d.Params(ir.Types(f.Body.Params))
+	marked := make([]bool, len(params))
+	for _, i := range wrt {
+		marked[i] = true
+	}
+	_, pullback := d.vjp(prepare(f), params, marked, ir.With(make([]bool, len(outputs)), 0, true))
+	all := pullback(ir.With(make([]*ir.Value, len(outputs)), 0, d.Full(outputs[0].Type, 1)))
+	return d.Finish(f.Name, d.filled(ir.Pick(all, wrt), ir.Pick(params, wrt))...), nil
+}

@@ -1,0 +1,200 @@
+package decompose
+
+import (
+	"math"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/ir"
+)
+
+// Jacobi's method, in Brent and Luk's parallel order: each round rotates column i
+// with column n/2+i, for all i at once, and then reseats the columns as players
+// in a round-robin tournament. After a sweep of n-1 rounds all have met and are
+// back in place. An odd n gains a column of zeros, which is never rotated.
+//
+// The thousands of rotations would cost a float32 several bits, so they are all in float64.
+
+const (
+	// maxSweeps is far more than the method needs, which converges quadratically.
+	maxSweeps = 60
+	// vanishing is the size, beside a matrix's largest entry, below which products would underflow.
+	vanishing = 1e-150
+)
+
+// negligible is the relative size of an entry that is not worth a rotation.
+func negligible(dtype array.DType) float64 {
+	if dtype == array.Float64 {
+		return 0x1p-52
+	}
+	return 0x1p-36
+}
+
+// rotation holds, in rows, the unitary matrices [[c, s], [-s̄, c]].
+type rotation struct {
+	c      tensor
+	s      number
+	needed tensor // where it is not the identity
+}
+
+// diagonalising returns the rotation J for which Jᴴ[[p, off], [off̄, q]]J is diagonal.
+func diagonalising(p, q tensor, off number, tolerance float64) rotation {
+	size := off.abs()
+	needed := size.gt(p.mul(q).abs().sqrt().mul(tolerance).max(vanishing))
+	gap := q.sub(p).mul(0.5)
+	reach := gap.abs().add(gap.square().add(size.square()).sqrt()).onSideOf(gap)
+	tan := off.over(reach).masked(needed.not(), 0)
+	c := size.like(1).div(tan.squaredAbs().add(1).sqrt())
+	return rotation{c, tan.times(c), needed}
+}
+
+func (z number) halves(axis int) (first, second number) {
+	n := z.shape()[axis]
+	return z.slice(axis, 0, n/2), z.slice(axis, n/2, n)
+}
+
+// rotate multiplies z by J from the right (on the column axis) or by Jᴴ from the left.
+func (r rotation) rotate(z number, axis int) number {
+	c, s := number{re: r.c}, r.s
+	if axis == rowAxis {
+		c, s = c.transposed(), s.transposed().conj()
+	}
+	x, y := z.halves(axis)
+	return x.mul(c).sub(y.mul(s.conj())).concat(axis, x.mul(s).add(y.mul(c)))
+}
+
+// reseat keeps the first player in place and moves all others one seat round the table.
+func (z number) reseat(axis int) number {
+	half := z.shape()[axis] / 2
+	if half < 2 {
+		return z
+	}
+	runs := [][2]int{{0, 1}, {half, half + 1}, {1, half - 1}, {half + 1, 2 * half}, {half - 1, half}}
+	return z.each(func(x tensor) tensor {
+		return x.with(x.b.Concat(axis, ir.Each(runs, func(run [2]int) *ir.Value { return x.slice(axis, run[0], run[1]).Value })...))
+	})
+}
+
+// sweeps repeats a round on matrices of n columns until a whole sweep has rotated nothing.
+func (l *lowering) sweeps(n int, matrices []number, round func([]number) ([]number, rotation)) []number {
+	twoParts := ir.Each(matrices, number.isComplex)
+	start := append([]*ir.Value{l.Scalar(array.Int32, maxSweeps)}, parts(matrices)...)
+	end := l.While(start, func(state []*ir.Value) *ir.Value { return l.wrap(state[0]).gt(0).Value }, func(state []*ir.Value) []*ir.Value {
+		rotated := number{re: l.wrap(l.Scalar(array.Bool, 0))}
+		swept := l.loop(n-1, append([]number{rotated}, l.regroup(state[1:], twoParts)...), func(_ tensor, state []number) []number {
+			next, r := round(state[1:])
+			return append([]number{{re: state[0].re.or(r.needed.reduce(ir.Or, ir.Axes(3)...).reshape())}}, next...)
+		})
+		swept[0].re = l.wrap(state[0]).sub(1).unless(swept[0].re.not(), 0) // the sweeps left
+		return parts(swept)
+	})
+	return l.regroup(end[1:], twoParts)
+}
+
+// normalised converts z to float64 and divides each matrix by a power of two near
+// its largest entry. That scale is not finite if the matrix is not.
+func (z number) normalised() (scaled number, scale tensor) {
+	const exponentBits, leastNormal float64 = 0x7ff << 52, 0x1p-1022
+	z = z.convert(array.Float64)
+	largest := z.each(tensor.abs).join(ir.Max).reduce(ir.Max, rowAxis, columnAxis).max(leastNormal)
+	scale = largest.bitcast(array.Int64).and(exponentBits).bitcast(array.Float64)
+	return z.over(scale), scale
+}
+
+// diagonal returns as a row the n entries that run down and right from one.
+func (z number) diagonal(row, column, n int) number {
+	batch, width := z.shape()[batchAxis], z.columns()
+	start := row*width + column
+	spec := ir.SliceSpec{Start: []int{0, 0, start}, Limit: []int{batch, 1, start + (n-1)*(width+1) + 1}, Stride: []int{1, 1, width + 1}}
+	return z.reshape(batch, 1, z.rows()*width).each(func(x tensor) tensor { return x.with(x.b.Op(ir.Slice, spec, x.Value)) })
+}
+
+// phases returns the unit factors that make the first large entry of each column
+// positive. They settle the sign that an eigenvector leaves open.
+func (z number) phases() number {
+	size := z.abs()
+	first := size.ge(size.reduce(ir.Max, rowAxis).mul(0.9)).firstRow()
+	return z.masked(z.rowIndex().eq(first).not(), 0).sum(rowAxis).conj().sign()
+}
+
+// sorted sorts each row of keys, and also returns where each came from.
+func (l *lowering) sorted(keys tensor, before ir.Direction) (values, order tensor) {
+	key, place := array.Of(keys.DType), array.Of(array.Int32)
+	comparator := l.Region([]array.Type{key, key, place, place}, func(p []*ir.Value) []*ir.Value {
+		return []*ir.Value{l.Compare(before, p[0], p[1])}
+	})
+	results := l.Emit(ir.Sort, columnAxis, []*ir.Value{keys.Value, keys.iota(columnAxis).expand(keys.Shape).Value}, comparator)
+	return l.wrap(results[0]), l.wrap(results[1])
+}
+
+// nanUnlessFinite spoils the results for matrices whose scale is not finite.
+func nanUnlessFinite(scale tensor, results ...number) []number {
+	return ir.Each(results, func(z number) number { return z.masked(scale.isFinite().not(), math.NaN()) })
+}
+
+func (l *lowering) eigh(a number, lower bool) []number {
+	n, tolerance := a.rows(), negligible(a.re.DType)
+	if n == 0 {
+		return []number{a, {re: a.re}}
+	}
+	i, j := a.rowIndex(), a.columnIndex()
+	unread := i.gt(j)
+	if lower {
+		unread = i.lt(j)
+	}
+	a, scale := a.unless(unread, a.transposed().conj()).unless(i.eq(j), number{re: a.re}).normalised()
+
+	half := ceilDiv(n, 2)
+	start := []number{a.grow(rowAxis, 2*half).grow(columnAxis, 2*half), a.identity(n, 2*half)}
+	end := l.sweeps(2*half, start, func(state []number) ([]number, rotation) {
+		a := state[0]
+		r := diagonalising(a.diagonal(0, 0, half).re, a.diagonal(half, half, half).re, a.diagonal(0, half, half), tolerance)
+		annihilated := a.rowIndex().sub(a.columnIndex()).abs().eq(half)
+		a = r.rotate(r.rotate(a, columnAxis), rowAxis).masked(annihilated, 0)
+		return []number{a.reseat(rowAxis).reseat(columnAxis), r.rotate(state[1], columnAxis).reseat(columnAxis)}, r
+	})
+	values, order := l.sorted(end[0].diagonal(0, 0, n).re.mul(scale), ir.LT)
+	vectors := end[1].pick(columnAxis, order)
+	return nanUnlessFinite(scale, vectors.mul(vectors.phases()), number{re: values})
+}
+
+// svd rotates a's columns until they are orthogonal; their lengths are then the singular values.
+func (l *lowering) svd(a number, spec ir.LinalgSpec) []number {
+	m, n := a.rows(), a.columns()
+	if m < n {
+		results := l.svd(a.transposed(), spec)
+		if spec.Vectors {
+			results[1], results[2] = results[2].transposed(), results[1].transposed()
+		}
+		return results
+	}
+	leftColumns := n
+	if spec.Full {
+		leftColumns = m
+	}
+	if n == 0 {
+		return []number{{re: a.re}, a.identity(m, leftColumns), a.blank(0, 0)}
+	}
+	tolerance := negligible(a.re.DType) * math.Sqrt(float64(m))
+	a, scale := a.normalised()
+	start := []number{a.grow(columnAxis, n+n%2)}
+	if spec.Vectors {
+		start = append(start, a.identity(n, n+n%2))
+	}
+	end := l.sweeps(n+n%2, start, func(state []number) ([]number, rotation) {
+		x, y := state[0].halves(columnAxis)
+		r := diagonalising(x.squaredAbs().reduce(ir.Add, rowAxis), y.squaredAbs().reduce(ir.Add, rowAxis), x.conj().mul(y).sum(rowAxis), tolerance)
+		return ir.Each(state, func(z number) number { return r.rotate(z, columnAxis).reseat(columnAxis) }), r
+	})
+	values, order := l.sorted(end[0].slice(columnAxis, 0, n).columnNorms().mul(scale), ir.GT)
+	if !spec.Vectors {
+		return nanUnlessFinite(scale, number{re: values})
+	}
+	v := end[1].pick(columnAxis, order)
+	phases := v.phases()
+
+	// Unlike dividing by the lengths, QR gives an orthonormal U even where they are zero.
+	factors := l.qr(end[0].pick(columnAxis, order).mul(phases))
+	signs := factors[0].diagonal(0, 0, n).grow(columnAxis, leftColumns).re
+	u := l.householderProduct(factors[0], factors[1], leftColumns).each(func(x tensor) tensor { return x.onSideOf(signs) })
+	return nanUnlessFinite(scale, number{re: values}, u, v.mul(phases).conj().transposed())
+}

@@ -1,0 +1,82 @@
+package legalize
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/ir"
+)
+
+// restore transposes x from the order in which it was computed to the program's.
+func (l *lowering) restore(x *ir.Value, perm []int) *ir.Value {
+	transposed := l.Transpose(x, perm...)
+	if transposed != x {
+		l.restored[transposed] = true
+	}
+	return transposed
+}
+
+// sink computes op before a restoring Transpose of an operand, so that the
+// Transpose meets its inverse at the next Conv. It returns nil if it cannot.
+func (l *lowering) sink(op *ir.Op, args []*ir.Value) []*ir.Value {
+	at := slices.IndexFunc(args, func(v *ir.Value) bool { return v.Is(ir.Transpose) && l.restored[v] })
+	if at < 0 {
+		return nil
+	}
+	perm := args[at].Op.Attr.([]int)
+	moved, ok := permuted(op, perm)
+	if !ok {
+		return nil
+	}
+	sources := slices.Clone(args)
+	for i, v := range args {
+		if v.Rank() == len(perm) {
+			sources[i] = l.Transpose(v, ir.Inverse(perm)...) // opt cancels it, or folds it into a Broadcast
+		}
+	}
+	if op.Kind == ir.Reduce {
+		kept := ir.Pick(perm, ir.OtherAxes(len(perm), op.Attr.([]int)))
+		order := slices.Sorted(slices.Values(kept))
+		for i, axis := range kept {
+			kept[i] = slices.Index(order, axis)
+		}
+		perm = kept
+	}
+	return []*ir.Value{l.restore(l.lower(moved, sources)[0], perm)}
+}
+
+// permuted returns the op that does on an array what op does on its Transpose by perm.
+func permuted(op *ir.Op, perm []int) (*ir.Op, bool) {
+	if len(op.Regions) > 0 {
+		if _, ok := op.Regions[0].Monoid(); !ok {
+			return nil, false // Another combiner may depend on the order of its terms.
+		}
+	}
+	inverse := ir.Inverse(perm)
+	move := func(lists ...*[]int) {
+		for _, list := range lists {
+			*list = ir.Pick(*list, inverse)
+		}
+	}
+	moved := *op
+	switch op.Kind {
+	case ir.Pad:
+		spec := op.Attr.(ir.PadSpec)
+		move(&spec.Low, &spec.High, &spec.Interior)
+		moved.Attr = spec
+	case ir.Slice:
+		spec := op.Attr.(ir.SliceSpec)
+		move(&spec.Start, &spec.Limit, &spec.Stride)
+		moved.Attr = spec
+	case ir.ReduceWindow:
+		w := op.Attr.(ir.Window)
+		move(&w.Size, &w.Stride, &w.Low, &w.High, &w.BaseDilation, &w.Dilation)
+		moved.Attr = w
+	case ir.Concat:
+		moved.Attr = perm[op.Attr.(int)]
+	case ir.Reduce, ir.Reverse:
+		moved.Attr = slices.Sorted(slices.Values(ir.Pick(perm, op.Attr.([]int))))
+	default:
+		return op, op.Kind.Elementwise()
+	}
+	return &moved, true
+}
