@@ -122,5 +122,5 @@ func (t Tensor) Cast(dtype DType) Tensor {
 
 // Bitcast reads the elements' bits as another type. A narrower type adds a last axis, and a wider one consumes it.
 func (t Tensor) Bitcast(dtype DType) Tensor {
-	return t.op("Bitcast", func(b builder, x node) node { return b.Op(ir.Bitcast, dtype.checked(), x) })
+	return t.op("Bitcast", func(b builder, x node) node { return b.Op(ir.Bitcast, ir.ElementType(dtype.checked()), x) })
 }

@@ -20,7 +20,9 @@ func Einsum(spec string, operands ...Tensor) Tensor {
 // Cholesky returns the lower triangular L for which L·Lᴴ is t, a positive definite
 // matrix or a stack of them. For any other matrix L holds NaN.
 func (t Tensor) Cholesky() Tensor {
-	return t.op("Cholesky", func(b builder, x node) node { return b.Band(b.Op(ir.Cholesky, true, x), ir.LE, 0) })
+	return t.op("Cholesky", func(b builder, x node) node {
+		return b.Band(b.Op(ir.Cholesky, ir.CholeskySpec{Lower: true}, x), ir.LE, 0)
+	})
 }
 
 // Solve returns the x for which t·x is rhs: a vector, a matrix or a stack of matrices.

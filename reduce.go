@@ -98,6 +98,6 @@ func (t Tensor) ArgSort(axis int) Tensor {
 
 // TopK returns the k greatest elements along the last axis, descending, and their Int32 positions.
 func (t Tensor) TopK(k int) (values, positions Tensor) {
-	both := applyAll("TopK", valuesOf(t), func(b builder, x []node) []node { return b.Emit(ir.TopK, k, x) })
+	both := applyAll("TopK", valuesOf(t), func(b builder, x []node) []node { return b.Emit(ir.TopK, ir.TopKSpec{K: k}, x) })
 	return both[0], both[1]
 }

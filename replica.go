@@ -197,7 +197,7 @@ func (r *Replica) own(table []int) Tensor {
 		narrow[i] = int32(x)
 	}
 	return r.ID().op("Replicate", func(b builder, id node) node {
-		return b.Reshape(b.Op(ir.DynamicSlice, []int{1}, b.Constant(array.From(narrow, len(narrow))), id))
+		return b.Reshape(b.Op(ir.DynamicSlice, ir.Shape{1}, b.Constant(array.From(narrow, len(narrow))), id))
 	})
 }
 

@@ -39,7 +39,9 @@ func (t Tensor) BroadcastTo(dims ...int) Tensor {
 
 // Reverse reverses the order of the elements along axes; with none, along all.
 func (t Tensor) Reverse(axes ...int) Tensor {
-	return t.op("Reverse", func(b builder, x node) node { return b.Op(ir.Reverse, compose.AxesOrAll(axes, x.Rank()), x) })
+	return t.op("Reverse", func(b builder, x node) node {
+		return b.Op(ir.Reverse, ir.AxisList(compose.AxesOrAll(axes, x.Rank())), x)
+	})
 }
 
 // Roll moves the elements shift places along an axis. Those that leave one end enter at the other.

@@ -122,7 +122,7 @@ func (i *inspection) sumUp(p *programInfo) {
 			switch {
 			case k.Class != inspect.Host:
 				p.Kernels++
-			case k.Step.Op.Attr.(*ir.Host).Fails:
+			case k.Step.Op.Fails():
 				p.Checks++
 			default:
 				p.HostCalls++

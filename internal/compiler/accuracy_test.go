@@ -21,7 +21,7 @@ func TestLongSumsKeepTheirAccuracy(t *testing.T) {
 		x, zero := b.SliceAxis(p[0], 0, 0, n), b.Scalar(array.Float32, 0)
 		both := b.Region(ir.Repeat(zero.Type, 4), func(p values) values { return values{b.Apply(ir.Add, p[0], p[2]), b.Apply(ir.Add, p[1], p[3])} })
 		conv := ir.ConvSpec{Window: window(n, 0, 0), Input: ir.Axes(3), Kernel: ir.Axes(3), Output: ir.Axes(3), FeatureGroups: 1, BatchGroups: 1}
-		return append(b.Emit(ir.Reduce, []int{0}, values{x, x, zero, zero}, both),
+		return append(b.Emit(ir.Reduce, ir.AxisList{0}, values{x, x, zero, zero}, both),
 			b.Emit(ir.ReduceWindow, conv.Window, values{p[0], zero}, b.Combiner(ir.Add, x.DType))[0],
 			b.Op(ir.Conv, conv, b.Reshape(p[0], 1, 1, n+spare), b.Reshape(b.Apply(ir.Sign, x), 1, 1, n)))
 	})
@@ -47,7 +47,7 @@ func TestRegroupedCombinersKeepTheirOrder(t *testing.T) {
 		signs := filled(array.Of(array.Float32, shape...), func(i int) float64 { return float64(1 - i%7%2*2) })
 		return arrays{signs, small(1, array.Float32, shape...), array.Scalar(array.Float32, -1), array.Scalar(array.Float32, 3)}
 	}
-	check(t, "reduce", maps(91, 2, 93), func(b *ir.Builder, p values) values { return b.Emit(ir.Reduce, []int{0, 2}, p, compose(b)) })
+	check(t, "reduce", maps(91, 2, 93), func(b *ir.Builder, p values) values { return b.Emit(ir.Reduce, ir.AxisList{0, 2}, p, compose(b)) })
 	for name, w := range map[string]ir.Window{"prefixes": window(77, 76, 0), "suffixes": window(77, 0, 76)} {
 		check(t, name, maps(77), func(b *ir.Builder, p values) values { return b.Emit(ir.ReduceWindow, w, p, compose(b)) })
 	}

@@ -64,7 +64,7 @@ func matmul(b *ir.Builder, x, y *ir.Value) *ir.Value {
 
 // rowAt is row i of a matrix, as a matrix.
 func rowAt(b *ir.Builder, x, i *ir.Value) *ir.Value {
-	return b.Op(ir.DynamicSlice, []int{1, x.Shape[1]}, x, i, b.Scalar(array.Int32, 0))
+	return b.Op(ir.DynamicSlice, ir.Shape{1, x.Shape[1]}, x, i, b.Scalar(array.Int32, 0))
 }
 
 func setRow(b *ir.Builder, x, row, i *ir.Value) *ir.Value {
@@ -82,7 +82,7 @@ func mapped(b *ir.Builder, xs values, body func(lane *ir.Value, x values) values
 	for _, x := range xs {
 		types = append(types, array.Of(x.DType, x.Shape[1:]...))
 	}
-	return b.Emit(ir.ParallelFor, xs[0].Shape[0], xs, b.Region(types, func(p values) values { return body(p[0], p[1:]) }))
+	return b.Emit(ir.ParallelFor, ir.Lanes(xs[0].Shape[0]), xs, b.Region(types, func(p values) values { return body(p[0], p[1:]) }))
 }
 
 func bytesOf(list arrays) [][]byte {

@@ -51,7 +51,7 @@ func (l *layers) operand(shape ...int) *ir.Value {
 		longer[axis] += 3
 		return l.b.SliceAxis(l.operand(longer...), axis, 1, shape[axis]+1)
 	case 4:
-		return l.b.Op(ir.Reverse, []int{axis}, l.operand(shape...))
+		return l.b.Op(ir.Reverse, ir.AxisList{axis}, l.operand(shape...))
 	case 5, 6, 7, 8:
 		return l.b.Constant(small(l.Uint64(), l.dtype, shape...))
 	}
@@ -118,7 +118,7 @@ func (l *layers) between(x *ir.Value) *ir.Value {
 		flat := b.Reshape(b.Iota(array.Of(array.Int32, x.Len()), 0), x.Shape...)
 		return b.Apply(ir.Add, x, b.Convert(with(b, ir.Rem, flat, 7), l.dtype))
 	case 4:
-		return b.Op(ir.Reverse, []int{axis}, x)
+		return b.Op(ir.Reverse, ir.AxisList{axis}, x)
 	case 5:
 		n := x.Shape[axis]
 		return b.Concat(axis, b.SliceAxis(x, axis, n/2, n), b.SliceAxis(x, axis, 0, n/2))

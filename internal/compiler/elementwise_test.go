@@ -91,7 +91,7 @@ func oneByOne(b *ir.Builder, p values, result array.Type, op func(values) *ir.Va
 	return b.For(result.Len(), values{b.Full(result, 0)}, func(i *ir.Value, out values) values {
 		args := make(values, len(p))
 		for k, x := range p {
-			args[k] = b.Op(ir.DynamicSlice, []int{1}, x, i)
+			args[k] = b.Op(ir.DynamicSlice, ir.Shape{1}, x, i)
 		}
 		return values{b.Op(ir.DynamicUpdateSlice, nil, out[0], op(args), i)}
 	})[0]
@@ -105,7 +105,7 @@ func within(got, want *array.Array, i int, steps uint64) bool {
 	return max(g, w)-min(g, w) <= steps
 }
 
-func checkEdges(t *testing.T, kind ir.Kind, attr any, dtypes ...array.DType) {
+func checkEdges(t *testing.T, kind ir.Kind, attr ir.Attr, dtypes ...array.DType) {
 	t.Helper()
 	name, inputs := fmt.Sprintf("%v %v %v", kind, attr, dtypes), combinations(dtypes...)
 	want, err := interp.Run(context.Background(), build(inputs, func(b *ir.Builder, p values) values { return values{b.Op(kind, attr, p...)} }), inputs)
@@ -142,16 +142,16 @@ func TestElementwiseOpsAtEdgeValues(t *testing.T) {
 			continue
 		}
 		for _, dtype := range array.DTypes(kind.Accepts() & reals) {
-			attrs, dtypes := []any{nil}, ir.Repeat(dtype, kind.Arity())
+			attrs, dtypes := []ir.Attr{nil}, ir.Repeat(dtype, kind.Arity())
 			switch kind {
 			case ir.Select:
 				dtypes[0] = array.Bool
 			case ir.ReducePrecision:
-				attrs = []any{ir.Precision{ExponentBits: 5, MantissaBits: 10}, ir.Precision{ExponentBits: 4, MantissaBits: 0}}
+				attrs = []ir.Attr{ir.Precision{ExponentBits: 5, MantissaBits: 10}, ir.Precision{ExponentBits: 4, MantissaBits: 0}}
 			case ir.Convert:
 				attrs = nil
 				for _, to := range array.DTypes(reals) {
-					attrs = append(attrs, to)
+					attrs = append(attrs, ir.ElementType(to))
 				}
 			case ir.Compare:
 				attrs = nil
@@ -172,7 +172,7 @@ func TestEveryTailOfEveryWidth(t *testing.T) {
 	for _, dtype := range []array.DType{array.Int8, array.Float16, array.Float32, array.Int64} {
 		for n := 1; n <= 33; n++ {
 			check(t, fmt.Sprint(dtype, n), arrays{small(1, dtype, n), small(2, dtype, n, 3)}, func(b *ir.Builder, p values) values {
-				x, reversed := p[0], b.Op(ir.Reverse, []int{0}, p[0])
+				x, reversed := p[0], b.Op(ir.Reverse, ir.AxisList{0}, p[0])
 				return values{b.Apply(ir.Add, x, x), b.Compare(ir.LT, x, reversed), b.Reduce(ir.Max, x, 0), b.Transpose(p[1], 1, 0)}
 			})
 		}

@@ -26,15 +26,15 @@ func TestRunTimeLengths(t *testing.T) {
 		"running sum": func(b *ir.Builder, x, _ *ir.Value) *ir.Value {
 			return b.Op(ir.Cumulative, ir.CumulativeSpec{Monoid: ir.Add}, x)
 		},
-		"top": func(b *ir.Builder, x, _ *ir.Value) *ir.Value { return b.Emit(ir.TopK, 2, values{x})[0] },
+		"top": func(b *ir.Builder, x, _ *ir.Value) *ir.Value { return b.Emit(ir.TopK, ir.TopKSpec{K: 2}, values{x})[0] },
 	}
 	for name, body := range bodies {
 		for _, shape := range [][]int{{1, 3}, {45, 16}, {300, 21}, {49, 64}} {
 			for _, length := range []int{0, 1, shape[0] * 2 / 3, shape[0]} {
 				inputs := arrays{small(1, array.Float32, shape...), small(2, array.Float32, shape[1], shape[1]), int32Of(length)}
 				check(t, fmt.Sprint(name, shape, length), inputs, func(b *ir.Builder, p values) values {
-					y := body(b, b.Op(ir.Extent, 0, p[0], p[2]), p[1])
-					y = b.Op(ir.Extent, 0, y, p[2], b.Scalar(array.Float32, 7))
+					y := body(b, b.Op(ir.Extent, ir.Axis(0), p[0], p[2]), p[1])
+					y = b.Op(ir.Extent, ir.Axis(0), y, p[2], b.Scalar(array.Float32, 7))
 					return values{y, b.Reduce(ir.Min, y, 0)}
 				})
 			}
@@ -49,7 +49,7 @@ func TestCompact(t *testing.T) {
 				mask := filled(array.Of(array.Bool, n), func(i int) float64 { return float64((i%every + 1) / every) })
 				check(t, fmt.Sprint(n, every, length), arrays{mask, int32Of(length)}, func(b *ir.Builder, p values) values {
 					found := b.Emit(ir.Compact, nil, p)
-					return values{b.Op(ir.Extent, 0, found[0], found[1], b.Scalar(array.Int32, -1)), found[1]}
+					return values{b.Op(ir.Extent, ir.Axis(0), found[0], found[1], b.Scalar(array.Int32, -1)), found[1]}
 				})
 			}
 		}

@@ -12,7 +12,7 @@ type fallbacks []fault.Error
 
 func (list *fallbacks) add(op *ir.Op, cause string) {
 	found := op.Fault(fault.ErrUnsupported, "runs lane by lane, because %s", cause)
-	if host, ok := op.Attr.(*ir.Host); ok {
+	if host := op.Host(); host != nil {
 		found.Op = host.Name
 	}
 	// Chunks, nested maps and unrolled loops hold copies of one op.

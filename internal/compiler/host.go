@@ -21,7 +21,7 @@ type hostCall struct {
 func hostServers(ops []*ir.Op) func() codemap.Host {
 	calls, most := make([]hostCall, len(ops)), 0
 	for i, op := range ops {
-		calls[i] = hostCall{op.Attr.(*ir.Host), len(op.Args), ir.Types(slices.Concat(op.Args, op.Results))}
+		calls[i] = hostCall{op.Host(), len(op.Args), ir.Types(slices.Concat(op.Args, op.Results))}
 		most = max(most, len(calls[i].types))
 	}
 	return func() codemap.Host {
@@ -41,7 +41,7 @@ func (c *hostCall) serve(ctx context.Context, arrays []*array.Array, addresses [
 		if arrays[i].Type = t; t.Len() > 0 {
 			arrays[i].Data = unsafe.Slice((*byte)(addresses[i]), t.Bytes())
 		}
-		if i >= c.args && !c.host.Fills {
+		if i >= c.args && !c.host.Role.FillsResults() {
 			clear(arrays[i].Data) // the memory has held other values
 		}
 	}

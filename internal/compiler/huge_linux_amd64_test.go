@@ -35,8 +35,8 @@ func TestOffsetsBeyond32Bits(t *testing.T) {
 			gather := ir.GatherSpec{Indexing: ir.Indexing{CollapsedAxes: []int{0, 1}, IndexedAxes: []int{0, 1}, VectorAxis: 1}, Sizes: []int{1, 1}}
 			return values{
 				across, b.Reduce(ir.Add, x, 0), b.Reduce(ir.Max, x, 1), matmul(b, x, across), matmul(b, across, x),
-				b.Op(ir.Gather, gather, x, p[1]), b.Op(ir.Reverse, []int{0}, b.Reshape(x, rows*columns)),
-				b.Emit(ir.TopK, 3, values{across})[1],
+				b.Op(ir.Gather, gather, x, p[1]), b.Op(ir.Reverse, ir.AxisList{0}, b.Reshape(x, rows*columns)),
+				b.Emit(ir.TopK, ir.TopKSpec{K: 3}, values{across})[1],
 				argsort(b, 0, values{x}, func(p values) *ir.Value {
 					return b.Op(ir.Compare, ir.Comparison{Direction: ir.LT, TotalOrder: true}, p[0], p[1])
 				})[1],

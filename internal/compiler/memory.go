@@ -53,7 +53,7 @@ func peakBytes(r *ir.Region, known map[*ir.Region]float64) float64 {
 		for _, inner := range op.Regions {
 			peak = max(peak, peakBytes(inner, known))
 		}
-		if callee, ok := op.Attr.(*ir.Func); ok {
+		if callee := op.Callee(); callee != nil {
 			peak = max(peak, peakBytes(callee.Body, known))
 		}
 	}

@@ -19,7 +19,7 @@ var epilogues = []func(b *ir.Builder, y, other *ir.Value) *ir.Value{
 	func(b *ir.Builder, y, other *ir.Value) *ir.Value { return b.Compare(ir.LT, y, other) },
 	func(b *ir.Builder, y, _ *ir.Value) *ir.Value { return b.Convert(b.Convert(y, array.Int64), array.Int8) },
 	func(b *ir.Builder, y, other *ir.Value) *ir.Value {
-		return b.Apply(ir.Mul, b.Apply(ir.Add, y, b.Iota(y.Type, 1)), b.Op(ir.Reverse, []int{0, 1}, other))
+		return b.Apply(ir.Mul, b.Apply(ir.Add, y, b.Iota(y.Type, 1)), b.Op(ir.Reverse, ir.AxisList{0, 1}, other))
 	},
 	func(b *ir.Builder, y, other *ir.Value) *ir.Value { return b.Concat(1, other, y) },
 	func(b *ir.Builder, y, _ *ir.Value) *ir.Value { return b.Transpose(y, 1, 0) },

@@ -63,7 +63,7 @@ func TestLaneLoopThatFillsASmallArray(t *testing.T) {
 		for live := range 2 {
 			inputs := arrays{small(1, array.Int32, lanes, 20, 1), int32Of(live * lanes)}
 			check(t, fmt.Sprint(lanes, live), inputs, func(b *ir.Builder, p values) values {
-				sums := mapped(b, values{b.Op(ir.Extent, 0, p[0], p[1])}, func(_ *ir.Value, x values) values {
+				sums := mapped(b, values{b.Op(ir.Extent, ir.Axis(0), p[0], p[1])}, func(_ *ir.Value, x values) values {
 					small := func(s values) *ir.Value { return is(b, b.Reduce(ir.Max, b.Apply(ir.Abs, s[0]), 0, 1), ir.LT, 50) }
 					return b.While(x, small, func(s values) values {
 						return b.For(20, values{s[0], b.Full(array.Of(array.Int32, 1, 1), 1)}, func(i *ir.Value, s values) values {
@@ -72,7 +72,7 @@ func TestLaneLoopThatFillsASmallArray(t *testing.T) {
 						})[:1]
 					})
 				})
-				return values{b.Op(ir.Extent, 0, sums[0], p[1], b.Scalar(array.Int32, 0))}
+				return values{b.Op(ir.Extent, ir.Axis(0), sums[0], p[1], b.Scalar(array.Int32, 0))}
 			})
 		}
 	}

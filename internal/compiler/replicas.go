@@ -21,9 +21,6 @@ type replicated struct {
 	calls  atomic.Int64 // that are running, and closedFlag
 }
 
-// ReplicasHost names the host call that a Replicate becomes.
-const ReplicasHost = "replicate"
-
 const closedFlag = 1 << 40
 
 func replicates(f *ir.Func) *ir.Op {
@@ -54,7 +51,7 @@ func (e *Executable) compileReplicated(f *ir.Func, options Options) (_ *Executab
 			r.bodies = append(r.bodies, l)
 			e.scratchBytes += len(part.Local()) * (scratchOf(l.program) + part.ScratchBytes())
 		}
-		return &ir.Host{Name: ReplicasHost, Run: l.run}
+		return &ir.Host{Role: ir.RoleReplicate, Name: "replicate", Run: l.run}
 	})
 	if err == nil {
 		r.Program, err = compileNative(f, options)

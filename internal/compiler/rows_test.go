@@ -15,14 +15,14 @@ func TestNestsThatShareRows(t *testing.T) {
 		check(t, fmt.Sprint("own row ", shape), inputs, func(b *ir.Builder, p values) values {
 			x := b.Apply(ir.Mul, b.Apply(ir.Sub, p[0], alongRows(b, ir.Max, p[0])), p[0])
 			y := b.Op(ir.Cumulative, ir.CumulativeSpec{Monoid: ir.Add, Axis: 1, Reverse: true}, b.Apply(ir.Xor, x, alongRows(b, ir.Add, x)))
-			return values{b.Apply(ir.Add, b.Op(ir.Reverse, []int{1}, y), x), b.Reduce(ir.Min, y, 1)}
+			return values{b.Apply(ir.Add, b.Op(ir.Reverse, ir.AxisList{1}, y), x), b.Reduce(ir.Min, y, 1)}
 		})
 		check(t, fmt.Sprint("other rows ", shape), inputs, func(b *ir.Builder, p values) values {
 			return b.For(3, p, func(_ *ir.Value, s values) values {
 				x := b.Apply(ir.Mul, s[0], alongRows(b, ir.Add, s[0]))
 				rolled := b.Concat(0, b.SliceAxis(x, 0, 1, shape[0]), b.SliceAxis(s[0], 0, 0, 1))
 				y := b.Apply(ir.Sub, rolled, alongRows(b, ir.Max, x))
-				return values{b.Apply(ir.Add, y, b.Op(ir.Reverse, []int{0}, y))}
+				return values{b.Apply(ir.Add, y, b.Op(ir.Reverse, ir.AxisList{0}, y))}
 			})
 		})
 	}
@@ -76,7 +76,7 @@ func TestIndicesFarOutOfRange(t *testing.T) {
 					b.Emit(ir.Scatter, ir.ScatterSpec{Indexing: indexing}, p, b.Combiner(ir.Add, array.Float32))[0],
 					b.Emit(ir.Scatter, ir.ScatterSpec{Indexing: indexing}, p, b.Overwriter(array.Float32))[0],
 					mapped(b, p[1:2], func(_ *ir.Value, i values) values {
-						return values{b.Op(ir.DynamicSlice, []int{2, 1}, p[0], i[0], i[0])}
+						return values{b.Op(ir.DynamicSlice, ir.Shape{2, 1}, p[0], i[0], i[0])}
 					})[0],
 				}
 			})

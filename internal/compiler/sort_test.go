@@ -36,7 +36,7 @@ func argsort(b *ir.Builder, axis int, xs values, less func(p values) *ir.Value) 
 	for _, x := range xs {
 		types = append(types, array.Of(x.DType), array.Of(x.DType))
 	}
-	return b.Emit(ir.Sort, axis, xs, b.Region(types, func(p values) values { return values{less(p)} }))
+	return b.Emit(ir.Sort, ir.Axis(axis), xs, b.Region(types, func(p values) values { return values{less(p)} }))
 }
 
 func TestSortAndTopKOfAwkwardRows(t *testing.T) {
@@ -50,7 +50,7 @@ func TestSortAndTopKOfAwkwardRows(t *testing.T) {
 					})...)
 				}
 				for _, k := range []int{1, max(length/8, 1), length} {
-					results = append(results, b.Emit(ir.TopK, k, p)...)
+					results = append(results, b.Emit(ir.TopK, ir.TopKSpec{K: k}, p)...)
 				}
 				return results
 			})
@@ -59,7 +59,7 @@ func TestSortAndTopKOfAwkwardRows(t *testing.T) {
 }
 
 func TestTopKOfLongRows(t *testing.T) {
-	check(t, "float32", arrays{awkwardRows(array.Float32, 20011)}, func(b *ir.Builder, p values) values { return b.Emit(ir.TopK, 50, p) })
+	check(t, "float32", arrays{awkwardRows(array.Float32, 20011)}, func(b *ir.Builder, p values) values { return b.Emit(ir.TopK, ir.TopKSpec{K: 50}, p) })
 }
 
 func TestSortWithAComparatorThatIsNoKey(t *testing.T) {

@@ -113,11 +113,11 @@ func (p *Program) Launched(l codegen.Launch) (before, after *ir.Host) {
 		return nil, nil
 	}
 	// The sum of the ends less that of the starts needs no state for each of the replicas that run a kernel at once.
-	before = &ir.Host{Name: "start", Run: func(context.Context, []*array.Array, []*array.Array) error {
+	before = &ir.Host{Role: ir.RoleTimer, Name: "start", Run: func(context.Context, []*array.Array, []*array.Array) error {
 		k.elapsed.Add(-int64(time.Since(epoch)))
 		return nil
 	}}
-	after = &ir.Host{Name: "stop", Run: func(context.Context, []*array.Array, []*array.Array) error {
+	after = &ir.Host{Role: ir.RoleTimer, Name: "stop", Run: func(context.Context, []*array.Array, []*array.Array) error {
 		k.elapsed.Add(int64(time.Since(epoch)))
 		k.runs.Add(1)
 		return nil

@@ -8,7 +8,6 @@ import (
 
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/base/pretty"
-	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/kernel/fuse"
 	"github.com/weft/weft/internal/kernel/plan"
@@ -88,13 +87,13 @@ func Full(pos fault.Pos) string {
 }
 
 func (k *Kernel) runsReplicas() bool {
-	return k.Step.Kind == plan.Host && k.Step.Op.Attr.(*ir.Host).Name == compiler.ReplicasHost
+	return k.Step.Kind == plan.Host && k.Step.Op.HasRole(ir.RoleReplicate)
 }
 
 func (k *Kernel) describe(stored func(*ir.Value) bool) {
 	switch step := k.Step; {
 	case step.Kind == plan.Host:
-		k.Class, k.Ops, k.Method = Host, []string{pretty.Text(step.Op.Attr.(*ir.Host).Name)}, "a call to Go"
+		k.Class, k.Ops, k.Method = Host, []string{pretty.Text(step.Op.Host().Name)}, "a call to Go"
 		if k.addPlace(step.Op.Pos); len(step.Op.Results) == 1 {
 			k.Result = step.Op.Results[0].String()
 		}
@@ -144,7 +143,7 @@ func (f fused) rank() int {
 		return 5
 	case class == Reduction:
 		return 4
-	case f.Kind >= ir.Sqrt && f.Kind <= ir.BesselI1e, f.Kind == ir.Gather, f.Kind == ir.Scatter, f.Kind == ir.DynamicUpdateSlice:
+	case f.Kind.Has(ir.MathFunction), f.Kind == ir.Gather, f.Kind == ir.Scatter, f.Kind == ir.DynamicUpdateSlice:
 		return 3
 	case class == Elementwise:
 		return 2
@@ -156,20 +155,20 @@ func (f fused) rank() int {
 }
 
 func classOf(op *ir.Op) Class {
-	switch op.Kind {
-	case ir.Dot, ir.Conv:
+	switch kind := op.Kind; {
+	case kind == ir.Dot, kind == ir.Conv:
 		return Product
-	case ir.Reduce, ir.ReduceWindow, ir.Cumulative:
+	case kind.Has(ir.Reduction), kind == ir.Cumulative:
 		return Reduction
-	case ir.Sort, ir.TopK:
+	case kind == ir.Sort, kind == ir.TopK:
 		return Sorting
-	case ir.While, ir.Case, ir.ParallelFor:
+	case kind.Has(ir.Control):
 		return Loop
-	}
-	if op.Kind.Elementwise() {
+	case kind.Elementwise():
 		return Elementwise
+	default:
+		return Movement
 	}
-	return Movement
 }
 
 // fusedIn lists the ops of a step, each after its operands.

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"unsafe"
 
-	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/ir"
 )
@@ -42,7 +41,7 @@ func MemoryOf(programs []*Program, threads int) (m Memory) {
 		maps.Copy(constants, p.constants)
 		for op := range p.Stages[compiler.SourceStage].Body.WithCallees() {
 			if op.Kind == ir.Constant {
-				constants.add(op.Attr.(*array.Array).Data)
+				constants.add(op.Literal().Data)
 			}
 		}
 		code := p.Code

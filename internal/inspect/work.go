@@ -61,7 +61,7 @@ func flops(op *ir.Op, elements float64) float64 {
 				lane += flops(inner, float64(inner.Results[0].Len()))
 			}
 		}
-		return lane * float64(op.Attr.(int))
+		return lane * float64(op.Lanes())
 	case len(op.Args) == 0 || !op.Args[0].DType.Is(array.Float):
 		return 0
 	case op.Kind == ir.Dot || op.Kind == ir.Conv:

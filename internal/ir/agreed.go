@@ -58,7 +58,7 @@ func (a agreement) visit(r *Region) {
 			a.flow(op.Args, op.Regions[0].Params[1:])
 			a.flow(op.Regions[0].Results, op.Results)
 		case Call:
-			callee := op.Attr.(*Func).Body
+			callee := op.Callee().Body
 			a.flow(op.Args, callee.Params)
 			a.visit(callee)
 			a.flow(callee.Results, op.Results)

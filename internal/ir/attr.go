@@ -1,10 +1,36 @@
 package ir
 
 import (
-	"context"
-
 	"github.com/weft/weft/internal/base/array"
 )
+
+// Attr is the part of an op that is fixed when it is compiled. Each Kind takes one type of Attr, or none.
+type Attr interface{ isAttr() }
+
+// The attributes that are a single number or list.
+type (
+	// Axis is the axis along which a Concat, a Sort or an Extent works.
+	Axis int
+	// AxisList holds the axes of a Reverse or a Reduce.
+	AxisList []int
+	// Permutation holds the operand's axis for each axis of a Transpose's result.
+	Permutation []int
+	// Shape is the shape of a Reshape's or a DynamicSlice's result.
+	Shape []int
+	// ElementType is the element type of a Convert's or a Bitcast's result.
+	ElementType array.DType
+	// Lanes is the number of lanes of a ParallelFor.
+	Lanes int
+)
+
+// Literal holds the elements of a Constant, which are never modified.
+type Literal struct{ Array *array.Array }
+
+// TopKSpec configures TopK.
+type TopKSpec struct{ K int }
+
+// CholeskySpec configures Cholesky. Lower says which triangle is read and written.
+type CholeskySpec struct{ Lower bool }
 
 // Direction is the relation that a Compare tests.
 type Direction uint8
@@ -139,23 +165,4 @@ type LinalgSpec struct {
 	Lower   bool // Eigh reads the lower triangle
 	Vectors bool // SVD gives U and Vᴴ
 	Full    bool // which are square, not [m, k] and [k, n]
-}
-
-// Host is a Go function that a program calls. Run must not modify args, must
-// fill results, and may keep neither. An error from it ends the program.
-type Host struct {
-	Name    string
-	Results []array.Type
-	Run     func(ctx context.Context, args, results []*array.Array) error
-	// Prints says that it only prints, and Fails that it always fails. To do either lane by lane is no fallback.
-	Prints, Fails bool
-	// Says gives the message of one that Fails, with these texts in place of its operands. Code
-	// that is compiled ahead of time cannot call Run, and reports this.
-	Says func(operands []string) string
-	// Imported marks a check within a loaded model. Export leaves it out, as the model's own compiler would.
-	Imported bool
-	// Draws says that it has no operands and fills results of any shape with fresh random bits.
-	Draws bool
-	// Fills says that it writes all of its results, which so need not start as zeros.
-	Fills bool
 }

@@ -68,7 +68,7 @@ func (b *Builder) Region(params []array.Type, body func(params []*Value) []*Valu
 }
 
 // Emit adds an op and returns its results. It keeps attr and args, which must not change afterwards.
-func (b *Builder) Emit(kind Kind, attr any, args []*Value, regions ...*Region) []*Value {
+func (b *Builder) Emit(kind Kind, attr Attr, args []*Value, regions ...*Region) []*Value {
 	op := &Op{Kind: kind, Attr: attr, Args: args, Regions: regions, Pos: b.Pos}
 	types := infer(op)
 	values := make([]Value, len(types))
@@ -84,7 +84,7 @@ func (b *Builder) Emit(kind Kind, attr any, args []*Value, regions ...*Region) [
 }
 
 // Op adds an op that has one result and no region.
-func (b *Builder) Op(kind Kind, attr any, args ...*Value) *Value { return b.Emit(kind, attr, args)[0] }
+func (b *Builder) Op(kind Kind, attr Attr, args ...*Value) *Value { return b.Emit(kind, attr, args)[0] }
 
 // NumValues bounds the IDs of the values made so far.
 func (b *Builder) NumValues() int { return b.numValues }

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
@@ -10,6 +11,9 @@ import (
 // infer checks op and returns the types of its results. It raises a fault that names op.
 func infer(op *Op) []array.Type {
 	def := &definitions[op.Kind]
+	if want := attrOf[op.Kind]; reflect.TypeOf(op.Attr) != reflect.TypeOf(want) {
+		panic(op.Fault(fault.ErrInternal, "internal error: its attribute is a %T, not a %T", op.Attr, want))
+	}
 	if def.args != variadic && len(op.Args) != def.args {
 		op.fail("takes %d operands, not %d", def.args, len(op.Args))
 	}

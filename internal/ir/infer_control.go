@@ -12,7 +12,7 @@ func init() {
 	define(Case, "case", 1, variadic, inferCase)
 	define(Call, "call", variadic, 0, inferCall)
 	define(ParallelFor, "parallel_for", variadic, 1, inferParallelFor)
-	define(HostCall, "host_call", variadic, 0, func(op *Op) []array.Type { return op.Attr.(*Host).Results })
+	define(HostCall, "host_call", variadic, 0, func(op *Op) []array.Type { return op.Host().Results })
 	define(Barrier, "optimization_barrier", 1, 0, func(op *Op) []array.Type { return Types(op.Args) })
 	define(RandomBits, "rng_bit_generator", 1, 0, inferRandomBits)
 }
@@ -36,13 +36,13 @@ func inferCase(op *Op) []array.Type {
 }
 
 func inferCall(op *Op) []array.Type {
-	callee := op.Attr.(*Func)
+	callee := op.Callee()
 	op.requireTypes("the arguments of "+callee.Name, op.Args, Types(callee.Body.Params))
 	return Types(callee.Body.Results)
 }
 
 func inferParallelFor(op *Op) []array.Type {
-	lanes := op.Attr.(int)
+	lanes := op.Lanes()
 	op.require(lanes >= 0 && lanes <= math.MaxInt32, "the number of lanes must be from 0 to 2147483647")
 	return inferRows(op, lanes)
 }

@@ -61,7 +61,7 @@ func elementwiseResult(op *Op, operand array.DType) array.DType {
 	case Compare, IsFinite:
 		return array.Bool
 	case Convert:
-		return op.Attr.(array.DType)
+		return array.DType(op.Attr.(ElementType))
 	case Complex:
 		op.require(operand.Size() >= 4, "the parts must be float32 or float64")
 		return complexOf(operand)

@@ -32,7 +32,7 @@ func (op *Op) requireFits(sizes, shape []int) {
 
 func inferDynamicSlice(op *Op) []array.Type {
 	op.require(len(op.Args) > 0, "needs an operand")
-	x, sizes := op.Args[0], op.Attr.([]int)
+	x, sizes := op.Args[0], op.Attr.(Shape)
 	op.requireStarts(op.Args[1:])
 	op.requireFits(sizes, x.Shape)
 	return one(x.DType, sizes)

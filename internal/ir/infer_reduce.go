@@ -35,7 +35,7 @@ func (op *Op) reducedInputs() []*Value {
 }
 
 func inferReduce(op *Op) []array.Type {
-	inputs, axes := op.reducedInputs(), op.Attr.([]int)
+	inputs, axes := op.reducedInputs(), op.Axes()
 	op.requireAxes("the axes", inputs[0].Rank(), axes...)
 	return withShape(inputs, Pick(inputs[0].Shape, OtherAxes(inputs[0].Rank(), axes)))
 }
@@ -79,7 +79,7 @@ func inferCumulative(op *Op) []array.Type {
 func inferSort(op *Op) []array.Type {
 	op.require(len(op.Args) > 0, "needs an operand")
 	op.requireSameShapes(op.Args)
-	op.requireAxes("the axis", op.Args[0].Rank(), op.Attr.(int))
+	op.requireAxes("the axis", op.Args[0].Rank(), op.Axis())
 	var pairs []array.Type
 	for _, scalar := range withShape(op.Args, nil) {
 		pairs = append(pairs, scalar, scalar)
@@ -89,7 +89,7 @@ func inferSort(op *Op) []array.Type {
 }
 
 func inferTopK(op *Op) []array.Type {
-	x, k := op.Args[0], op.Attr.(int)
+	x, k := op.Args[0], op.Attr.(TopKSpec).K
 	op.requireClass(x, array.Any&^array.Complex)
 	if x.Rank() == 0 || k < 0 || k > x.Shape[x.Rank()-1] {
 		op.fail("the last axis does not have %d elements", k)

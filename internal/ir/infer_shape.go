@@ -21,7 +21,7 @@ func init() {
 }
 
 func inferConstant(op *Op) []array.Type {
-	a := op.Attr.(*array.Array)
+	a := op.Literal()
 	op.require(len(a.Data) == a.Bytes(), "the data does not fit the shape")
 	return one(a.DType, a.Shape)
 }
@@ -34,7 +34,7 @@ func inferIota(op *Op) []array.Type {
 }
 
 func inferBitcast(op *Op) []array.Type {
-	x, to := op.Args[0], op.Attr.(array.DType)
+	x, to := op.Args[0], array.DType(op.Attr.(ElementType))
 	op.require((x.DType == array.Bool) == (to == array.Bool), "bool has no bits in common with other types")
 	op.require(x.DType.Is(array.Complex) == to.Is(array.Complex), "complex and real types do not mix")
 	switch from := x.DType.Size(); {
@@ -60,7 +60,7 @@ func inferBroadcast(op *Op) []array.Type {
 }
 
 func inferReshape(op *Op) []array.Type {
-	x, shape := op.Args[0], op.Attr.([]int)
+	x, shape := op.Args[0], op.Attr.(Shape)
 	if array.Count(shape) != x.Len() {
 		op.fail("%v has another number of elements", shape)
 	}
@@ -68,13 +68,13 @@ func inferReshape(op *Op) []array.Type {
 }
 
 func inferTranspose(op *Op) []array.Type {
-	x, perm := op.Args[0], op.Attr.([]int)
+	x, perm := op.Args[0], op.Permutation()
 	op.requirePermutation("the permutation", x.Rank(), perm)
 	return one(x.DType, Pick(x.Shape, perm))
 }
 
 func inferReverse(op *Op) []array.Type {
-	op.requireAxes("the axes", op.Args[0].Rank(), op.Attr.([]int)...)
+	op.requireAxes("the axes", op.Args[0].Rank(), op.Axes()...)
 	return Types(op.Args)
 }
 
@@ -105,7 +105,7 @@ func inferPad(op *Op) []array.Type {
 
 func inferConcat(op *Op) []array.Type {
 	op.require(len(op.Args) > 0, "needs an operand")
-	first, axis := op.Args[0], op.Attr.(int)
+	first, axis := op.Args[0], op.Axis()
 	op.requireAxes("the axis", first.Rank(), axis)
 	op.requireSameDTypes(op.Args...)
 	length := 0
@@ -121,7 +121,7 @@ func inferConcat(op *Op) []array.Type {
 func inferExtent(op *Op) []array.Type {
 	op.require(len(op.Args) == 2 || len(op.Args) == 3, "takes an operand, a length and perhaps a fill")
 	x := op.Args[0]
-	op.requireAxes("the axis", x.Rank(), op.Attr.(int))
+	op.requireAxes("the axis", x.Rank(), op.Axis())
 	op.requireTypes("the length and the fill", op.Args[1:], []array.Type{{DType: array.Int32}, {DType: x.DType}}[:len(op.Args)-1])
 	return one(x.DType, x.Shape)
 }

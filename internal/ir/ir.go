@@ -32,7 +32,7 @@ type Region struct {
 // Op is one operation. Kind says which type Attr has, and what Args and Regions mean.
 type Op struct {
 	Kind    Kind
-	Attr    any
+	Attr    Attr
 	Args    []*Value
 	Regions []*Region
 	Results []*Value
@@ -88,7 +88,7 @@ func (r *Region) WithCallees() iter.Seq[*Op] {
 				if !yield(op) {
 					return
 				}
-				if callee, ok := op.Attr.(*Func); ok && !seen[callee] {
+				if callee := op.Callee(); callee != nil && !seen[callee] {
 					seen[callee], pending = true, append(pending, callee.Body)
 				}
 			}
@@ -159,7 +159,7 @@ func (op *Op) holds(wanted func(Kind) bool) bool {
 	}
 	regions := op.Regions
 	if op.Kind == Call {
-		regions = []*Region{op.Attr.(*Func).Body}
+		regions = []*Region{op.Callee().Body}
 	}
 	for _, r := range regions {
 		for _, inner := range r.Ops {
@@ -172,7 +172,7 @@ func (op *Op) holds(wanted func(Kind) bool) bool {
 }
 
 // HasEffects reports whether op must run exactly once, in program order, used or not.
-func (op *Op) HasEffects() bool { return op.holds(Kind.HasEffects) }
+func (op *Op) HasEffects() bool { return op.holds(func(k Kind) bool { return k.Has(Effectful) }) }
 
 // Speculable reports whether op may run where the program would not have run it:
 // it has no effects, is sure to end, and does not depend on which lanes run it.

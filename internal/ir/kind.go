@@ -48,7 +48,7 @@ const (
 	LeadingZeros
 	Real
 	Imag
-	Convert         // array.DType
+	Convert         // ElementType
 	ReducePrecision // Precision
 	Add
 	Sub
@@ -78,29 +78,29 @@ const (
 
 // All other ops.
 const (
-	Constant           Kind = iota + lastElementwise + 1 // *array.Array, never modified
+	Constant           Kind = iota + lastElementwise + 1 // Literal
 	Iota                                                 // IotaSpec
-	Bitcast                                              // array.DType; a change of width adds or drops a last axis
+	Bitcast                                              // ElementType; a change of width adds or drops a last axis
 	Broadcast                                            // BroadcastSpec
-	Reshape                                              // []int, the new shape
-	Transpose                                            // []int, the operand's axis for each axis of the result
-	Reverse                                              // []int, axes
+	Reshape                                              // Shape
+	Transpose                                            // Permutation
+	Reverse                                              // AxisList
 	Slice                                                // SliceSpec
 	Pad                                                  // PadSpec
-	Concat                                               // int, the axis
-	DynamicSlice                                         // []int, the sizes
+	Concat                                               // Axis
+	DynamicSlice                                         // Shape
 	DynamicUpdateSlice                                   //
 	Gather                                               // GatherSpec
 	Scatter                                              // ScatterSpec; updates apply in row-major order
-	Reduce                                               // []int, axes; the initial values apply once, first
+	Reduce                                               // AxisList; the initial values apply once, first
 	ReduceWindow                                         // Window
 	SelectAndScatter                                     // Window, without dilations
-	Sort                                                 // int, the axis; always stable
-	TopK                                                 // int, k; floats are in total order, and ties go to the lower index
+	Sort                                                 // Axis; always stable
+	TopK                                                 // TopKSpec; floats are in total order, and ties go to the lower index
 	Dot                                                  // DotSpec; both operands have the result's element type
 	Conv                                                 // ConvSpec; likewise
 	FFT                                                  // FFTSpec
-	Cholesky                                             // bool, lower
+	Cholesky                                             // CholeskySpec
 	TriangularSolve                                      // SolveSpec
 	RandomBits                                           // RandomSpec
 	Linalg                                               // LinalgSpec
@@ -113,11 +113,11 @@ const (
 	Case
 	// Call (*Func) applies a function.
 	Call
-	// ParallelFor (int, the number of lanes) runs its region once for each lane
+	// ParallelFor (Lanes) runs its region once for each lane
 	// and stacks the results on a new first axis. The region's parameters are the
 	// lane's Int32 index and then, for each operand, its slice on the first axis.
 	ParallelFor
-	// Extent (int, an axis) gives its first operand a run-time length along the
+	// Extent (Axis) gives its first operand a run-time length along the
 	// axis: the second operand, an Int32 scalar from 0 to the static dimension,
 	// which remains the bound for strides and buffers. With a third operand, a
 	// scalar, elements past the length take that value. Without one they are
@@ -168,9 +168,6 @@ func (k Kind) String() string { return definitions[k].name }
 // Elementwise reports whether each element of the result depends only on the
 // operands' elements at the same index.
 func (k Kind) Elementwise() bool { return k <= lastElementwise }
-
-// HasEffects reports whether an op of this kind must run exactly once, in program order, used or not.
-func (k Kind) HasEffects() bool { return k == HostCall || k == Replicate || k == Collective }
 
 // Arity is the number of operands of an elementwise op.
 func (k Kind) Arity() int { return definitions[k].args }

@@ -41,7 +41,7 @@ func (op *Op) crossings(yield func(*Op) bool) bool {
 	case AcrossLanes:
 		return yield(op)
 	case Call:
-		return op.Attr.(*Func).Body.crossings(yield)
+		return op.Callee().Body.crossings(yield)
 	case While, Case:
 		return !slices.ContainsFunc(op.Regions, func(r *Region) bool { return !r.crossings(yield) })
 	default:
@@ -63,9 +63,9 @@ func (b *Builder) InChunks(lanes, chunk int, xs []*Value, body func(first *Value
 	part := func(first *Value, n int) []*Value {
 		rows := make([]*Value, len(xs))
 		for i, x := range xs {
-			rows[i] = b.Op(DynamicSlice, With(x.Shape, 0, n), slices.Concat([]*Value{x}, from(first, x))...)
+			rows[i] = b.Op(DynamicSlice, Shape(With(x.Shape, 0, n)), slices.Concat([]*Value{x}, from(first, x))...)
 		}
-		return b.Emit(ParallelFor, n, rows, body(first, n))
+		return b.Emit(ParallelFor, Lanes(n), rows, body(first, n))
 	}
 	write := func(stack, rows, first *Value) *Value {
 		return b.Op(DynamicUpdateSlice, nil, slices.Concat([]*Value{stack, rows}, from(first, stack))...)

@@ -2,6 +2,7 @@ package ir
 
 import (
 	"math"
+	"slices"
 
 	"github.com/weft/weft/internal/base/array"
 )
@@ -9,7 +10,7 @@ import (
 // Literal returns v's elements if it is a Constant, and otherwise nil.
 func (v *Value) Literal() *array.Array {
 	if v.Is(Constant) {
-		return v.Op.Attr.(*array.Array)
+		return v.Op.Literal()
 	}
 	return nil
 }
@@ -27,16 +28,11 @@ func (v *Value) Splat() *array.Array {
 
 // Monoid reports the associative and commutative op that a combiner consists of, if it does.
 func (r *Region) Monoid() (Kind, bool) {
-	if len(r.Params) != 2 || len(r.Ops) != 1 || r.Results[0].Op != r.Ops[0] {
+	if len(r.Params) != 2 || len(r.Ops) != 1 || r.Results[0].Op != r.Ops[0] || !r.Ops[0].Kind.Has(Monoidal) {
 		return 0, false
 	}
-	switch op := r.Ops[0]; op.Kind {
-	case Add, Mul, Max, Min, And, Or, Xor:
-		x, y := op.Args[0], op.Args[1]
-		return op.Kind, x == r.Params[0] && y == r.Params[1] || x == r.Params[1] && y == r.Params[0]
-	default:
-		return 0, false
-	}
+	op := r.Ops[0]
+	return op.Kind, slices.Contains(op.Args, r.Params[0]) && slices.Contains(op.Args, r.Params[1])
 }
 
 // Overwrites reports whether a Scatter's combiner just returns the updates.

@@ -126,7 +126,7 @@ func inferCollective(op *Op) []array.Type {
 		op.fail("%v", err)
 	}
 	if spec.Pattern.Combines() {
-		op.require(slices.Contains([]Kind{Add, Mul, Max, Min, And, Or, Xor}, spec.Monoid), "needs a monoid")
+		op.require(spec.Monoid.Has(Monoidal), "needs a monoid")
 		op.requireClass(x, spec.Monoid.Accepts())
 		op.require(spec.Monoid == Add || !x.DType.Is(array.Complex), "complex numbers can only be added")
 	}

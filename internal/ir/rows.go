@@ -11,7 +11,7 @@ func (b *Builder) Row(x *Value, i int) *Value {
 
 // RowAt is Row for an integer scalar that is known only at run time, and is clamped into x.
 func (b *Builder) RowAt(x, i *Value) *Value {
-	return b.Reshape(b.Op(DynamicSlice, With(x.Shape, 0, 1), slices.Concat([]*Value{x}, b.rowStart(x, i))...), x.Shape[1:]...)
+	return b.Reshape(b.Op(DynamicSlice, Shape(With(x.Shape, 0, 1)), slices.Concat([]*Value{x}, b.rowStart(x, i))...), x.Shape[1:]...)
 }
 
 // SetRowAt replaces what RowAt takes.

@@ -12,7 +12,7 @@ import (
 func (b *Builder) Apply(kind Kind, args ...*Value) *Value { return b.Op(kind, nil, args...) }
 
 // Constant emits a, which must not change afterwards.
-func (b *Builder) Constant(a *array.Array) *Value { return b.Op(Constant, a) }
+func (b *Builder) Constant(a *array.Array) *Value { return b.Op(Constant, Literal{Array: a}) }
 
 // Scalar emits x as a constant of rank 0.
 func (b *Builder) Scalar(dtype array.DType, x float64) *Value {
@@ -38,7 +38,7 @@ func (b *Builder) Convert(x *Value, dtype array.DType) *Value {
 	if x.DType == dtype {
 		return x
 	}
-	return b.Op(Convert, dtype, x)
+	return b.Op(Convert, ElementType(dtype), x)
 }
 
 // Broadcast expands x to shape; axes holds the result's axis for each of x's.
@@ -54,7 +54,7 @@ func (b *Builder) Reshape(x *Value, shape ...int) *Value {
 	if slices.Equal(x.Shape, shape) {
 		return x
 	}
-	return b.Op(Reshape, shape, x)
+	return b.Op(Reshape, Shape(shape), x)
 }
 
 // Transpose makes axis perm[i] of x the result's axis i.
@@ -62,7 +62,7 @@ func (b *Builder) Transpose(x *Value, perm ...int) *Value {
 	if slices.Equal(perm, Axes(x.Rank())) {
 		return x
 	}
-	return b.Op(Transpose, perm, x)
+	return b.Op(Transpose, Permutation(perm), x)
 }
 
 // MoveAxis moves one axis of x and keeps the others in order.
@@ -100,7 +100,7 @@ func (b *Builder) Concat(axis int, xs ...*Value) *Value {
 	if len(xs) == 1 && axis >= 0 && axis < xs[0].Rank() {
 		return xs[0]
 	}
-	return b.Op(Concat, axis, xs...)
+	return b.Op(Concat, Axis(axis), xs...)
 }
 
 // Combiner builds the region that applies a binary op to two scalars.
@@ -115,7 +115,7 @@ func (b *Builder) Overwriter(dtype array.DType) *Region {
 
 // Reduce folds x along axes with a monoid, from its identity.
 func (b *Builder) Reduce(monoid Kind, x *Value, axes ...int) *Value {
-	return b.Emit(Reduce, axes, []*Value{x, b.Constant(Identity(monoid, x.DType))}, b.Combiner(monoid, x.DType))[0]
+	return b.Emit(Reduce, AxisList(axes), []*Value{x, b.Constant(Identity(monoid, x.DType))}, b.Combiner(monoid, x.DType))[0]
 }
 
 // Slide folds each position of a window on x with a monoid, from its identity.

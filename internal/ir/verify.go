@@ -35,7 +35,7 @@ func (v *verifier) region(r *Region) {
 			v.region(inner)
 		}
 		if op.Kind == Call {
-			verifyFunc(op.Attr.(*Func), v.checked)
+			verifyFunc(op.Callee(), v.checked)
 		}
 		op.requireTypes("the results", op.Results, infer(op))
 		v.define(op.Results, op)

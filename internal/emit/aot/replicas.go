@@ -13,7 +13,7 @@ import (
 const mostExchanging = 64
 
 // apart is the failure of replicas that do not move in step, as lanes must to exchange values.
-var apart = &ir.Host{Name: "collective", Fails: true, Says: func([]string) string {
+var apart = &ir.Host{Name: "collective", Role: ir.RoleCheck, Message: func([]string) string {
 	return "in code compiled ahead of time, all replicas must reach it through the same branches and on the same trip"
 }}
 
@@ -37,7 +37,7 @@ func (l *lanes) rule(w *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
 		if spec.Platform != nil {
 			panic(op.Fault(fault.ErrUnsupported, "cannot be compiled ahead of time: its devices are %v, and not this process's cores", spec.Platform))
 		}
-		return w.Emit(ir.ParallelFor, spec.Replicas(), args, w.Region(ir.Types(op.Regions[0].Params), func(params []*ir.Value) []*ir.Value {
+		return w.Emit(ir.ParallelFor, ir.Lanes(spec.Replicas()), args, w.Region(ir.Types(op.Regions[0].Params), func(params []*ir.Value) []*ir.Value {
 			l.id = params[0]
 			return w.Inline(op.Regions[0], params)
 		}))

@@ -14,15 +14,15 @@ import (
 
 // addService gives code what serves a host call, or refuses a call that needs a Go function.
 func addService(code *manifest.Code, op *ir.Op, saves map[*ir.Host]int) {
-	host := op.Attr.(*ir.Host)
+	host := op.Host()
 	s := manifest.Service{Operands: bytesOf(op.Args), Results: bytesOf(op.Results)}
-	switch slot, isSave := saves[host]; {
-	case isSave:
-		s.Kind, s.Var, s.Log = manifest.Save, slot, code.LogBytes
+	switch host.Role {
+	case ir.RoleUndo:
+		s.Kind, s.Var, s.Log = manifest.Save, saves[host], code.LogBytes
 		code.LogBytes += (s.Operands[0] + s.Operands[1] + 7) &^ 7
-	case host.Draws:
+	case ir.RoleDraw:
 		s.Kind = manifest.Draw
-	case host.Fails:
+	case ir.RoleCheck, ir.RoleModelCheck:
 		s.Kind, s.Message = manifest.Fail, phrases(op, host)
 	default:
 		refusal := op.Fault(fault.ErrUnsupported, "cannot be compiled ahead of time: it calls a Go function on the host")
@@ -42,18 +42,18 @@ func bytesOf(values []*ir.Value) (sizes []int) {
 // phrases takes a check's message apart where the values of its operands go.
 func phrases(op *ir.Op, host *ir.Host) (list []manifest.Phrase) {
 	report := fault.Error{Pos: op.Pos, Op: host.Name, Message: "a check failed"}
-	if host.Imported { // It says its own place, which is a node.
+	if host.Role == ir.RoleModelCheck { // It says its own place, which is a node.
 		report.Pos, report.Op = fault.Pos{}, ""
 	} else if report.Pos.File != "" { // The output must not depend on where the source lies.
 		report.Pos.File = filepath.Base(report.Pos.File)
 	}
 	mark := rand.Text() // which no name in a model can imitate
-	if host.Says != nil {
+	if host.Message != nil {
 		operands := make([]string, len(op.Args))
 		for i := range operands {
 			operands[i] = mark + strconv.Itoa(i) + mark
 		}
-		report.Message = host.Says(operands)
+		report.Message = host.Message(operands)
 	}
 	for i, part := range strings.Split(report.Error(), mark) {
 		if i%2 == 0 {

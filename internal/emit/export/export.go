@@ -19,7 +19,7 @@ func StableHLO(f *ir.Func) (_ string, err error) {
 // withoutImportedChecks drops the checks of loaded models, which StableHLO cannot express.
 func withoutImportedChecks(f *ir.Func) *ir.Func {
 	return ir.Rewrite(f, func(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
-		if host, ok := op.Attr.(*ir.Host); ok && host.Imported {
+		if op.HasRole(ir.RoleModelCheck) {
 			return nil
 		}
 		return r.Copy(op, args)

@@ -46,7 +46,7 @@ func partners(op *ir.Op) (groups [][]int) {
 func (t *threader) agree(b *ir.Builder, op *ir.Op, decision *ir.Value) *ir.Value {
 	mine := b.Convert(decision, array.Int32)
 	if last := len(op.Regions) - 1; decision.DType != array.Bool { // All that are out of range pick the last branch.
-		mine = b.Convert(b.Apply(ir.Min, b.Op(ir.Bitcast, array.Uint32, mine), b.Scalar(array.Uint32, float64(last))), array.Int32)
+		mine = b.Convert(b.Apply(ir.Min, b.Op(ir.Bitcast, ir.ElementType(array.Uint32), mine), b.Scalar(array.Uint32, float64(last))), array.Int32)
 	}
 	both := b.Concat(0, b.Reshape(mine, 1), b.Reshape(b.Apply(ir.Neg, mine), 1))
 	both = b.Op(ir.Collective, ir.CollectiveSpec{Pattern: ir.AllReduce, Monoid: ir.Min, Groups: partners(op)}, both)

@@ -19,7 +19,7 @@ func liftConstants(f *ir.Func) (*ir.Func, []*array.Array) {
 		switch op.Kind {
 		case ir.While, ir.Case, ir.Replicate:
 		case ir.Constant:
-			if a := op.Attr.(*array.Array); a.Bytes() >= leastLiftedBytes && !slices.Contains(constants, a) {
+			if a := op.Literal(); a.Bytes() >= leastLiftedBytes && !slices.Contains(constants, a) {
 				constants = append(constants, a)
 			}
 		default:
@@ -38,7 +38,7 @@ func liftConstants(f *ir.Func) (*ir.Func, []*array.Array) {
 	}
 	lifted := map[*array.Array]*ir.Value{}
 	r := ir.NewRewriter(ir.NewBuilder(), f, func(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
-		if a, _ := op.Attr.(*array.Array); lifted[a] != nil {
+		if a := op.Literal(); lifted[a] != nil {
 			return []*ir.Value{lifted[a]}
 		}
 		return r.Copy(op, args)

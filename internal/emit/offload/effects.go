@@ -53,7 +53,7 @@ func (s *Source) thread(examined *ir.Op, checked bool) *ir.Func {
 
 func (t *threader) rule(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
 	switch {
-	case op.Kind == ir.HostCall && op.Attr.(*ir.Host).Fails:
+	case op.Fails():
 		return t.fail(r.Builder, op, args)
 	case op.Kind == ir.HostCall:
 		var drawn []*ir.Value

@@ -65,9 +65,9 @@ func Prepare(f *ir.Func, target Target) *Source {
 		s.f = vectorise(s.f)
 	}
 	for op := range s.f.Body.All() {
-		if host, ok := op.Attr.(*ir.Host); ok && host.Fails {
+		if op.Fails() {
 			s.checks = append(s.checks, op)
-		} else if ok {
+		} else if op.HasRole(ir.RoleDraw) {
 			s.seeded = true
 		}
 	}
@@ -108,7 +108,7 @@ func (s *Source) Failure(ctx context.Context, code int, shown []*array.Array) er
 		return s.meets[-code-1].Fault(fault.ErrInvalid, unmatched)
 	}
 	check := s.checks[code-1]
-	host := check.Attr.(*ir.Host)
+	host := check.Host()
 	if len(shown) == len(check.Args) {
 		if err := host.Run(ctx, shown, nil); err != nil {
 			return err
@@ -133,7 +133,7 @@ func refuseHostCalls(f *ir.Func) {
 	const why = "a plugin's device cannot call Go: take this out, or run the function on the CPU"
 	var refusals []*fault.Error
 	for op := range f.Body.All() {
-		if host, ok := op.Attr.(*ir.Host); ok && !host.Draws && !host.Fails {
+		if host := op.Host(); host != nil && host.Role != ir.RoleDraw && !host.Role.Fails() {
 			refusals = append(refusals, &fault.Error{Kind: fault.ErrUnsupported, Pos: op.Pos, Op: host.Name, Message: why})
 		}
 	}

@@ -47,7 +47,7 @@ func place(f *ir.Func, target Target) (*ir.Func, []int) {
 			return r.Copy(op, args)
 		}
 		body := op.Regions[0]
-		return r.Emit(ir.ParallelFor, len(devicesOf(op)), args, r.Region(ir.Types(body.Params), func(p []*ir.Value) []*ir.Value {
+		return r.Emit(ir.ParallelFor, ir.Lanes(len(devicesOf(op))), args, r.Region(ir.Types(body.Params), func(p []*ir.Value) []*ir.Value {
 			lane = p[0]
 			defer func() { lane = nil }()
 			return r.Inline(body, p)
@@ -71,7 +71,7 @@ func acrossLanes(b *ir.Builder, spec ir.CollectiveSpec, lane, x *ir.Value) *ir.V
 		return []*ir.Value{b.Stack(b.Received(spec, p[1])), matched}
 	}))
 	refusal := &fault.Error{Kind: fault.ErrInvalid, Pos: b.Pos, Op: spec.Pattern.String(), Message: unmatched}
-	refuse := &ir.Host{Name: refusal.Op, Fails: true, Run: func(context.Context, []*array.Array, []*array.Array) error { return refusal }}
+	refuse := &ir.Host{Name: refusal.Op, Role: ir.RoleCheck, Run: func(context.Context, []*array.Array, []*array.Array) error { return refusal }}
 	b.If(all[1], func() []*ir.Value { return nil }, func() []*ir.Value { return b.Emit(ir.HostCall, refuse, nil) })
 	return b.RowAt(all[0], lane)
 }

@@ -11,7 +11,7 @@ import (
 // closeRegions rids combiners and comparators of outer values, which XLA lets
 // only loops and branches use. Constants are copied in, and scalars become further operands.
 func closeRegions(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
-	if op.Kind == ir.While || op.Kind == ir.Case || op.Kind == ir.ParallelFor || op.Kind == ir.Replicate {
+	if op.Kind.Has(ir.Control) {
 		return r.Copy(op, args)
 	}
 	captures := op.Captures()

@@ -6,7 +6,6 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/ir/mlir/printer"
 )
 
 // Replicas is the number of devices that f's exported form runs on. Each runs all of it on the same
@@ -32,7 +31,7 @@ func Devices(f *ir.Func) []int {
 
 // replicate has each device take its own rows and run the body. All then gather the results.
 func replicate(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
-	n, id, body := op.Attr.(ir.ReplicateSpec).Replicas(), r.Convert(r.Op(ir.HostCall, printer.ReplicaID), array.Int32), op.Regions[0]
+	n, id, body := op.Attr.(ir.ReplicateSpec).Replicas(), r.Convert(r.Op(ir.HostCall, replicaID), array.Int32), op.Regions[0]
 	params := []*ir.Value{id}
 	for _, x := range args {
 		params = append(params, r.RowAt(x, id))
@@ -54,3 +53,6 @@ func collective(b *ir.Builder, spec ir.CollectiveSpec, x *ir.Value) *ir.Value {
 	}
 	return b.Op(ir.Collective, spec, x)
 }
+
+// replicaID is printed as stablehlo.replica_id, which the IR has as a parameter of Replicate's region.
+var replicaID = &ir.Host{Role: ir.RoleReplicaID, Name: "replica_id", Results: []array.Type{array.Of(array.Uint32)}}

@@ -21,7 +21,7 @@ func (e *exporter) reduceSingles(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []
 	b.Open()
 	b.Param(array.Of(array.Int32))
 	combined := inner.Inline(op.Regions[0], slices.Concat(params[n:], b.Params(ir.Types(params[n:]))))
-	results := slices.Clone(b.Emit(ir.ParallelFor, lanes, rows, b.Close(combined...)))
+	results := slices.Clone(b.Emit(ir.ParallelFor, ir.Lanes(lanes), rows, b.Close(combined...)))
 	for i, v := range results {
 		results[i] = b.Reshape(v, op.Results[i].Shape...)
 	}

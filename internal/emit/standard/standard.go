@@ -31,7 +31,7 @@ func Main(f *ir.Func) *ir.Func {
 func refuseHostCalls(f *ir.Func) {
 	var refusals []*fault.Error
 	for op := range f.Body.WithCallees() {
-		if host, ok := op.Attr.(*ir.Host); ok {
+		if host := op.Host(); host != nil {
 			refusals = append(refusals, op.Fault(fault.ErrUnsupported, "%s is a call of Go, which StableHLO cannot express", host.Name))
 		}
 	}
@@ -51,7 +51,7 @@ func (e *exporter) standardise(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*i
 	case ir.ParallelFor, ir.AcrossLanes:
 		panic(op.Fault(fault.ErrUnsupported, "must be vectorised before it is exported"))
 	case ir.Call:
-		return r.Emit(ir.Call, e.lower(op.Attr.(*ir.Func)), args)
+		return r.Emit(ir.Call, e.lower(op.Callee()), args)
 	case ir.Replicate:
 		return replicate(r, op, args)
 	case ir.Collective:
@@ -61,7 +61,7 @@ func (e *exporter) standardise(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*i
 	case ir.Cumulative:
 		return one(cumulative(r.Builder, op.Attr.(ir.CumulativeSpec), args[0]))
 	case ir.Extent:
-		return one(extent(r.Builder, op.Attr.(int), args))
+		return one(extent(r.Builder, op.Axis(), args))
 	case ir.Compact:
 		return compact(r.Builder, args[0], args[1])
 	case ir.Compare:
@@ -136,7 +136,7 @@ func compact(b *ir.Builder, mask, length *ir.Value) []*ir.Value {
 	descending := b.Region(ir.Repeat(array.Of(array.Int32), 4), func(p []*ir.Value) []*ir.Value {
 		return []*ir.Value{b.Compare(ir.GT, p[0], p[1])}
 	})
-	positions := b.Emit(ir.Sort, 0, []*ir.Value{kept, b.Iota(kept.Type, 0)}, descending)[1]
+	positions := b.Emit(ir.Sort, ir.Axis(0), []*ir.Value{kept, b.Iota(kept.Type, 0)}, descending)[1]
 	return []*ir.Value{positions, b.Reduce(ir.Add, kept, 0)}
 }
 

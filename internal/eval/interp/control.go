@@ -37,7 +37,7 @@ func (f frame) branch(op *ir.Op, selector *array.Array) []slot {
 }
 
 func (f frame) parallelFor(op *ir.Op, args []slot) []*array.Array {
-	body, lanes := f.plan(op.Regions[0]), op.Attr.(int)
+	body, lanes := f.plan(op.Regions[0]), op.Lanes()
 	live := lanes
 	for i, x := range args {
 		if op.Args[i].Is(ir.Extent) {
@@ -102,7 +102,7 @@ func row(x *array.Array, i int) *array.Array {
 }
 
 func (f frame) hostCall(op *ir.Op, args []*array.Array) []*array.Array {
-	host := op.Attr.(*ir.Host)
+	host := op.Host()
 	results := ir.Each(host.Results, array.New)
 	f.poll()
 	err := func() (err error) {

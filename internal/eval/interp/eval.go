@@ -10,7 +10,7 @@ import (
 func (f frame) eval(op *ir.Op, args []slot) []slot {
 	switch op.Kind {
 	case ir.Constant:
-		return []slot{{Array: op.Attr.(*array.Array)}}
+		return []slot{{Array: op.Literal()}}
 	case ir.Reshape, ir.Bitcast, ir.Barrier:
 		return []slot{{Array: &array.Array{Type: op.Results[0].Type, Data: args[0].Data}, owned: args[0].owned}}
 	case ir.DynamicUpdateSlice:
@@ -19,13 +19,13 @@ func (f frame) eval(op *ir.Op, args []slot) []slot {
 		n := len(op.Results)
 		return own(f.scatter(op, export(args[:n]), args[n].Array, arraysOf(args[n+1:]))...)
 	case ir.Extent:
-		return []slot{extent(op.Attr.(int), args[0].writable(), arraysOf(args[1:]))}
+		return []slot{extent(op.Axis(), args[0].writable(), arraysOf(args[1:]))}
 	case ir.While:
 		return f.while(op, args)
 	case ir.Case:
 		return f.branch(op, args[0].Array)
 	case ir.Call:
-		return f.call(op.Attr.(*ir.Func), args)
+		return f.call(op.Callee(), args)
 	case ir.ParallelFor:
 		return own(f.parallelFor(op, args)...)
 	case ir.AcrossLanes:
@@ -71,15 +71,15 @@ func (f frame) computeOne(op *ir.Op, args []*array.Array) *array.Array {
 	case ir.Broadcast:
 		return broadcast(args[0], t.Shape, op.Attr.(ir.BroadcastSpec).Axes)
 	case ir.Transpose:
-		return transpose(args[0], op.Attr.([]int))
+		return transpose(args[0], op.Permutation())
 	case ir.Reverse:
-		return reverse(args[0], op.Attr.([]int))
+		return reverse(args[0], op.Axes())
 	case ir.Slice:
 		return slice(args[0], t.Shape, op.Attr.(ir.SliceSpec))
 	case ir.Pad:
 		return pad(args[0], args[1], t.Shape, op.Attr.(ir.PadSpec))
 	case ir.Concat:
-		return concat(t, op.Attr.(int), args)
+		return concat(t, op.Axis(), args)
 	case ir.DynamicSlice:
 		return window(args[0], t.Shape, args[1:]).collect()
 	case ir.Gather:

@@ -65,10 +65,10 @@ func TestEveryKindRuns(t *testing.T) {
 	try(build(func(b *ir.Builder) values {
 		a, one := b.Full(array.Of(array.Complex64, 1, 1), 4), b.Scalar(array.Int32, 1)
 		b.Op(ir.FFT, ir.FFTSpec{Lengths: []int{1}}, b.Apply(ir.Barrier, a))
-		b.Op(ir.TriangularSolve, ir.SolveSpec{}, b.Op(ir.Cholesky, true, a), a)
+		b.Op(ir.TriangularSolve, ir.SolveSpec{}, b.Op(ir.Cholesky, ir.CholeskySpec{Lower: true}, a), a)
 		b.Op(ir.Linalg, ir.LinalgSpec{Routine: ir.SVD}, a)
-		b.Op(ir.Compact, nil, b.Op(ir.Extent, 0, vector(b, true), one), one)
-		b.Emit(ir.ParallelFor, 2, nil, b.Region(ir.Types(values{one}), func(i values) values { return b.Emit(ir.AcrossLanes, nil, i) }))
+		b.Op(ir.Compact, nil, b.Op(ir.Extent, ir.Axis(0), vector(b, true), one), one)
+		b.Emit(ir.ParallelFor, ir.Lanes(2), nil, b.Region(ir.Types(values{one}), func(i values) values { return b.Emit(ir.AcrossLanes, nil, i) }))
 		b.Emit(ir.Replicate, ir.ReplicateSpec{Devices: ir.Axes(2)}, nil, b.Region(ir.Types(values{one}), func(i values) values {
 			return b.Emit(ir.Collective, ir.CollectiveSpec{Monoid: ir.Add, Groups: ir.OneGroup(2)}, i)
 		}))
@@ -86,7 +86,7 @@ func elementwiseOp(b *ir.Builder, kind ir.Kind, dtype array.DType) *ir.Value {
 	if kind == ir.Select {
 		args[0] = vector(b, true, false)
 	}
-	attrs := map[ir.Kind]any{ir.Convert: array.Int8, ir.Compare: ir.Comparison{}, ir.ReducePrecision: ir.Precision{ExponentBits: 2}}
+	attrs := map[ir.Kind]ir.Attr{ir.Convert: ir.ElementType(array.Int8), ir.Compare: ir.Comparison{}, ir.ReducePrecision: ir.Precision{ExponentBits: 2}}
 	return b.Op(kind, attrs[kind], args...)
 }
 
@@ -121,7 +121,7 @@ func keepingAllValues(f *ir.Func) *ir.Func {
 		results := r.Copy(op, args)
 		if _, isMonoid := monoidOf(r.Current(), results); !isMonoid {
 			for _, arg := range args {
-				r.Op(ir.Reshape, arg.Shape, arg)
+				r.Op(ir.Reshape, ir.Shape(arg.Shape), arg)
 			}
 		}
 		return results
@@ -161,7 +161,7 @@ func TestSumsAccumulateInFloat64(t *testing.T) {
 func TestSignedZerosAreOrdered(t *testing.T) {
 	results := run(t, build(func(b *ir.Builder) values {
 		x := vector(b, 0, math.Copysign(0, -1))
-		y := b.Op(ir.Reverse, []int{0}, x)
+		y := b.Op(ir.Reverse, ir.AxisList{0}, x)
 		return values{b.Apply(ir.Max, x, y), b.Apply(ir.Min, x, y), b.Op(ir.Compare, ir.Comparison{Direction: ir.GT, TotalOrder: true}, x, y)}
 	}))
 	holds[uint64](t, results[0], 0, 0)
@@ -194,7 +194,7 @@ func TestCaseTakesLastBranchOutOfRange(t *testing.T) {
 		body := b.Region(ir.Repeat(array.Of(array.Int32), 2), func(p values) values {
 			return b.Emit(ir.Case, nil, p[1:], branch(10), branch(20), branch(30))
 		})
-		return b.Emit(ir.ParallelFor, 4, values{vector[int32](b, 0, 1, 5, -1)}, body)
+		return b.Emit(ir.ParallelFor, ir.Lanes(4), values{vector[int32](b, 0, 1, 5, -1)}, body)
 	}))
 	holds[int32](t, results[0], 10, 20, 30, 30)
 }
@@ -207,9 +207,9 @@ func TestRunTimeLengths(t *testing.T) {
 			b.Emit(ir.HostCall, host(func() error { lanesRun++; return nil }), nil)
 			return p[:1]
 		})
-		unfilled := b.Op(ir.Extent, 0, x, two)
-		return slices.Concat(values{b.Op(ir.Extent, 0, x, two, b.Scalar(array.Float32, 9)), b.Compare(ir.EQ, unfilled, unfilled)},
-			b.Emit(ir.ParallelFor, 3, values{unfilled}, body),
+		unfilled := b.Op(ir.Extent, ir.Axis(0), x, two)
+		return slices.Concat(values{b.Op(ir.Extent, ir.Axis(0), x, two, b.Scalar(array.Float32, 9)), b.Compare(ir.EQ, unfilled, unfilled)},
+			b.Emit(ir.ParallelFor, ir.Lanes(3), values{unfilled}, body),
 			b.Emit(ir.Compact, nil, values{vector(b, false, true, true), two}))
 	}))
 	const wild = 0x5a5a5a5a

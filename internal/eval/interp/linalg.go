@@ -35,8 +35,8 @@ func (l algebra[T]) run(op *ir.Op, args, results []*array.Array, i int) {
 	a := matrixOf[T](args[0], i)
 	result := func(n int) matrix[T] { return matrixOf[T](results[n], i) }
 	switch spec := op.Attr.(type) {
-	case bool:
-		if spec {
+	case ir.CholeskySpec:
+		if spec.Lower {
 			l.cholesky(result(0), a)
 		} else {
 			l.cholesky(result(0).transposed(), a.transposed())

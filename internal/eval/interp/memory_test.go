@@ -10,7 +10,7 @@ import (
 )
 
 func TestAViewOutlivesTheLastUseOfItsOperand(t *testing.T) {
-	for kind, attr := range map[ir.Kind]any{ir.Reshape: []int{2}, ir.Bitcast: array.Int32, ir.Barrier: nil} {
+	for kind, attr := range map[ir.Kind]ir.Attr{ir.Reshape: ir.Shape{2}, ir.Bitcast: ir.ElementType(array.Int32), ir.Barrier: nil} {
 		b := ir.NewBuilder()
 		x := b.Apply(ir.Neg, b.Param(array.Of(array.Int32, 2)))
 		view := b.Op(kind, attr, x)

@@ -67,7 +67,7 @@ func (f frame) fold(op *ir.Op, args []*array.Array, visit func(combiner)) []*arr
 
 func (f frame) reduce(op *ir.Op, args []*array.Array) []*array.Array {
 	shape := args[0].Shape
-	strides, kept := make([]int, len(shape)), ir.OtherAxes(len(shape), op.Attr.([]int))
+	strides, kept := make([]int, len(shape)), ir.OtherAxes(len(shape), op.Axes())
 	for i, stride := range array.Strides(op.Results[0].Shape) {
 		strides[kept[i]] = stride
 	}

@@ -111,7 +111,7 @@ func (f frame) step(s *step) {
 	case s.kernel != nil:
 		f.apply(s, f.destination(s))
 	case s.Kind == ir.Constant: // as eval does, but with no list to allocate
-		f.values[s.Results[0].ID] = slot{Array: s.Attr.(*array.Array)}
+		f.values[s.Results[0].ID] = slot{Array: s.Literal()}
 	default:
 		f.bind(s.Results, f.eval(s.Op, f.fetch(s.operands, passesOn(s.Kind))))
 	}

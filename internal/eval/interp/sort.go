@@ -6,7 +6,7 @@ import (
 )
 
 func (f frame) sort(op *ir.Op, args []*array.Array) []*array.Array {
-	axis, comparator := op.Attr.(int), f.scalarFunc(op.Regions[0])
+	axis, comparator := op.Axis(), f.scalarFunc(op.Regions[0])
 	less := func(i, j int) bool {
 		for n, x := range args {
 			comparator.set(2*n, x, i)
@@ -27,7 +27,7 @@ func (f frame) sort(op *ir.Op, args []*array.Array) []*array.Array {
 }
 
 func (f frame) topK(op *ir.Op, x *array.Array) []*array.Array {
-	k, last, key := op.Attr.(int), x.Rank()-1, orderKey(x.DType)
+	k, last, key := op.Attr.(ir.TopKSpec).K, x.Rank()-1, orderKey(x.DType)
 	greater := func(i, j int) bool {
 		f.spend(1)
 		return key(x, i) > key(x, j)

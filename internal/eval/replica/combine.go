@@ -41,7 +41,7 @@ func (c *combiner) rule(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value
 }
 
 func (c *combiner) call(ops ...*ir.Op) []*ir.Value {
-	host := &ir.Host{Name: "collective", Run: c.Add(ops...).Exchange, Fills: true}
+	host := &ir.Host{Role: ir.RoleExchange, Name: "collective", Run: c.Add(ops...).Exchange}
 	var args []*ir.Value
 	for _, op := range ops {
 		args, host.Results = append(args, c.Lookup(op.Args[0])), append(host.Results, op.Results[0].Type)

@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/run/driver"
@@ -136,7 +137,7 @@ func (m *member) transfer(peers []int, i int) {
 	operand := func(j int) []byte { return all[peers[j]].args[i].Data }
 	switch dtype := m.args[i].DType; {
 	case s.Pattern == ir.AllReduce && len(out) >= sharedBytes:
-		size := roundUp(len(out), n*array.Alignment) / n
+		size := arith.RoundUp(len(out), n*array.Alignment) / n
 		for from, end := place*size, min((place+1)*size, len(out)); from < end; from += blockBytes {
 			block := out[from:min(from+blockBytes, end)]
 			fold(s.Monoid, dtype, block, n, func(j int) []byte { return operand(j)[from:] })
@@ -166,8 +167,6 @@ func (m *member) transfer(peers []int, i int) {
 		clear(out)
 	}
 }
-
-func roundUp(x, unit int) int { return (x + unit - 1) / unit * unit }
 
 // row is part i of data's n equal parts.
 func row(data []byte, i, n int) []byte {

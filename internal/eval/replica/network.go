@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/ir"
@@ -228,7 +229,7 @@ func (r *remote) allReduce(group Group, s *Site, args, results []*array.Array) {
 	}
 	small := size <= gatheredBytes/n
 	if !small {
-		size = roundUp(size, n*dtype.Size())
+		size = arith.RoundUp(size, n*dtype.Size())
 	}
 	own, sum := args[0].Data, results[0].Data
 	packed := len(own) != size || len(args) > 1

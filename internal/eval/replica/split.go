@@ -57,7 +57,7 @@ func Split(f *ir.Func, launcher func(*Part) *ir.Host) *ir.Func {
 			s.results = append(s.results, s.outlet(op.Results[k], agreed))
 		}
 		host := launcher(s.Part)
-		host.Results, host.Fills = s.types, true
+		host.Results = s.types
 		return s.replace(r, op, r.Emit(ir.HostCall, host, s.operands), rows)
 	})
 }
@@ -112,7 +112,7 @@ func (s *splitter) rowsOf(x *ir.Value) []window {
 	for x.Is(ir.Reshape) {
 		x = x.Op.Args[0]
 	}
-	apart := x.Is(ir.Concat) && x.Op.Attr == 0 && len(x.Op.Args) == n && !slices.ContainsFunc(x.Op.Args, func(row *ir.Value) bool { return row.Bytes() != size })
+	apart := x.Is(ir.Concat) && x.Op.Axis() == 0 && len(x.Op.Args) == n && !slices.ContainsFunc(x.Op.Args, func(row *ir.Value) bool { return row.Bytes() != size })
 	for id := range rows {
 		if apart {
 			rows[id] = s.operand(x.Op.Args[id])

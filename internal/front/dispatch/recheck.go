@@ -6,7 +6,6 @@ import (
 	"hash/maphash"
 	"slices"
 
-	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/front/variable"
@@ -37,10 +36,10 @@ func marksOf(f *ir.Func) (marks []mark) {
 	var visit func(r *ir.Region, owner fault.Pos)
 	visit = func(r *ir.Region, owner fault.Pos) {
 		for _, op := range r.Ops {
-			attr := op.Attr
-			switch a := attr.(type) {
-			case *array.Array:
-				attr = maphash.Bytes(markSeed, a.Data)
+			var attr any = op.Attr
+			switch a := op.Attr.(type) {
+			case ir.Literal:
+				attr = maphash.Bytes(markSeed, a.Array.Data)
 			case *ir.Host:
 				attr = a.Name
 			case ir.ReplicateSpec: // It holds addresses. The results' shapes count the replicas.

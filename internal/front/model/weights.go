@@ -16,7 +16,7 @@ func Weights(f *ir.Func) []*ir.Value {
 	visit = func(f *ir.Func) {
 		seen[f] = true
 		for op := range f.Body.All() {
-			if callee, isCall := op.Attr.(*ir.Func); isCall && !seen[callee] {
+			if callee := op.Callee(); callee != nil && !seen[callee] {
 				visit(callee)
 			} else if isWeight(op) {
 				weights = append(weights, op.Results[0])
@@ -45,7 +45,7 @@ func Lift(f *ir.Func, weights []*ir.Value) *ir.Func {
 		}
 		var params []*ir.Value
 		r := ir.NewRewriter(ir.NewBuilder(), f, func(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
-			if callee, isCall := op.Attr.(*ir.Func); isCall {
+			if callee := op.Callee(); callee != nil {
 				return r.Emit(ir.Call, lift(callee), slices.Concat(args, params))
 			}
 			if isWeight(op) {

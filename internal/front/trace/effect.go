@@ -22,12 +22,12 @@ func (g *Graph) Host(name string, args []*Value, results []array.Type, fn HostFu
 
 // Print is Host for a function that only prints.
 func (g *Graph) Print(args []*Value, fn HostFunc) {
-	g.host(&ir.Host{Name: "Print", Prints: true}, args, fn)
+	g.host(&ir.Host{Name: "Print", Role: ir.RolePrint}, args, fn)
 }
 
 // Fail is Host for a function that always fails. says is as in ir.Host.
 func (g *Graph) Fail(name string, args []*Value, says func([]string) string, fn HostFunc) []*Value {
-	return g.host(&ir.Host{Name: name, Fails: true, Says: says}, args, fn)
+	return g.host(&ir.Host{Name: name, Role: ir.RoleCheck, Message: says}, args, fn)
 }
 
 func (g *Graph) host(h *ir.Host, args []*Value, fn HostFunc) []*Value {

@@ -109,7 +109,7 @@ func (g *Graph) wrap(nodes []*ir.Value) []*Value {
 	return values
 }
 
-func (g *Graph) emit(kind ir.Kind, attr any, args []*Value, regions ...*ir.Region) []*Value {
+func (g *Graph) emit(kind ir.Kind, attr ir.Attr, args []*Value, regions ...*ir.Region) []*Value {
 	g.builder.Pos = Caller()
 	return g.wrap(g.builder.Emit(kind, attr, g.lift(args), regions...))
 }

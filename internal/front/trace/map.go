@@ -63,7 +63,7 @@ func (g *Graph) Map(owner string, n, chunk int, xs []*Value, body func(lane *Val
 	var draws []*Value
 	switch {
 	case !g.eager() && chunk == n:
-		stacks = g.emit(ir.ParallelFor, n, xs, g.laneRegion(m, params, nil, n))
+		stacks = g.emit(ir.ParallelFor, ir.Lanes(n), xs, g.laneRegion(m, params, nil, n))
 	case !g.eager():
 		g.builder.Pos = Caller()
 		stacks = g.wrap(g.builder.InChunks(n, chunk, g.lift(xs), func(first *ir.Value, rows int) *ir.Region {

@@ -27,7 +27,7 @@ type Value struct {
 // recipe is an iota, or a broadcast or reshape of another concrete value.
 type recipe struct {
 	kind   ir.Kind
-	attr   any
+	attr   ir.Attr
 	source *Value
 	once   sync.Once
 }

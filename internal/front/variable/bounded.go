@@ -23,7 +23,7 @@ func PlanBounded(f *ir.Func, slots []Slot, copied []bool) (_ *ir.Func, _ []compi
 	logged, aliases := planInPlace(f, slots, suits, func(b *ir.Builder, op *ir.Op, args []*ir.Value, slot int) {
 		old, indices, _ := overwritten(b, op, args, args[0])
 		positions, _, _ := overwritten(b, op, args, b.Reshape(b.Iota(array.Of(array.Int32, args[0].Len()), 0), args[0].Shape...))
-		host := &ir.Host{Name: "save", Results: ir.Types(indices)}
+		host := &ir.Host{Role: ir.RoleUndo, Name: "save", Results: ir.Types(indices)}
 		saves[host] = slot
 		copy(indices, b.Emit(ir.HostCall, host, slices.Concat([]*ir.Value{old, positions}, indices)))
 	})

@@ -117,7 +117,7 @@ func isUpdate(op *ir.Op) bool {
 // put the write first.
 func logUpdate(b *ir.Builder, op *ir.Op, args []*ir.Value, slot int) {
 	old, indices, where := overwritten(b, op, args, args[0])
-	host := &ir.Host{Name: "undo_log", Results: ir.Types(indices), Run: logger(slot, &where)}
+	host := &ir.Host{Role: ir.RoleUndo, Name: "undo_log", Results: ir.Types(indices), Run: logger(slot, &where)}
 	copy(indices, b.Emit(ir.HostCall, host, slices.Concat([]*ir.Value{old}, indices)))
 }
 
@@ -133,7 +133,7 @@ func overwritten(b *ir.Builder, op *ir.Op, args []*ir.Value, target *ir.Value) (
 		old = b.Op(ir.Gather, ir.GatherSpec{Indexing: listed, Sizes: where.sizes}, target, b.Reshape(indices[0], count, len(where.axes)))
 	} else {
 		where, indices = windows{args[1].Shape, ir.Axes(target.Rank())}, args[2:]
-		old = b.Op(ir.DynamicSlice, where.sizes, slices.Concat([]*ir.Value{target}, indices)...)
+		old = b.Op(ir.DynamicSlice, ir.Shape(where.sizes), slices.Concat([]*ir.Value{target}, indices)...)
 	}
 	return old, indices, where
 }

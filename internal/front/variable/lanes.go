@@ -29,13 +29,13 @@ func (r *Recorder) Overwrite(b *ir.Builder, c *Cell, x *ir.Value) {
 		r.slots[slot].flag = len(r.slots)
 		r.slots = append(r.slots, Slot{Type: array.Of(array.Bool), depth: math.MaxInt})
 	}
-	r.accesses[ops[len(ops)-1].Attr.(*ir.Host)] = access{slot: slot, write: true, flag: r.slots[slot].flag}
+	r.accesses[ops[len(ops)-1].Host()] = access{slot: slot, flag: r.slots[slot].flag}
 }
 
 // IsRead reports whether op reads a variable.
 func (r *Recorder) IsRead(op *ir.Op) bool {
 	a, found := r.accessOf(op)
-	return found && !a.write && r.slots[a.slot].depth == 0
+	return found && op.HasRole(ir.RoleRead) && r.slots[a.slot].depth == 0
 }
 
 // IsOverwrite reports whether op comes from Overwrite.

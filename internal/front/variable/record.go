@@ -27,9 +27,8 @@ type Recorder struct {
 }
 
 type access struct {
-	slot  int
-	write bool
-	flag  int // the slot that it also sets, or 0
+	slot int
+	flag int // the slot that it also sets, or 0
 }
 
 // Formal returns the cell that stands for an argument. The program then serves
@@ -68,7 +67,7 @@ func (r *Recorder) Read(b *ir.Builder, c *Cell) *ir.Value {
 	if r.slots[slot].DType == 0 {
 		panic(c.uninitialized())
 	}
-	marker := &ir.Host{Name: "read", Results: []array.Type{r.slots[slot].Type}}
+	marker := &ir.Host{Role: ir.RoleRead, Name: "read", Results: []array.Type{r.slots[slot].Type}}
 	r.accesses[marker] = access{slot: slot}
 	return b.Op(ir.HostCall, marker)
 }
@@ -80,8 +79,8 @@ func (r *Recorder) Write(b *ir.Builder, c *Cell, x *ir.Value) {
 		panic(c.mismatch(held, x.Type))
 	}
 	r.slots[slot].Type = x.Type
-	marker := &ir.Host{Name: "write"}
-	r.accesses[marker] = access{slot: slot, write: true}
+	marker := &ir.Host{Role: ir.RoleWrite, Name: "write"}
+	r.accesses[marker] = access{slot: slot}
 	b.Emit(ir.HostCall, marker, []*ir.Value{x})
 }
 
@@ -98,7 +97,7 @@ func (r *Recorder) Argument(c *Cell) (int, bool) {
 }
 
 func (r *Recorder) accessOf(op *ir.Op) (access, bool) {
-	host, _ := op.Attr.(*ir.Host)
+	host := op.Host()
 	a, found := r.accesses[host]
 	return a, found
 }

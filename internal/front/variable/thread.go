@@ -41,7 +41,7 @@ func (r *Recorder) touched(writesOnly bool, regions ...*ir.Region) []int {
 	var slots []int
 	for _, region := range regions {
 		for op := range region.All() {
-			if a, found := r.accessOf(op); found && (a.write || !writesOnly) {
+			if a, found := r.accessOf(op); found && (op.HasRole(ir.RoleWrite) || !writesOnly) {
 				slots = append(slots, a.slot, cmp.Or(a.flag, a.slot))
 			}
 		}
@@ -56,7 +56,7 @@ type threader struct {
 }
 
 func (t *threader) rule(w *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
-	if a, found := t.accessOf(op); found && a.write {
+	if a, found := t.accessOf(op); found && op.HasRole(ir.RoleWrite) {
 		if t.state[a.slot] = args[0]; a.flag > 0 {
 			t.state[a.flag] = w.Scalar(array.Bool, 1)
 		}

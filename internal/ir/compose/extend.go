@@ -46,7 +46,7 @@ func (b Builder) Extend(x *ir.Value, axis, low, high int, border Border) *ir.Val
 	}
 	beside, skip := x, 0
 	if border != Wrap {
-		beside = b.Op(ir.Reverse, []int{axis}, x)
+		beside = b.Op(ir.Reverse, ir.AxisList{axis}, x)
 	}
 	if border == Reflect {
 		skip = 1

@@ -37,7 +37,7 @@ func (b Builder) starts(x *ir.Value, given []*ir.Value) []*ir.Value {
 // Window takes a box whose corner is clamped into x. Axes past the sizes are taken whole.
 func (b Builder) Window(x *ir.Value, sizes []int, corner []*ir.Value) *ir.Value {
 	sizes = slices.Concat(sizes, x.Shape[min(len(sizes), x.Rank()):])
-	return b.Op(ir.DynamicSlice, sizes, slices.Concat([]*ir.Value{x}, b.starts(x, corner))...)
+	return b.Op(ir.DynamicSlice, ir.Shape(sizes), slices.Concat([]*ir.Value{x}, b.starts(x, corner))...)
 }
 
 // SetWindow replaces a box whose corner is clamped into x.

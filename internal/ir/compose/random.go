@@ -95,7 +95,7 @@ func (b Builder) Uniform(key *ir.Value, dtype array.DType, shape []int) *ir.Valu
 	bits := b.Convert(b.Bits(key, unsignedOfSize(drawn), shape), word)
 	mantissa := b.With(ir.ShiftRightLogical, bits, float64(8*drawn-mantissaBits[dtype]))
 	one := b.Constant(array.ScalarBits(word, array.Scalar(dtype, 1).Bits(0)))
-	return b.With(ir.Sub, b.Op(ir.Bitcast, dtype, b.Do(ir.Or, mantissa, one)), 1)
+	return b.With(ir.Sub, b.Op(ir.Bitcast, ir.ElementType(dtype), b.Do(ir.Or, mantissa, one)), 1)
 }
 
 // uniformAbove draws from [least, 1).

@@ -92,7 +92,7 @@ func (b Builder) Arg(monoid ir.Kind, x *ir.Value, axis int) *ir.Value {
 		return []*ir.Value{b.Do(ir.Select, wins, p[0], p[2]), b.Do(ir.Select, first, p[1], p[3])}
 	})
 	args := []*ir.Value{x, b.positions(x, axis), b.Constant(ir.Identity(monoid, x.DType)), b.Scalar(array.Int32, 0)}
-	return b.Emit(ir.Reduce, []int{axis}, args, combiner)[1]
+	return b.Emit(ir.Reduce, ir.AxisList{axis}, args, combiner)[1]
 }
 
 func (b Builder) positions(x *ir.Value, axis int) *ir.Value {

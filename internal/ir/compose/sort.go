@@ -20,7 +20,7 @@ func (b Builder) Sort(axis int, keys *ir.Value, others ...*ir.Value) []*ir.Value
 		comparison := ir.Comparison{Direction: ir.LT, TotalOrder: keys.DType.Is(array.Float)}
 		return []*ir.Value{b.Op(ir.Compare, comparison, b.sortKey(p[0]), b.sortKey(p[1]))}
 	})
-	return b.Emit(ir.Sort, Axis(axis, keys.Rank()), args, less)
+	return b.Emit(ir.Sort, ir.Axis(Axis(axis, keys.Rank())), args, less)
 }
 
 // sortKey makes both zeros equal in the total order, and all NaNs.
@@ -44,7 +44,7 @@ func (b Builder) SortRows(x *ir.Value) *ir.Value {
 	if x.Len() == 0 {
 		return order
 	}
-	columns := b.Op(ir.Reverse, []int{0}, b.Transpose(x, 1, 0))
+	columns := b.Op(ir.Reverse, ir.AxisList{0}, b.Transpose(x, 1, 0))
 	return b.For(x.Shape[1], []*ir.Value{order}, func(i *ir.Value, order []*ir.Value) []*ir.Value {
 		return b.Sort(0, b.Take(b.RowAt(columns, i), 0, order[0]), order[0])[1:]
 	})[0]

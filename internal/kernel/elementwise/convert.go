@@ -74,7 +74,7 @@ func roundToOdd(x value, low int) value {
 }
 
 func floatToFloat(to array.DType, x value) value {
-	if isHalf(to) && x.Type() == kir.F64 {
+	if to.IsHalf() && x.Type() == kir.F64 {
 		x = roundToOdd(x.Bits(), 40).AsFloat() // 13 bits, which a float32 holds even where bfloat16 is subnormal
 	}
 	return round(to, x.Convert(TypeOf(to)))

@@ -35,7 +35,7 @@ func Cost(kind ir.Kind, d array.DType) int {
 		return 3 * cost
 	case d.Size() >= 8:
 		return 2 * cost
-	case isHalf(d):
+	case d.IsHalf():
 		return cost + 3
 	}
 	return cost

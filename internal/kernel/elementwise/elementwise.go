@@ -34,14 +34,13 @@ func TypeOf(d array.DType) kir.Type {
 
 // ElementOf is how a real dtype lies in memory. The 16-bit floats lie as unsigned integers.
 func ElementOf(d array.DType) kir.Element {
-	if isHalf(d) {
+	if d.IsHalf() {
 		return kir.Element{Type: kir.I32, Size: 2}
 	}
 	return kir.Element{Type: TypeOf(d), Size: d.Size(), Signed: d.Is(array.Signed)}
 }
 
-func isHalf(d array.DType) bool { return d == array.Float16 || d == array.BFloat16 }
-func width(d array.DType) int   { return 8 * d.Size() }
+func width(d array.DType) int { return 8 * d.Size() }
 
 // Decode turns an element that was loaded into its register form.
 func Decode(b *kir.Builder, d array.DType, loaded *kir.Node) *kir.Node {
@@ -84,7 +83,7 @@ func Constant(b *kir.Builder, a *array.Array, i int) *kir.Node {
 
 // Apply is an elementwise op, or a Bitcast that keeps the width, on registers.
 // d is the real dtype of the operands; for Select, of the two sides.
-func Apply(b *kir.Builder, kind ir.Kind, attr any, d array.DType, args ...*kir.Node) *kir.Node {
+func Apply(b *kir.Builder, kind ir.Kind, attr ir.Attr, d array.DType, args ...*kir.Node) *kir.Node {
 	var room [3]value
 	for i, arg := range args {
 		room[i] = expr.Of(b, arg)
@@ -97,7 +96,7 @@ func Apply(b *kir.Builder, kind ir.Kind, attr any, d array.DType, args ...*kir.N
 }
 
 // apply gives the zero value for an op that does not apply to d.
-func apply(kind ir.Kind, attr any, d array.DType, x, y, z value) value {
+func apply(kind ir.Kind, attr ir.Attr, d array.DType, x, y, z value) value {
 	switch kind {
 	case ir.Select:
 		return x.Select(y, z)
@@ -106,9 +105,9 @@ func apply(kind ir.Kind, attr any, d array.DType, x, y, z value) value {
 	case ir.Compare:
 		return compare(attr.(ir.Comparison), d, x, y)
 	case ir.Convert:
-		return convert(d, attr.(array.DType), x)
+		return convert(d, array.DType(attr.(ir.ElementType)), x)
 	case ir.Bitcast:
-		return bitcast(d, attr.(array.DType), x)
+		return bitcast(d, array.DType(attr.(ir.ElementType)), x)
 	}
 	switch {
 	case d == array.Bool:

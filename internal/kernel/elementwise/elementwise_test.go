@@ -131,7 +131,7 @@ func variants(kind ir.Kind, d array.DType) []operation {
 		}
 	case ir.Convert:
 		for _, to := range array.DTypes(realTypes) {
-			all = append(all, operation{kind, to})
+			all = append(all, operation{kind, ir.ElementType(to)})
 		}
 	case ir.ReducePrecision:
 		for _, p := range [][2]int{{1, 0}, {4, 3}, {5, 10}, {8, 7}, {8, 23}, {11, 52}, {12, 0}} {
@@ -253,7 +253,7 @@ func TestWideIntegersRoundOnce(t *testing.T) {
 	for _, from := range []array.DType{array.Int64, array.Uint64} {
 		xs := operands(ir.Convert, from)[0]
 		for _, to := range []array.DType{array.BFloat16, array.Float32, array.Float64} {
-			got := operation{ir.Convert, to}.lower(to, xs)
+			got := operation{ir.Convert, ir.ElementType(to)}.lower(to, xs)
 			for i := range xs.Len() {
 				rounded := new(big.Float).SetPrec(uint(formats[to].MantissaBits + 1)).SetUint64(xs.Bits(i))
 				if from == array.Int64 {
@@ -271,7 +271,7 @@ func TestBitcastKeepsEveryBit(t *testing.T) {
 	for _, from := range array.DTypes(array.Integer | array.Float) {
 		xs := operands(ir.Convert, from)[0]
 		for _, to := range array.DTypes(array.Integer | array.Float) {
-			if to.Size() == from.Size() && !slices.Equal(operation{ir.Bitcast, to}.lower(to, xs).Data, xs.Data) {
+			if to.Size() == from.Size() && !slices.Equal(operation{ir.Bitcast, ir.ElementType(to)}.lower(to, xs).Data, xs.Data) {
 				t.Errorf("a bitcast from %v to %v changes bits", from, to)
 			}
 		}

@@ -13,7 +13,7 @@ import (
 // operation is an op with its attribute.
 type operation struct {
 	kind ir.Kind
-	attr any
+	attr ir.Attr
 }
 
 // interpret gives the interpreter's result.

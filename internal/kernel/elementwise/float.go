@@ -31,7 +31,7 @@ func primitive(op kir.Op) func(x, y value) value {
 	return func(x, y value) value { return x.Binary(op, y) }
 }
 
-func applyFloat(kind ir.Kind, attr any, d array.DType, x, y value) value {
+func applyFloat(kind ir.Kind, attr ir.Attr, d array.DType, x, y value) value {
 	if f := binaryFloat[kind]; f != nil {
 		return round(d, f(x, y))
 	}

@@ -24,14 +24,8 @@ const (
 )
 
 // IsView reports whether each element of op's result is an element of its first operand.
-func IsView(op *ir.Op) bool {
-	switch op.Kind {
-	case ir.Broadcast, ir.Reshape, ir.Transpose, ir.Reverse, ir.Slice, ir.DynamicSlice, ir.Gather:
-		return true
-	default:
-		return op.Kind == ir.Extent && len(op.Args) == 2
-	}
-}
+// That also holds for an Extent without a fill.
+func IsView(op *ir.Op) bool { return op.Kind.Has(ir.View) || op.Kind == ir.Extent && len(op.Args) == 2 }
 
 // IsPointwise reports whether op works on elements one by one.
 func IsPointwise(op *ir.Op) bool { return op.Kind.Elementwise() || op.Kind == ir.Bitcast }
@@ -46,12 +40,8 @@ func Terms(op *ir.Op) int {
 	case ir.ConvSpec:
 		return array.Count(op.Args[1].Shape[:op.Args[1].Rank()-1])
 	default:
-		return array.Count(ir.Pick(op.Args[0].Shape, op.Attr.([]int)))
+		return array.Count(ir.Pick(op.Args[0].Shape, op.Axes()))
 	}
-}
-
-func isReduction(op *ir.Op) bool {
-	return op.Kind == ir.Reduce || op.Kind == ir.ReduceWindow || op.Kind == ir.Dot || op.Kind == ir.Conv
 }
 
 // sides is how many results use each element of a Dot's or Conv's right operand, and of its left.
@@ -90,7 +80,7 @@ func runsAlongTerms(op *ir.Op) bool {
 		return axis
 	}
 	switch attr := op.Attr.(type) {
-	case []int:
+	case ir.AxisList:
 		return slices.Contains(attr, minor(op.Args[0]))
 	case ir.DotSpec:
 		if op.Args[0].Len() > op.Args[1].Len() {

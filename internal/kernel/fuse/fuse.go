@@ -219,7 +219,7 @@ func (p *Placement) inlines(op *ir.Op, d demand) bool {
 	switch {
 	case op.Kind == ir.Iota:
 		return !d.tiled
-	case d.doublings >= mostDoublings && (op.Kind == ir.Reshape || isReduction(op)):
+	case d.doublings >= mostDoublings && (op.Kind == ir.Reshape || op.Kind.Has(ir.Reduction)):
 		return false
 	case IsView(op) && p.updated[op.Args[0].ID] && v.Len() < op.Args[0].Len():
 		return false // read later, it would keep its operand from being updated in place
@@ -234,11 +234,11 @@ func (p *Placement) inlines(op *ir.Op, d demand) bool {
 	case op.Kind == ir.Extent:
 		return !d.tiled
 	case op.Kind == ir.Concat:
-		return d.vectorAxis == op.Attr.(int)+1 || once && !d.strays && joinsRows(op)
+		return d.vectorAxis == op.Axis()+1 || once && !d.strays && joinsRows(op)
 	case IsPointwise(op):
 		hoists := v.Len() == 1 && !d.several && elementwise.Cost(op.Kind, op.Args[0].DType) <= hoistable
 		return once || !d.tiled && (hoists || p.price[v.ID] <= cheap || p.savesMemory(op))
-	case !isReduction(op) || !once:
+	case !op.Kind.Has(ir.Reduction) || !once:
 		return false
 	case IsProduct(op):
 		return d.roomy && !d.nest.hasProduct
@@ -264,6 +264,6 @@ func (p *Placement) savesMemory(op *ir.Op) bool {
 // joinsRows reports whether a Concat has few parts, which are cheap to read, and whole vectors lie within one of them.
 func joinsRows(op *ir.Op) bool {
 	const mostParts, leastRow = 3, 32
-	return len(op.Args) <= mostParts && array.Count(op.Results[0].Shape[op.Attr.(int)+1:]) >= leastRow &&
+	return len(op.Args) <= mostParts && array.Count(op.Results[0].Shape[op.Axis()+1:]) >= leastRow &&
 		!slices.ContainsFunc(op.Args, func(x *ir.Value) bool { return x.Op != nil && !x.Is(ir.Slice) })
 }

@@ -96,7 +96,7 @@ func (w *weigher) op(op *ir.Op) bool {
 		return w.control(op)
 	case IsPointwise(op):
 		each = elementwise.Cost(op.Kind, op.Args[len(op.Args)-1].DType)
-	case isReduction(op):
+	case op.Kind.Has(ir.Reduction):
 		each = Terms(op)
 		if len(op.Regions) > 0 {
 			var combiner weigher

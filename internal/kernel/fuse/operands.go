@@ -22,7 +22,7 @@ func (p *Placement) operands(op *ir.Op, d demand) {
 		p.demand(p.often(d), op.Args[2:]...)
 	case IsView(op):
 		p.viewOperands(op, d)
-	case isReduction(op):
+	case op.Kind.Has(ir.Reduction):
 		p.reductionOperands(op, d)
 	default:
 		p.rootOperands(op, d)
@@ -54,7 +54,7 @@ func keepsLastAxis(op *ir.Op) bool {
 	x, v := op.Args[0], op.Results[0]
 	switch op.Kind {
 	case ir.Transpose:
-		return op.Attr.([]int)[x.Rank()-1] == x.Rank()-1
+		return op.Permutation()[x.Rank()-1] == x.Rank()-1
 	case ir.Broadcast:
 		return slices.IsSorted(op.Attr.(ir.BroadcastSpec).Axes)
 	default:

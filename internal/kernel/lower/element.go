@@ -74,7 +74,7 @@ func (n *nest) compute(op *ir.Op, at point) []*kir.Node {
 		n.covered++
 		x = n.element(op.Args[0], at)
 		n.covered--
-		live := n.Apply(kir.Lt, n.Value(kir.I32, at.axes[op.Attr.(int)]), n.scalar(op.Args[1]))
+		live := n.Apply(kir.Lt, n.Value(kir.I32, at.axes[op.Axis()]), n.scalar(op.Args[1]))
 		x = n.Apply(kir.Select, live, x, n.scalar(op.Args[2]))
 	default:
 		x = n.computeFixed(op, at)
@@ -88,7 +88,7 @@ func (n *nest) integer(x *kir.Index, bound int, to array.DType) *kir.Node {
 	if bound > maxIndex || to.Is(array.Integer) && to.Size() == 8 {
 		from = array.Int64
 	}
-	return elementwise.Apply(n.Builder, ir.Convert, to, from, n.Value(elementwise.TypeOf(from), x))
+	return elementwise.Apply(n.Builder, ir.Convert, ir.ElementType(to), from, n.Value(elementwise.TypeOf(from), x))
 }
 
 func (n *nest) pointwise(op *ir.Op, at point) *kir.Node {
@@ -125,7 +125,7 @@ func (n *nest) fused(kind ir.Kind, args []*kir.Node, i int) *kir.Node {
 func (n *nest) computeFixed(op *ir.Op, at point) *kir.Node {
 	switch op.Kind {
 	case ir.Concat:
-		if at.axes[op.Attr.(int)].IsConst() {
+		if at.axes[op.Axis()].IsConst() {
 			return n.element(n.joined(op, at))
 		}
 		return n.chosen(op, at)
@@ -160,7 +160,7 @@ func (n *nest) computeFixed(op *ir.Op, at point) *kir.Node {
 
 // chosen is an element of a Concat, by reading the nearest element of each operand.
 func (n *nest) chosen(op *ir.Op, at point) (x *kir.Node) {
-	axis, start := op.Attr.(int), 0
+	axis, start := op.Axis(), 0
 	n.covered++ // one operand's undefined elements do not spoil another's
 	for _, part := range op.Args {
 		if part.Len() == 0 {

@@ -56,7 +56,7 @@ func pieces(op *ir.Op) []builder {
 	switch op.Kind {
 	case ir.Concat:
 		var builders []builder
-		axis, offset := op.Attr.(int), 0
+		axis, offset := op.Axis(), 0
 		for _, x := range op.Args {
 			b := whole(x.Shape)
 			b.start[axis], offset = offset, offset+x.Shape[axis]

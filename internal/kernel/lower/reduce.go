@@ -55,7 +55,7 @@ func (n *nest) termsOf(op *ir.Op, at point) ([]int, func(inner []*kir.Index) []*
 	if w, ok := op.Attr.(ir.Window); ok {
 		return w.Size, func(inner []*kir.Index) []*kir.Index { return n.slid(w, at.axes, inner) }
 	}
-	reduced := slices.Sorted(slices.Values(op.Attr.([]int)))
+	reduced := slices.Sorted(slices.Values(op.Axes()))
 	order := ir.Inverse(slices.Concat(ir.OtherAxes(x.Rank(), reduced), reduced))
 	return ir.Pick(x.Shape, reduced), func(inner []*kir.Index) []*kir.Index { return ir.Pick(slices.Concat(at.axes, inner), order) }
 }
@@ -92,9 +92,9 @@ func isLongSum(dtype array.DType, shape []int) bool {
 // longSum adds float32 terms to initial, in float64.
 func (n *nest) longSum(initial *kir.Node, vars []*kir.Atom, term func() *kir.Node) *kir.Node {
 	total := n.monoid(ir.Add, array.Float64, vars, func() *kir.Node {
-		return elementwise.Apply(n.Builder, ir.Convert, array.Float64, array.Float32, term())
+		return elementwise.Apply(n.Builder, ir.Convert, ir.ElementType(array.Float64), array.Float32, term())
 	})
-	return n.Apply(kir.Add, initial, elementwise.Apply(n.Builder, ir.Convert, array.Float32, array.Float64, total))
+	return n.Apply(kir.Add, initial, elementwise.Apply(n.Builder, ir.Convert, ir.ElementType(array.Float32), array.Float64, total))
 }
 
 // product gives an element of a Dot or Conv.

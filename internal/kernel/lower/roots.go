@@ -60,7 +60,7 @@ func (n *nest) scatter() {
 
 // stopAtDropped ends a Scatter's loop where an Extent makes its indices negative.
 func (n *nest) stopAtDropped(v *ir.Value, at point) {
-	for v.Op != nil && (fuse.IsView(v.Op) || v.Is(ir.Concat) && at.axes[v.Op.Attr.(int)].IsConst()) && !n.Stored(v) {
+	for v.Op != nil && (fuse.IsView(v.Op) || v.Is(ir.Concat) && at.axes[v.Op.Axis()].IsConst()) && !n.Stored(v) {
 		if v.Is(ir.Concat) {
 			v, at = n.joined(v.Op, at)
 		} else {
@@ -69,7 +69,7 @@ func (n *nest) stopAtDropped(v *ir.Value, at point) {
 	}
 	if v.Is(ir.Extent) && len(v.Op.Args) == 3 {
 		if fill := v.Op.Args[2].Literal(); fill != nil && fill.Float(0) < 0 {
-			n.limit(at.axes[v.Op.Attr.(int)], v.Op.Args[1])
+			n.limit(at.axes[v.Op.Axis()], v.Op.Args[1])
 		}
 	}
 }
@@ -93,9 +93,9 @@ func (n *nest) cumulative() {
 	}
 	n.Loops = append(n.Loops, n.Fold([]*kir.Atom{step}, []*kir.Node{n.identity(spec.Monoid, dtype)},
 		func(state []*kir.Node) ([]*kir.Node, []kir.Store) {
-			term := elementwise.Apply(n.Builder, ir.Convert, dtype, x.DType, n.element(x, at))
+			term := elementwise.Apply(n.Builder, ir.Convert, ir.ElementType(dtype), x.DType, n.element(x, at))
 			total := elementwise.Apply(n.Builder, spec.Monoid, nil, dtype, state[0], term)
-			return []*kir.Node{total}, []kir.Store{n.storeOf(v, at.flat, elementwise.Apply(n.Builder, ir.Convert, x.DType, dtype, total))}
+			return []*kir.Node{total}, []kir.Store{n.storeOf(v, at.flat, elementwise.Apply(n.Builder, ir.Convert, ir.ElementType(x.DType), dtype, total))}
 		}))
 	n.noteExtents(v, ir.With(at.axes, spec.Axis, n.At(0)))
 }
@@ -116,7 +116,7 @@ func (n *nest) compact() {
 			if n.Stored(positions) {
 				stores = append(stores, n.storeOf(positions, n.Clamped(state[0], step.Max), n.Value(kir.I32, i)))
 			}
-			return []*kir.Node{n.Apply(kir.Add, state[0], elementwise.Apply(n.Builder, ir.Convert, array.Int32, array.Bool, keep))}, stores
+			return []*kir.Node{n.Apply(kir.Add, state[0], elementwise.Apply(n.Builder, ir.Convert, ir.ElementType(array.Int32), array.Bool, keep))}, stores
 		})
 		n.Loops, total = append(n.Loops, c), c.Results[0]
 	}

@@ -162,13 +162,13 @@ func (n *nest) unrolled() {
 // lanes is the nest of a ParallelFor.
 func (n *nest) lanes() {
 	op, body := n.root, n.root.Regions[0]
-	n.Vars = []*kir.Atom{n.Var(op.Attr.(int))}
+	n.Vars = []*kir.Atom{n.Var(op.Lanes())}
 	lane := n.Of(n.Vars[0])
 	n.hold(body.Params[:1], []*kir.Node{n.Value(kir.I32, lane)})
 	var length *ir.Value
 	for i, x := range op.Args {
 		n.slices[body.Params[i+1]] = laneSlice{x, lane}
-		if x.Is(ir.Extent) && fuse.IsView(x.Op) && x.Op.Attr.(int) == 0 {
+		if x.Is(ir.Extent) && fuse.IsView(x.Op) && x.Op.Axis() == 0 {
 			length = x.Op.Args[1]
 			n.limit(lane, length)
 		}

@@ -62,7 +62,7 @@ func (n *nest) rank(r *kir.Routine, row func(*kir.Index) point) {
 		theirs := n.element(keys, row(n.Of(other)))
 		less := elementwise.Apply(n.Builder, ir.Compare, ir.Comparison{Direction: ir.LT}, keys.DType, theirs, mine)
 		tie := n.Apply(kir.And, n.Apply(kir.Eq, theirs, mine), n.Apply(kir.Lt, n.Value(kir.I32, n.Of(other)), position))
-		return elementwise.Apply(n.Builder, ir.Convert, array.Int32, array.Bool, n.Apply(kir.Or, less, tie))
+		return elementwise.Apply(n.Builder, ir.Convert, ir.ElementType(array.Int32), array.Bool, n.Apply(kir.Or, less, tie))
 	})
 	n.Stores = []kir.Store{{Buffer: r.Buffer, Index: n.Plus(r.Start, 1, n.Clamped(before, r.Count-1)), Value: position}}
 }

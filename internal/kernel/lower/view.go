@@ -21,7 +21,7 @@ func (n *nest) source(op *ir.Op, at point) (*ir.Value, point) {
 	case ir.Reshape:
 		return x, n.unflatten(x.Shape, n.Within(at.flat, x.Len()-1))
 	case ir.Extent:
-		n.limit(at.axes[op.Attr.(int)], op.Args[1])
+		n.limit(at.axes[op.Axis()], op.Args[1])
 		return x, at
 	case ir.Broadcast:
 		for axis, from := range op.Attr.(ir.BroadcastSpec).Axes {
@@ -30,10 +30,10 @@ func (n *nest) source(op *ir.Op, at point) (*ir.Value, point) {
 			}
 		}
 	case ir.Transpose:
-		axes = ir.Pick(at.axes, ir.Inverse(op.Attr.([]int)))
+		axes = ir.Pick(at.axes, ir.Inverse(op.Permutation()))
 	case ir.Reverse:
 		copy(axes, at.axes)
-		for _, axis := range op.Attr.([]int) {
+		for _, axis := range op.Axes() {
 			axes[axis] = n.Affine(axes[axis], -1, x.Shape[axis]-1)
 		}
 	case ir.Slice:
@@ -42,7 +42,7 @@ func (n *nest) source(op *ir.Op, at point) (*ir.Value, point) {
 			axes[axis] = n.Affine(at.axes[axis], spec.Stride[axis], spec.Start[axis])
 		}
 	case ir.DynamicSlice:
-		axes = n.shifted(at.axes, n.starts(x, op.Attr.([]int), op.Args[1:]))
+		axes = n.shifted(at.axes, n.starts(x, op.Attr.(ir.Shape), op.Args[1:]))
 	default:
 		spec := op.Attr.(ir.GatherSpec)
 		axes, _ = n.indexed(spec.Indexing, x, spec.Sizes, op.Args[1], at)
@@ -52,7 +52,7 @@ func (n *nest) source(op *ir.Op, at point) (*ir.Value, point) {
 
 // joined is the operand of a Concat that holds a point, which is constant along the axis.
 func (n *nest) joined(op *ir.Op, at point) (*ir.Value, point) {
-	axis := op.Attr.(int)
+	axis := op.Axis()
 	i, parts := at.axes[axis].Const, op.Args
 	for i >= parts[0].Shape[axis] {
 		i, parts = i-parts[0].Shape[axis], parts[1:]

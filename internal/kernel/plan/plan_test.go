@@ -32,7 +32,7 @@ func count(p *Plan, kind Kind, loops int) (n int) {
 
 func doubleRow(b *ir.Builder, x, i *ir.Value) *ir.Value {
 	zero := b.Scalar(array.Int32, 0)
-	row := b.Op(ir.DynamicSlice, []int{1, matrix.Shape[1]}, x, i, zero)
+	row := b.Op(ir.DynamicSlice, ir.Shape{1, matrix.Shape[1]}, x, i, zero)
 	return b.Op(ir.DynamicUpdateSlice, nil, x, b.Apply(ir.Add, row, row), i, zero)
 }
 

@@ -23,7 +23,7 @@ import (
 func TestShapeArithmeticIsFolded(t *testing.T) {
 	m := load(t, program(oneInt, func(g *dataflow.Graph, in refs) refs {
 		dims := add(g, "Shape", shape, in[0])
-		flipped := add(g, "Flip", func(c *context) { c.Return(c.Op(ir.Reverse, []int{0}, c.In(0))) }, dims)
+		flipped := add(g, "Flip", func(c *context) { c.Return(c.Op(ir.Reverse, ir.AxisList{0}, c.In(0))) }, dims)
 		return refs{add(g, "Reshape", reshape, in[0], flipped), dims, g.Const(array.Scalar(array.Int32, 7))}
 	}))
 	x := weft.From([]int32{1, 2, 3, 4, 5, 6}, 2, 3)

@@ -34,8 +34,8 @@ func (c *Context) Check(ok *ir.Value, format string, args ...any) {
 		return &fault.Error{Kind: fault.ErrAssertion, Pos: pos, Op: op, Message: fmt.Sprintf(format, shown...)}
 	}
 	fail := &ir.Host{
-		Name: "check", Fails: true, Imported: true,
-		Says: func(operands []string) string { return report(operands).Error() },
+		Name: "check", Role: ir.RoleModelCheck,
+		Message: func(operands []string) string { return report(operands).Error() },
 		Run: func(_ context.Context, values, _ []*array.Array) error {
 			texts := make([]string, len(values))
 			for i, a := range values {
@@ -51,7 +51,7 @@ func (c *Context) Check(ok *ir.Value, format string, args ...any) {
 }
 
 var entropy = &ir.Host{
-	Name: "random key", Results: []array.Type{array.Of(array.Uint32, 2)}, Draws: true,
+	Name: "random key", Results: []array.Type{array.Of(array.Uint32, 2)}, Role: ir.RoleDraw,
 	Run: func(_ context.Context, _, results []*array.Array) error {
 		for i := range results[0].Len() {
 			results[0].SetBits(i, rand.Uint64()) //nolint:gosec // it seeds a model's noise

@@ -118,7 +118,7 @@ func (t *tracer) same(x, y *ir.Value) bool {
 // opaque returns x as a value that only running the program tells.
 func (t *tracer) opaque(x *ir.Value) *ir.Value {
 	if t.origin(x) != fromData {
-		x = t.Op(ir.Reshape, x.Shape, x)
+		x = t.Op(ir.Reshape, ir.Shape(x.Shape), x)
 		t.fact(x).origin = fromData
 	}
 	return x

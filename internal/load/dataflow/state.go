@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"reflect"
-	"slices"
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
@@ -28,15 +27,13 @@ type (
 	// view is an op on a constant or a view, which is emitted again so that a weight stays a constant.
 	view struct {
 		kind   ir.Kind
-		attr   any
+		attr   ir.Attr
 		source Value
 	}
 	// asked is the tensor whose elements were demanded, and answer stands for those.
 	asked  struct{}
 	answer struct{}
 )
-
-var viewKinds = []ir.Kind{ir.Broadcast, ir.Reshape, ir.Transpose, ir.Slice, ir.Reverse, ir.Convert}
 
 // keyedLen is the most elements by which a key tells constants apart. Larger ones count by identity.
 const keyedLen = 256
@@ -90,7 +87,7 @@ func (f *freezer) fixed(x *ir.Value) Value {
 	switch o := f.origin(x); {
 	case x.Is(ir.Constant), o == fromSmall && x.Len() <= keyedLen:
 		return constant{f.evaluate(x)}
-	case o != fromData && slices.Contains(viewKinds, x.Op.Kind):
+	case o != fromData && (x.Op.Kind.Has(ir.StaticView) || x.Is(ir.Convert)):
 		if source := f.fixed(x.Op.Args[0]); source != nil {
 			return view{x.Op.Kind, x.Op.Attr, source}
 		}

@@ -32,7 +32,7 @@ func (m *Model) Weights(w *Whole) (weights []*ir.Value) {
 		}
 	}
 	for op := range w.Body.All() {
-		if a, ok := op.Attr.(*array.Array); ok && wanted[a] && a.DType.Is(array.Inexact) && a.Len() > 0 {
+		if a := op.Literal(); a != nil && wanted[a] && a.DType.Is(array.Inexact) && a.Len() > 0 {
 			weights, wanted[a] = append(weights, op.Results[0]), false
 		}
 	}

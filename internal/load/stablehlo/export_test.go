@@ -51,8 +51,8 @@ func TestExportClosesRegions(t *testing.T) {
 	}
 	points := ir.ScatterSpec{Indexing: ir.Indexing{CollapsedAxes: []int{0}, IndexedAxes: []int{0}, VectorAxis: 1}}
 	wantExport(t, b.Finish("f",
-		b.Emit(ir.Reduce, []int{0}, []*ir.Value{x, zero}, region(modularSum))[0],
-		b.Emit(ir.Sort, 0, []*ir.Value{x}, region(byResidue))[0],
+		b.Emit(ir.Reduce, ir.AxisList{0}, []*ir.Value{x, zero}, region(modularSum))[0],
+		b.Emit(ir.Sort, ir.Axis(0), []*ir.Value{x}, region(byResidue))[0],
 		b.Emit(ir.Scatter, points, []*ir.Value{x, x, x}, region(modularSum))[0],
 		b.Apply(ir.Add, outer, zero),
 	), inputs...)

@@ -39,8 +39,8 @@ func wantSame(t *testing.T, want, got *ir.Region, twins map[*ir.Value]*ir.Value)
 		if op.Kind != old.Kind || len(op.Regions) != len(old.Regions) {
 			t.Fatalf("%v became %v", old.Kind, op.Kind)
 		}
-		if callee, ok := old.Attr.(*ir.Func); ok {
-			wantSame(t, callee.Body, op.Attr.(*ir.Func).Body, twins)
+		if callee := old.Callee(); callee != nil {
+			wantSame(t, callee.Body, op.Callee().Body, twins)
 		} else if diff := cmp.Diff(old.Attr, op.Attr, cmpopts.EquateEmpty()); diff != "" {
 			t.Fatalf("the attribute of %v changed: %s", op.Kind, diff)
 		}
@@ -79,8 +79,8 @@ func rareOps() (*ir.Func, []*array.Array) {
 	compact := b.Emit(ir.Compact, nil, []*ir.Value{mask, n})
 	spectrum := b.Op(ir.FFT, ir.FFTSpec{Lengths: []int{2}, Real: true}, a)
 	results := []*ir.Value{
-		b.Op(ir.Extent, 0, compact[0], compact[1], b.Scalar(array.Int32, -1)), compact[1],
-		b.Op(ir.Cholesky, true, a), b.Op(ir.TriangularSolve, ir.SolveSpec{Lower: true, Transpose: true, Conjugate: true}, a, a),
+		b.Op(ir.Extent, ir.Axis(0), compact[0], compact[1], b.Scalar(array.Int32, -1)), compact[1],
+		b.Op(ir.Cholesky, ir.CholeskySpec{Lower: true}, a), b.Op(ir.TriangularSolve, ir.SolveSpec{Lower: true, Transpose: true, Conjugate: true}, a, a),
 		b.Op(ir.FFT, ir.FFTSpec{Lengths: []int{2, 2}, Inverse: true}, spectrum), b.Op(ir.ReducePrecision, ir.Precision{ExponentBits: 5, MantissaBits: 2}, a),
 		b.Emit(ir.Linalg, ir.LinalgSpec{Routine: ir.Eigh, Lower: true}, []*ir.Value{a})[1],
 		b.Emit(ir.Linalg, ir.LinalgSpec{Routine: ir.SVD, Vectors: true, Full: true}, []*ir.Value{spectrum})[0],

@@ -103,7 +103,7 @@ func (s *scope) print(v *vertex, in []value) []value {
 	s.add(v, dataflow.Node{Effect: true, Lower: func(c *dataflow.Context) {
 		m := messageOf(start, c.Values())
 		format := m.format + quoteFormat(end)
-		c.Emit(ir.HostCall, &ir.Host{Name: "Print", Prints: true, Run: func(_ context.Context, args, _ []*array.Array) error {
+		c.Emit(ir.HostCall, &ir.Host{Name: "Print", Role: ir.RolePrint, Run: func(_ context.Context, args, _ []*array.Array) error {
 			if most >= 0 && printed.Add(1) > most {
 				return nil
 			}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/kernel/kir"
 	"github.com/weft/weft/internal/kernel/plan"
@@ -60,7 +61,7 @@ func boundBy(v *kir.Atom, scale, tile, units int) bound {
 	if v.Limit == nil || v.Limit.Op != kir.Load {
 		return bound{}
 	}
-	return bound{v.Limit.Buffer, v.Steps(), scale, tile, units / ceilDiv(v.Steps()*scale, tile)}
+	return bound{v.Limit.Buffer, v.Steps(), scale, tile, units / arith.CeilDiv(v.Steps()*scale, tile)}
 }
 
 // kernel returns the code for a step, and the buffers to pass it. Steps of one structure share it.

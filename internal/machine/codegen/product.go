@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/kernel/kir"
 	"github.com/weft/weft/internal/kernel/plan"
@@ -123,7 +124,7 @@ func (p *product) terms() int { return kir.Steps(p.sum.Vars) }
 
 // work is the number of instructions that the product takes with vectors of that width.
 func (p *product) work(vectorBytes int) float64 {
-	vectors := kir.Steps(p.outer) * kir.Steps(p.rows) * ceilDiv(p.column.Steps()*p.size, vectorBytes)
+	vectors := kir.Steps(p.outer) * kir.Steps(p.rows) * arith.CeilDiv(p.column.Steps()*p.size, vectorBytes)
 	return 2 * float64(vectors) * float64(p.terms()+2)
 }
 
@@ -154,7 +155,7 @@ func (p *product) bufferRows() int {
 
 // tilesBytes is the size of that buffer, which starts the scratch memory.
 func (p *product) tilesBytes() int {
-	return roundUp(p.bufferRows()*p.blockColumns*p.size, array.Alignment)
+	return arith.RoundUp(p.bufferRows()*p.blockColumns*p.size, array.Alignment)
 }
 
 // inPanels reports whether tiles read right from panels.
@@ -172,7 +173,7 @@ func (p *product) panelBytes() int { return panel.Bytes(array.Count(p.panelShape
 
 // packedBytes is the size of the panels for that many columns.
 func (p *product) packedBytes(columns int) int {
-	return ceilDiv(columns*p.size, panel.RowBytes) * p.panelBytes()
+	return arith.CeilDiv(columns*p.size, panel.RowBytes) * p.panelBytes()
 }
 
 // leftOffset is where a packed strip of left lies in scratch memory: after the tiles and the panels.

@@ -3,6 +3,7 @@ package codegen
 import (
 	"math/bits"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/kernel/kir"
 	"github.com/weft/weft/internal/machine/mir"
@@ -59,7 +60,7 @@ func (p productEmitter) pack() {
 			}
 		}
 		right := p.Eval(p.right)
-		for j := range ceilDiv(p.Lanes()*p.size, p.VectorBytes) {
+		for j := range arith.CeilDiv(p.Lanes()*p.size, p.VectorBytes) {
 			p.Access(p.Whole(mir.VStore, right.Reg(j)), at.Plus(p.vectorOffset(j)))
 		}
 	})
@@ -93,7 +94,7 @@ func (p productEmitter) packLeft(from operand) operand {
 // rows would be a large part of the time. Each strip asks for a share of the terms.
 func (p productEmitter) prefetchNextBlock(row, term mir.Value) {
 	const large, mostStrips = 2 << 20, 128
-	last, strips := len(p.sum.Vars)-1, ceilDiv(kir.Steps(p.rows), p.tileRows)
+	last, strips := len(p.sum.Vars)-1, arith.CeilDiv(kir.Steps(p.rows), p.tileRows)
 	if !p.packs || p.right.Op != kir.Load || p.right.Index.Scale(p.column) != 1 || p.cut != last ||
 		strips < unrolledTerms || strips > mostStrips || kir.Steps(p.sum.Vars)*p.column.Steps()*p.size < large {
 		return
@@ -116,7 +117,7 @@ func (p productEmitter) prefetchNextBlock(row, term mir.Value) {
 // cache. Each strip asks for a share of the terms, of the panels that stand to the next block as its tile does to this.
 func (t tile) prefetchNextWeights(row, right mir.Value) {
 	const small, mostStrips = 32 << 10, 64
-	strips := ceilDiv(kir.Steps(t.rows), t.tileRows)
+	strips := arith.CeilDiv(kir.Steps(t.rows), t.tileRows)
 	if t.weights == nil || t.weights.PackedBytes() < small || strips > mostStrips {
 		return
 	}
@@ -127,7 +128,7 @@ func (t tile) prefetchNextWeights(row, right mir.Value) {
 	// With more strips than a trip has terms, the strips take turns at the lines of a trip.
 	sharers := min(strips, unrolledTerms)
 	turn := t.Quotient(row, t.tileRows, kir.Steps(t.rows))
-	lines := ceilDiv(unrolledTerms, sharers)
+	lines := arith.CeilDiv(unrolledTerms, sharers)
 	offset := t.Imm(mir.Mul, t.Imm(mir.And, turn, unrolledTerms-1), lines*panel.RowBytes)
 	for line := range lines {
 		for j := 0; j < t.width; j += panel.RowBytes / t.VectorBytes {

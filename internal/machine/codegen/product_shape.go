@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/kernel/kir"
 	"github.com/weft/weft/internal/machine/vectorize"
@@ -14,7 +15,7 @@ import (
 func (p *product) chooseTile(image Image, inPlace bool) {
 	const mostRowAddresses, mostVectors = 8, 4
 	per, rows := image.VectorBytes()/p.size, kir.Steps(p.rows)
-	vectors, best := ceilDiv(p.column.Steps(), per), math.Inf(1)
+	vectors, best := arith.CeilDiv(p.column.Steps(), per), math.Inf(1)
 	chains, byLane := image.MultiplyAdds()
 	for width := 1; width <= min(vectors, mostVectors); width++ {
 		if width < vectors && width*image.VectorBytes()%panel.RowBytes != 0 {
@@ -25,7 +26,7 @@ func (p *product) chooseTile(image Image, inPlace bool) {
 		if byLane { // or one for each row, with several of its terms
 			height = (image.VectorRegisters() - width) / (width + 1)
 		}
-		height = ceilDiv(rows, ceilDiv(rows, min(height, mostRowAddresses)))
+		height = arith.CeilDiv(rows, arith.CeilDiv(rows, min(height, mostRowAddresses)))
 		if cycles := tiledCycles(rows, vectors, height, width, chains); cycles < best {
 			best, p.tileRows, p.tileVectors = cycles, height, width
 		}
@@ -102,9 +103,9 @@ func (p *product) chooseTerms() {
 		inner *= p.sum.Vars[p.cut].Steps()
 	}
 	steps := p.sum.Vars[p.cut].Steps()
-	p.cutLength = ceilDiv(steps, ceilDiv(steps, cutTerms/inner))
+	p.cutLength = arith.CeilDiv(steps, arith.CeilDiv(steps, cutTerms/inner))
 	if inner == 1 {
-		p.cutLength = min(roundUp(p.cutLength, unrolledTerms), steps)
+		p.cutLength = min(arith.RoundUp(p.cutLength, unrolledTerms), steps)
 	}
 }
 
@@ -116,32 +117,32 @@ func (p *product) chooseColumns(threads int) {
 		mostColumns  = 256
 		mostStreamed = 16 << 10 // bytes of sums, which stay in the first-level cache
 	)
-	rows, batches, panels := kir.Steps(p.rows), kir.Steps(p.outer), ceilDiv(p.column.Steps(), p.tileColumns)
-	blocks := ceilDiv(panels, max(min(p.cachedBytes/p.size/p.blockTerms(), mostColumns)/p.tileColumns, 1))
+	rows, batches, panels := kir.Steps(p.rows), kir.Steps(p.outer), arith.CeilDiv(p.column.Steps(), p.tileColumns)
+	blocks := arith.CeilDiv(panels, max(min(p.cachedBytes/p.size/p.blockTerms(), mostColumns)/p.tileColumns, 1))
 	if p.streams {
-		blocks = min(max(ceilDiv(rows*p.column.Steps()*p.size, mostStreamed), ceilDiv(threads, batches)), panels)
+		blocks = min(max(arith.CeilDiv(rows*p.column.Steps()*p.size, mostStreamed), arith.CeilDiv(threads, batches)), panels)
 	}
 	if batches == 1 && rows <= fewRows && p.cost >= leastShared && p.rowLimit == nil && panels >= 3*threads {
-		blocks = roundUp(blocks, threads)
+		blocks = arith.RoundUp(blocks, threads)
 	}
-	p.blockColumns = ceilDiv(panels, blocks) * p.tileColumns
+	p.blockColumns = arith.CeilDiv(panels, blocks) * p.tileColumns
 }
 
 func (p *product) chooseRows(threads int) {
-	rows, batches, columnBlocks := kir.Steps(p.rows), kir.Steps(p.outer), ceilDiv(p.column.Steps(), p.blockColumns)
+	rows, batches, columnBlocks := kir.Steps(p.rows), kir.Steps(p.outer), arith.CeilDiv(p.column.Steps(), p.blockColumns)
 	want := min(max(p.cost/float64(threads*unitsPerThread), leastClaim), 4*mostInUnit)
 	if p.rowLimit != nil {
 		want = min(want, leastShared)
 	}
 	blocks := int(min(p.cost/float64(batches*columnBlocks)/want+1, float64(rows)))
 	if p.isCut() && p.inPanels() || p.streams { // each unit reads all of its part of right
-		blocks = min(blocks, max(ceilDiv(threads, batches*columnBlocks), rows/fewRows))
+		blocks = min(blocks, max(arith.CeilDiv(threads, batches*columnBlocks), rows/fewRows))
 	}
 	if p.isCut() {
-		blocks = max(blocks, ceilDiv(rows*p.blockColumns*p.size, p.cachedBytes))
+		blocks = max(blocks, arith.CeilDiv(rows*p.blockColumns*p.size, p.cachedBytes))
 	}
-	p.blockRows = roundUp(ceilDiv(rows, blocks), p.tileRows)
-	p.units = batches * columnBlocks * ceilDiv(rows, p.blockRows)
+	p.blockRows = arith.RoundUp(arith.CeilDiv(rows, blocks), p.tileRows)
+	p.units = batches * columnBlocks * arith.CeilDiv(rows, p.blockRows)
 
 	if p.rowsFirst = batches == 1 && p.rowLimit != nil && (!p.packs || columnBlocks == 1); p.rowsFirst {
 		p.bound = boundBy(p.rows[0], kir.Steps(p.rows[1:]), p.blockRows, p.units)

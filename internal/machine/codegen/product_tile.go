@@ -3,6 +3,7 @@ package codegen
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/kernel/kir"
 	"github.com/weft/weft/internal/machine/mir"
 	"github.com/weft/weft/internal/machine/vectorize"
@@ -71,7 +72,7 @@ func (p productEmitter) tile(left operand, row, bufferRow mir.Value) {
 	column := p.Current(p.column)
 	t := tile{
 		productEmitter: p, left: left,
-		width:  ceilDiv(p.Lanes()*p.size, p.VectorBytes),
+		width:  arith.CeilDiv(p.Lanes()*p.size, p.VectorBytes),
 		shared: left.rows[0].Base == left.rows[len(left.rows)-1].Base && len(p.rows) <= 1,
 	}
 	if p.inPanels() {

@@ -3,6 +3,7 @@ package codegen
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/kernel/kir"
 	"github.com/weft/weft/internal/machine/mir"
@@ -19,7 +20,7 @@ type productEmitter struct {
 }
 
 func (p *product) emit(e *vectorize.Emitter, unit mir.Value) {
-	counts := []int{kir.Steps(p.outer), ceilDiv(p.column.Steps(), p.blockColumns), ceilDiv(kir.Steps(p.rows), p.blockRows)}
+	counts := []int{kir.Steps(p.outer), arith.CeilDiv(p.column.Steps(), p.blockColumns), arith.CeilDiv(kir.Steps(p.rows), p.blockRows)}
 	if p.rowsFirst {
 		slices.Reverse(counts)
 	}
@@ -72,7 +73,7 @@ func (p productEmitter) sumInBlocks(strips mir.Span) {
 	})
 	shape, counts := p.blockShape(), stepsOf(p.sum.Vars)
 	for i := range counts {
-		counts[i] = ceilDiv(counts[i], shape[i])
+		counts[i] = arith.CeilDiv(counts[i], shape[i])
 	}
 	p.Each(p.Count(array.Count(counts), 1), func(block mir.Value) {
 		for i, position := range digits(p.Builder, block, counts) {

@@ -3,6 +3,7 @@ package codegen
 import (
 	"math/bits"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/kernel/kir"
 	"github.com/weft/weft/internal/machine/mir"
@@ -57,7 +58,7 @@ func (r *routine) emit(e *vectorize.Emitter, unit mir.Value) {
 // reserve sets scratch memory aside, with room after it for a whole vector to be stored, and returns its address.
 func (r *routineEmitter) reserve(bytes int) mir.Value {
 	at := scratchAt(r.Emitter, r.scratchBytes)
-	r.scratchBytes += roundUp(bytes, array.Alignment) + array.Alignment
+	r.scratchBytes += arith.RoundUp(bytes, array.Alignment) + array.Alignment
 	return r.Imm(mir.Add, at.Base, at.Disp)
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/kernel/kir"
 	"github.com/weft/weft/internal/kernel/plan"
@@ -84,7 +85,7 @@ func (f *frame) argument(a argument) mir.Value {
 func (f *frame) local(b *plan.Buffer, bytes int) mir.Value {
 	if _, found := f.offsets[b]; !found {
 		f.offsets[b] = scratchHeader + f.whole.scratchBytes
-		f.whole.scratchBytes += roundUp(bytes, array.Alignment)
+		f.whole.scratchBytes += arith.RoundUp(bytes, array.Alignment)
 	}
 	return f.Imm(mir.Add, f.Word(abi.Scratch), f.offsets[b])
 }

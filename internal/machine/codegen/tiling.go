@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/kernel/kir"
 	"github.com/weft/weft/internal/kernel/plan"
@@ -87,16 +88,16 @@ func (t *tiling) divide(threads int) *division {
 		case v.Ordered || work <= want:
 			continue
 		case v == t.Var && slices.ContainsFunc(t.vars[:i], func(outer *kir.Atom) bool { return outer.Ordered }):
-			least = roundUp(leastRun, t.Lanes)
+			least = arith.RoundUp(leastRun, t.Lanes)
 		case v == t.Var:
 			least = t.Lanes
 		case i == t.crossing:
 			least = crossingTile
 		}
 		count := int(min(work/want+1, float64(v.Steps())))
-		t.tiles[i] = min(roundUp(ceilDiv(v.Steps(), count), least), v.Steps())
+		t.tiles[i] = min(arith.RoundUp(arith.CeilDiv(v.Steps(), count), least), v.Steps())
 		work *= float64(t.tiles[i]) / float64(v.Steps())
-		d.units *= ceilDiv(v.Steps(), t.tiles[i])
+		d.units *= arith.CeilDiv(v.Steps(), t.tiles[i])
 	}
 	if d.units > 1 {
 		d.bound = boundBy(t.vars[0], 1, t.tiles[0], d.units)
@@ -136,14 +137,14 @@ func tileGroup(step *plan.Step, analyses map[*plan.Nest]*vectorize.Analysis) (st
 		}
 		stages = append(stages, t)
 	}
-	d.units = ceilDiv(step.Rows, rows)
+	d.units = arith.CeilDiv(step.Rows, rows)
 	return stages, d, rows
 }
 
 func (t *tiling) emit(e *vectorize.Emitter, unit mir.Value) {
 	counts := make([]int, len(t.vars))
 	for i, v := range t.vars {
-		counts[i] = ceilDiv(v.Steps(), t.tiles[i])
+		counts[i] = arith.CeilDiv(v.Steps(), t.tiles[i])
 	}
 	positions := digits(e.Builder, unit, counts)
 	var nest func(order []int)

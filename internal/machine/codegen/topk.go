@@ -3,6 +3,7 @@ package codegen
 import (
 	"math"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/machine/mir"
 	"github.com/weft/weft/internal/machine/vectorize"
 )
@@ -27,7 +28,7 @@ func (r *routineEmitter) selectTop() {
 	r.overKeys(lanes, vectorize.Stateless(func() {
 		key := r.Eval(r.Key)
 		least := r.Access(mir.Instr{Op: mir.VLoadSplat, Size: 4}, threshold)
-		passing := vectorize.Value{Regs: make([]mir.Value, ceilDiv(4*r.Lanes(), r.VectorBytes))}
+		passing := vectorize.Value{Regs: make([]mir.Value, arith.CeilDiv(4*r.Lanes(), r.VectorBytes))}
 		for i := range passing.Regs {
 			passing.Regs[i] = r.Vec(mir.VEq, mir.I32, r.Vec(mir.VMaxU, mir.I32, key.Reg(i), least), key.Reg(i))
 		}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/kernel/kir"
 )
 
@@ -69,7 +70,7 @@ func (a *Analysis) cost(nodes []*kir.Node, stores []kir.Store, v *kir.Atom) floa
 		if cost <= contiguousCost || v == nil {
 			return cost
 		}
-		return cost * float64(min(per, roundUp(v.Steps(), 8))) / 8
+		return cost * float64(min(per, arith.RoundUp(v.Steps(), 8))) / 8
 	}
 	total := float64(loopCost)
 	for _, n := range nodes {
@@ -101,8 +102,6 @@ func (a *Analysis) cost(nodes []*kir.Node, stores []kir.Store, v *kir.Atom) floa
 	}
 	return total * float64((v.Steps()+per-1)/per) / float64(v.Steps())
 }
-
-func roundUp(a, multiple int) int { return (a + multiple - 1) / multiple * multiple }
 
 // repeatsOf is how often n runs. A load leaves the reductions that do not move it.
 func (a *Analysis) repeatsOf(n *kir.Node) float64 {

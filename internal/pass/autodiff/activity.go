@@ -87,7 +87,7 @@ func flow(op *ir.Op, link func(from, to *ir.Value)) {
 func isFlat(op *ir.Op) bool {
 	switch op.Kind {
 	case ir.Call:
-		return op.Attr.(*ir.Func).Derivative.Stop
+		return op.Callee().Derivative.Stop
 	case ir.Sign:
 		return !isComplex(op.Args[0])
 	default:

@@ -75,8 +75,8 @@ func Reverse(f *ir.Func, wrt, wanted []bool, options Options) (forward, backward
 // SuitsForward reports whether r can run once for each direction: it has no effects, and no rule made for reverse mode.
 func SuitsForward(r *ir.Region) bool {
 	for op := range r.All() {
-		callee, isCall := op.Attr.(*ir.Func)
-		if op.Kind == ir.HostCall || isCall && (callee.Derivative != nil && callee.Derivative.Backward != nil || !SuitsForward(callee.Body)) {
+		callee := op.Callee()
+		if op.Kind == ir.HostCall || callee != nil && (callee.Derivative != nil && callee.Derivative.Backward != nil || !SuitsForward(callee.Body)) {
 			return false
 		}
 	}

@@ -11,7 +11,7 @@ import (
 func init() { rules[ir.Call] = rule{push: pushCall, pull: pullCall} }
 
 func pushCall(s *site) (results, tangents []*ir.Value) {
-	callee := s.op.Attr.(*ir.Func)
+	callee := s.op.Callee()
 	custom := callee.Derivative
 	if custom.Recompute {
 		return s.pushRecomputed(prepare(callee))
@@ -26,7 +26,7 @@ func pushCall(s *site) (results, tangents []*ir.Value) {
 }
 
 func pullCall(s *site) ([]*ir.Value, reversal) {
-	callee := s.op.Attr.(*ir.Func)
+	callee := s.op.Callee()
 	custom := callee.Derivative
 	if custom.Recompute {
 		return s.pullRecomputed(prepare(callee))
@@ -45,7 +45,7 @@ func pullCall(s *site) ([]*ir.Value, reversal) {
 
 // requireCovered refuses a derivative that would have to go around a custom rule.
 func (s *site) requireCovered() {
-	callee := s.op.Attr.(*ir.Func)
+	callee := s.op.Callee()
 	uncovered := slices.Concat(make([]bool, callee.Derivative.Covered), s.active[callee.Derivative.Covered:])
 	used, _ := part{f: callee, outputs: only(callee.Body.Results, s.wanted)}.needs(nil)
 	if used.any(only(callee.Body.Params, uncovered)) {
@@ -59,7 +59,7 @@ func (s *site) requireLinear(rule *ir.Func, n int) {
 	tangents := slices.Concat(make([]bool, len(f.Body.Params)-n), s.active[:n])
 	active := activity(f, tangents, s.wanted)
 	for op := range f.Body.All() {
-		switch control := op.Kind == ir.While || op.Kind == ir.Case || op.Kind == ir.ParallelFor || op.Kind == ir.Replicate; {
+		switch control := op.Kind.Has(ir.Control); {
 		case !active.any(op.Results):
 		case len(op.Results) > 1 && !control:
 			return // Some of these results may only seem to depend on the tangents.

@@ -103,7 +103,7 @@ func TestReverseTransposesForward(t *testing.T) {
 func roundsEarly(f *ir.Func) bool {
 	for op := range f.Body.All() {
 		narrow := slices.ContainsFunc(op.Results, func(v *ir.Value) bool { return v.DType.Is(array.Float) && v.DType != array.Float64 })
-		if narrow || op.Kind == ir.ReducePrecision || op.Kind == ir.Call && roundsEarly(op.Attr.(*ir.Func)) {
+		if narrow || op.Kind == ir.ReducePrecision || op.Kind == ir.Call && roundsEarly(op.Callee()) {
 			return true
 		}
 	}

@@ -55,7 +55,7 @@ func (d deriver) accumulate(sum, term *ir.Value) *ir.Value {
 		return d.scatterAdd(op.Attr.(ir.ScatterSpec), d.accumulate(sum, op.Args[0]), op.Args[1], op.Args[2])
 	default:
 		update, starts := op.Args[1], op.Args[2:]
-		old := d.Op(ir.DynamicSlice, update.Shape, prepend(sum, starts)...)
+		old := d.Op(ir.DynamicSlice, ir.Shape(update.Shape), prepend(sum, starts)...)
 		return d.Op(ir.DynamicUpdateSlice, nil, slices.Concat([]*ir.Value{sum, d.add(old, update)}, starts)...)
 	}
 }

@@ -199,12 +199,12 @@ func (p part) emit(b *ir.Builder, known, values []*ir.Value) []*ir.Value {
 func withoutEffects(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
 	switch {
 	case op.Kind == ir.HostCall && len(op.Results) > 0:
-		panic(&fault.Error{Kind: fault.ErrUnsupported, Pos: op.Pos, Op: op.Attr.(*ir.Host).Name, Message: "reverse mode needs " +
+		panic(&fault.Error{Kind: fault.ErrUnsupported, Pos: op.Pos, Op: op.Host().Name, Message: "reverse mode needs " +
 			"its results again, but a loop whose number of trips is not a constant has no room to store them, and Go is never called twice"})
 	case op.Kind == ir.HostCall:
 		return nil
 	case op.Kind == ir.Call && op.HasEffects():
-		callee := op.Attr.(*ir.Func)
+		callee := op.Callee()
 		quiet := ir.Rewrite(callee, withoutEffects)
 		quiet.Derivative = callee.Derivative
 		return r.Emit(ir.Call, quiet, args)

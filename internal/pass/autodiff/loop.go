@@ -76,7 +76,7 @@ func (l *loop) worthDeferring() func(*ir.Op) bool {
 // repeatable reports whether r gives the same results without its effects.
 func repeatable(r *ir.Region) bool {
 	for op := range r.All() {
-		if op.Kind == ir.HostCall && len(op.Results) > 0 || op.Kind == ir.Call && !repeatable(op.Attr.(*ir.Func).Body) {
+		if op.Kind == ir.HostCall && len(op.Results) > 0 || op.Kind == ir.Call && !repeatable(op.Callee().Body) {
 			return false
 		}
 	}

@@ -11,7 +11,7 @@ func init() { rules[ir.ParallelFor] = rule{push: pushMap, pull: pullMap} }
 
 // parallelFor emits a map whose body is given the lane's index and then its row of each of xs.
 func (d deriver) parallelFor(lanes int, xs []*ir.Value, body func(params []*ir.Value) []*ir.Value) []*ir.Value {
-	return d.overRows(&ir.Op{Kind: ir.ParallelFor, Attr: lanes}, xs, body)
+	return d.overRows(&ir.Op{Kind: ir.ParallelFor, Attr: ir.Lanes(lanes)}, xs, body)
 }
 
 // overRows is parallelFor for an op like this one, which may be a Replicate.

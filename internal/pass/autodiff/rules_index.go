@@ -22,7 +22,7 @@ func transposeUpdate(s *site, ct *ir.Value) []*ir.Value {
 	update, starts := s.x[1], s.x[2:]
 	cts := make([]*ir.Value, 2)
 	if s.active[1] { // The read comes first, so that the write can be in place.
-		cts[1] = s.Op(ir.DynamicSlice, update.Shape, prepend(ct, starts)...)
+		cts[1] = s.Op(ir.DynamicSlice, ir.Shape(update.Shape), prepend(ct, starts)...)
 	}
 	if s.active[0] {
 		cts[0] = s.Op(ir.DynamicUpdateSlice, nil, slices.Concat([]*ir.Value{ct, s.like(update, 0)}, starts)...)
@@ -69,12 +69,12 @@ func (d deriver) takeAlong(x, indices *ir.Value, axis int) *ir.Value {
 }
 
 func sortByOrder(s *site) []*ir.Value {
-	axis, shape := s.op.Attr.(int), s.x[0].Shape
+	axis, shape := s.op.Axis(), s.x[0].Shape
 	args := append(slices.Clone(s.x), s.Iota(array.Of(indexType(shape[axis]), shape...), axis))
 	old := s.op.Regions[0]
 	comparator := s.Region(append(ir.Types(old.Params), ir.Repeat(array.Of(indexType(shape[axis])), 2)...),
 		func(p []*ir.Value) []*ir.Value { return s.source.Inline(old, p[:len(old.Params)]) })
-	order := s.Emit(ir.Sort, axis, args, comparator)[len(s.x)]
+	order := s.Emit(ir.Sort, ir.Axis(axis), args, comparator)[len(s.x)]
 	return ir.Each(s.x, func(x *ir.Value) *ir.Value { return s.takeAlong(x, order, axis) })
 }
 

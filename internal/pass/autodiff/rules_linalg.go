@@ -54,7 +54,7 @@ func transposeSolve(s *site, ct *ir.Value) []*ir.Value {
 }
 
 func choleskyJVP(s *site) []*ir.Value {
-	lower, l := s.op.Attr.(bool), s.y[0]
+	lower, l := s.op.Attr.(ir.CholeskySpec).Lower, s.y[0]
 	if !lower {
 		l = s.adjoint(l)
 	}

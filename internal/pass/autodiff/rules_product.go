@@ -55,7 +55,7 @@ func swapFirstTwo(axes []int) []int { return slices.Concat([]int{axes[1], axes[0
 func (s *site) convInputCotangent(ct *ir.Value) *ir.Value {
 	x, kernel, c := s.x[0], s.x[1], s.op.Attr.(ir.ConvSpec)
 	groups := c.FeatureGroups * c.BatchGroups
-	kernel = s.Op(ir.Reverse, c.Kernel[2:], s.moveGroups(kernel, groups, c.Kernel[0], c.Kernel[1]))
+	kernel = s.Op(ir.Reverse, ir.AxisList(c.Kernel[2:]), s.moveGroups(kernel, groups, c.Kernel[0], c.Kernel[1]))
 	back := ir.ConvSpec{
 		Window: reversed(c.Window, ir.Pick(x.Shape, c.Input[2:]), ir.Pick(ct.Shape, c.Output[2:])),
 		Input:  c.Output, Kernel: swapFirstTwo(c.Kernel), Output: c.Input, FeatureGroups: groups, BatchGroups: 1,

@@ -38,7 +38,7 @@ func reduceJVP(s *site) []*ir.Value {
 	if monoidOf(s.op) == ir.Add {
 		return onTangents(s)
 	}
-	x, axes := s.x[0], s.op.Attr.([]int)
+	x, axes := s.x[0], s.op.Axes()
 	wins := s.Compare(ir.EQ, x, s.Broadcast(s.y[0], x.Shape, ir.OtherAxes(x.Rank(), axes)))
 	return one(s.div(s.sum(s.masked(wins, s.dx[0]), axes...), s.sum(s.masked(wins, s.like(x, 1)), axes...)))
 }
@@ -49,7 +49,7 @@ func transposeReduce(s *site, ct *ir.Value) []*ir.Value {
 	}
 	return s.eachActive(func(operand int) *ir.Value {
 		if x := s.x[0]; operand == 0 {
-			return s.Broadcast(ct, x.Shape, ir.OtherAxes(x.Rank(), s.op.Attr.([]int)))
+			return s.Broadcast(ct, x.Shape, ir.OtherAxes(x.Rank(), s.op.Axes()))
 		}
 		return s.sum(ct, ir.Axes(ct.Rank())...)
 	})
@@ -76,7 +76,7 @@ func (d deriver) alternate(x *ir.Value, axis, start, limit int) *ir.Value {
 // reduceInPairs combines neighbours until one element is left. So a product needs no division, and may hold zeros.
 func reduceInPairs(s *site) []*ir.Value {
 	n, shape := len(s.op.Results), s.op.Results[0].Shape
-	axes := slices.Sorted(slices.Values(s.op.Attr.([]int)))
+	axes := slices.Sorted(slices.Values(s.op.Axes()))
 	initial := ir.Each(s.x[n:], func(x *ir.Value) *ir.Value { return s.Splat(x, shape) })
 	length := array.Count(ir.Pick(s.x[0].Shape, axes))
 	if length == 0 {
@@ -116,7 +116,7 @@ func expandCumulative(op *ir.Op) expansion {
 			return one(s.runInPairs(spec, s.x[0]))
 		}
 		axis := []int{spec.Axis}
-		return one(s.Op(ir.Reverse, axis, s.runInPairs(spec, s.Op(ir.Reverse, axis, s.x[0]))))
+		return one(s.Op(ir.Reverse, ir.AxisList(axis), s.runInPairs(spec, s.Op(ir.Reverse, ir.AxisList(axis), s.x[0]))))
 	}
 }
 

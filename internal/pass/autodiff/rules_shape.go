@@ -9,7 +9,9 @@ import (
 
 func init() {
 	rules[ir.Reshape] = linear(func(s *site, ct *ir.Value) []*ir.Value { return one(s.Reshape(ct, s.x[0].Shape...)) })
-	rules[ir.Transpose] = linear(func(s *site, ct *ir.Value) []*ir.Value { return one(s.Transpose(ct, ir.Inverse(s.op.Attr.([]int))...)) })
+	rules[ir.Transpose] = linear(func(s *site, ct *ir.Value) []*ir.Value {
+		return one(s.Transpose(ct, ir.Inverse(s.op.Permutation())...))
+	})
 	rules[ir.Broadcast] = linear(transposeBroadcast)
 	rules[ir.Slice] = linear(transposeSlice)
 	rules[ir.Pad] = linear(transposePad)
@@ -66,7 +68,7 @@ func transposePad(s *site, ct *ir.Value) []*ir.Value {
 }
 
 func transposeConcat(s *site, ct *ir.Value) []*ir.Value {
-	axis, start := s.op.Attr.(int), 0
+	axis, start := s.op.Axis(), 0
 	cts := make([]*ir.Value, len(s.x))
 	for i, x := range s.x {
 		if s.active[i] {

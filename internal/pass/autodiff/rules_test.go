@@ -34,7 +34,7 @@ func TestElementwise(t *testing.T) {
 				continue // steps, where finite differences tell nothing
 			case ir.Convert:
 				body = func(d deriver, x values) values {
-					return values{d.Op(kind, array.Float64, x[0]), d.Op(kind, array.Complex128, x[0])}
+					return values{d.Op(kind, ir.ElementType(array.Float64), x[0]), d.Op(kind, ir.ElementType(array.Complex128), x[0])}
 				}
 			case ir.Acosh:
 				body = func(d deriver, x values) values {
@@ -106,7 +106,7 @@ func TestShapes(t *testing.T) {
 	check(t, "views", func(d deriver, x values) values {
 		return values{
 			d.Broadcast(x[0], []int{4, 5, 2, 2, 3}, []int{2, 4, 0}), d.Broadcast(d.Reshape(x[0], 1, 24), []int{24, 3}, []int{1, 0}),
-			d.Transpose(x[0], 1, 2, 0), d.Op(ir.Reverse, []int{0, 2}, x[0]), d.Concat(1, x[0], d.like(x[0], 1), x[0]), d.Op(ir.Barrier, nil, x[0]),
+			d.Transpose(x[0], 1, 2, 0), d.Op(ir.Reverse, ir.AxisList{0, 2}, x[0]), d.Concat(1, x[0], d.like(x[0], 1), x[0]), d.Op(ir.Barrier, nil, x[0]),
 			d.Op(ir.Slice, ir.SliceSpec{Start: []int{1, 0, 1}, Limit: []int{2, 3, 4}, Stride: []int{1, 2, 2}}, x[0]),
 			d.Op(ir.Pad, ir.PadSpec{Low: []int{1, -1, 0}, High: []int{0, 2, -2}, Interior: []int{2, 1, 0}}, x[0], x[1]),
 		}
@@ -116,7 +116,7 @@ func TestShapes(t *testing.T) {
 func TestIndexing(t *testing.T) {
 	s := newSampler(3)
 	check(t, "dynamic slices out of range", func(d deriver, x values) values {
-		return values{d.Op(ir.DynamicSlice, []int{2, 2}, x[0], x[2], x[3]), d.Op(ir.DynamicUpdateSlice, nil, x[0], x[1], x[3], x[2])}
+		return values{d.Op(ir.DynamicSlice, ir.Shape{2, 2}, x[0], x[2], x[3]), d.Op(ir.DynamicUpdateSlice, nil, x[0], x[1], x[3], x[2])}
 	}, s.floats(4, 5), s.floats(2, 2), ints([]int32{1}), ints([]int32{9}))
 
 	ix := ir.Indexing{WindowAxes: []int{1}, CollapsedAxes: []int{0}, IndexedAxes: []int{0, 1}, VectorAxis: 1}
@@ -137,7 +137,7 @@ func TestIndexing(t *testing.T) {
 	}, s.floats(3, 4), ints([]int32{2, 1, 0, 0, 5, 0}, 3, 2), s.floats(3, 2))
 	check(t, "sort and top k", func(d deriver, x values) values {
 		byKey := d.Region(ir.Repeat(array.Of(array.Float64), 4), func(p values) values { return one(d.Compare(ir.LT, p[0], p[1])) })
-		return slices.Concat(d.Emit(ir.Sort, 0, x, byKey), d.Emit(ir.TopK, 2, x[:1]))
+		return slices.Concat(d.Emit(ir.Sort, ir.Axis(0), x, byKey), d.Emit(ir.TopK, ir.TopKSpec{K: 2}, x[:1]))
 	}, s.floats(5, 3), s.floats(5, 3))
 }
 
@@ -155,7 +155,7 @@ func TestReductions(t *testing.T) {
 	for _, monoid := range []ir.Kind{ir.Add, ir.Mul, ir.Max, ir.Min} {
 		check(t, monoid.String(), func(d deriver, x values) values {
 			results := values{
-				d.Reduce(monoid, x[0], 1), d.Emit(ir.Reduce, []int{1, 0}, x, d.Combiner(monoid, array.Float64))[0],
+				d.Reduce(monoid, x[0], 1), d.Emit(ir.Reduce, ir.AxisList{1, 0}, x, d.Combiner(monoid, array.Float64))[0],
 				d.Op(ir.Cumulative, ir.CumulativeSpec{Monoid: monoid, Axis: 1}, x[0]),
 				d.Op(ir.Cumulative, ir.CumulativeSpec{Monoid: monoid, Reverse: true}, x[0]),
 			}
@@ -169,7 +169,7 @@ func TestReductions(t *testing.T) {
 		combiner := func() *ir.Region {
 			return d.Region(ir.Repeat(x[1].Type, 2), func(p values) values { return one(d.add(d.add(p[0], p[1]), d.mul(x[1], d.mul(p[0], p[1])))) })
 		}
-		return values{d.Emit(ir.Reduce, []int{1}, x, combiner())[0], d.Emit(ir.ReduceWindow, windows[0], x, combiner())[0]}
+		return values{d.Emit(ir.Reduce, ir.AxisList{1}, x, combiner())[0], d.Emit(ir.ReduceWindow, windows[0], x, combiner())[0]}
 	}, s.floats(2, 5), s.floats())
 }
 
@@ -211,7 +211,7 @@ func TestSolves(t *testing.T) {
 				s.of(dtype, 2, 3, 3), s.of(dtype, 2, 3, 3))
 		}
 		check(t, fmt.Sprint("cholesky/", dtype), func(d deriver, x values) values {
-			return values{d.Op(ir.Cholesky, true, dominant(d, x[0])), d.Op(ir.Cholesky, false, dominant(d, x[0]))}
+			return values{d.Op(ir.Cholesky, ir.CholeskySpec{Lower: true}, dominant(d, x[0])), d.Op(ir.Cholesky, ir.CholeskySpec{Lower: false}, dominant(d, x[0]))}
 		}, s.of(dtype, 2, 3, 3))
 	}
 }

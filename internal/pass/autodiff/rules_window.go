@@ -90,7 +90,7 @@ func windowInTurn(s *site) []*ir.Value {
 			starts = append(starts, s.times(offset, float64(w.Dilation[axis])))
 		}
 		terms := ir.Each(padded, func(x *ir.Value) *ir.Value {
-			return s.Op(ir.Slice, box, s.Op(ir.DynamicSlice, box.Limit, prepend(x, starts)...))
+			return s.Op(ir.Slice, box, s.Op(ir.DynamicSlice, ir.Shape(box.Limit), prepend(x, starts)...))
 		})
 		after := s.combined(before, terms[1:])
 		for i := range after {

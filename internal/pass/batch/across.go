@@ -27,7 +27,7 @@ func (l *lowering) zeroDead(x *ir.Value) *ir.Value {
 	case f.mask != nil:
 		return l.Apply(ir.Select, l.Broadcast(f.mask, x.Shape, []int{0}), x, l.Full(x.Type, 0))
 	case f.count != nil:
-		return l.Op(ir.Extent, 0, x, f.count, l.Scalar(x.DType, 0))
+		return l.Op(ir.Extent, ir.Axis(0), x, f.count, l.Scalar(x.DType, 0))
 	default:
 		return x
 	}

@@ -104,7 +104,7 @@ func (p *pass) rewrite(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value 
 	if op.Kind != ir.ParallelFor || p.verbatim || p.outer[op] {
 		return r.Copy(op, args)
 	}
-	lanes, body := op.Attr.(int), op.Regions[0]
+	lanes, body := op.Lanes(), op.Regions[0]
 	if lanes == 0 {
 		return zeros(r.Builder, ir.Types(op.Results))
 	}

@@ -185,7 +185,7 @@ func TestTooManyNestedLanes(t *testing.T) {
 
 func TestFreshRandomBitsAreDrawnInOneCall(t *testing.T) {
 	calls := 0
-	counting := &ir.Host{Results: []array.Type{array.Of(array.Int32, 2)}, Draws: true, Run: func(_ context.Context, _, results []*array.Array) error {
+	counting := &ir.Host{Results: []array.Type{array.Of(array.Int32, 2)}, Role: ir.RoleDraw, Run: func(_ context.Context, _, results []*array.Array) error {
 		calls++
 		for i := range results[0].Len() {
 			results[0].SetBits(i, uint64(i))

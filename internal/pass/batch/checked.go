@@ -45,7 +45,7 @@ func (l *lowering) checkedLoop(op *ir.Op, args []*val) []*val {
 func onlyFails(op *ir.Op) bool {
 	switch op.Kind {
 	case ir.HostCall:
-		return op.Attr.(*ir.Host).Fails
+		return op.Fails()
 	case ir.While, ir.Case:
 		return !slices.ContainsFunc(op.Regions, func(r *ir.Region) bool {
 			isCondition := op.Kind == ir.While && r == op.Regions[0]

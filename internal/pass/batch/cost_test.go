@@ -100,7 +100,7 @@ func TestIndexingByTheOwnIndexIsAView(t *testing.T) {
 			wrapped := p.Apply(ir.Select, p.is(i, ir.LT, 0), p.with(ir.Add, i, 5), i)
 			return values{
 				p.row(x, wrapped),
-				p.Op(ir.DynamicSlice, []int{2, 1}, x, column, i),
+				p.Op(ir.DynamicSlice, ir.Shape{2, 1}, x, column, i),
 				p.Op(ir.Gather, ir.GatherSpec{Indexing: rowAt, Sizes: []int{1, 6}}, x, p.Splat(p.Convert(i, array.Int64), []int{1})),
 			}
 		})
@@ -221,13 +221,13 @@ func TestNestedLightLoopsBecomeOneMap(t *testing.T) {
 			})
 		})
 	})
-	if count(f, ir.ParallelFor) != 1 || first(f, ir.ParallelFor).Attr != 15 {
+	if count(f, ir.ParallelFor) != 1 || first(f, ir.ParallelFor).Lanes() != 15 {
 		t.Error("want one map of 15 lanes")
 	}
 }
 
 func TestV14ALoopWithACheckKeepsItsSIMDLanes(t *testing.T) {
-	fails := &ir.Host{Fails: true, Run: func(context.Context, []*array.Array, []*array.Array) error { return errors.New("failed") }}
+	fails := &ir.Host{Role: ir.RoleCheck, Run: func(context.Context, []*array.Array, []*array.Array) error { return errors.New("failed") }}
 	f := lowered(t, treatments["whole"], func(p *program) values {
 		return p.pfor(4, nil, func(i *ir.Value, _ values) values {
 			return p.times(i, values{i}, func(k *ir.Value, s values) values {

@@ -80,7 +80,7 @@ func (l *lowering) live(x *ir.Value) *ir.Value {
 	if l.frame.count == nil {
 		return x
 	}
-	return l.Op(ir.Extent, 0, x, l.frame.count)
+	return l.Op(ir.Extent, ir.Axis(0), x, l.frame.count)
 }
 
 // dropDead makes the dead rows of a Scatter's indices out of range.
@@ -88,7 +88,7 @@ func (l *lowering) dropDead(indices *ir.Value) *ir.Value {
 	if mask := l.frame.mask; mask != nil {
 		return l.Apply(ir.Select, l.Broadcast(mask, indices.Shape, []int{0}), indices, l.Full(indices.Type, -1))
 	}
-	return l.Op(ir.Extent, 0, indices, l.liveRows(), l.Scalar(indices.DType, -1))
+	return l.Op(ir.Extent, ir.Axis(0), indices, l.liveRows(), l.Scalar(indices.DType, -1))
 }
 
 // path returns the row in home for each row of f, or nil if they are the same.
@@ -218,7 +218,7 @@ func (l *lowering) narrow(pred *ir.Value) subset {
 	if l.Treatment == Mask {
 		return s
 	}
-	return subset{l.take(l.frame.ids, l.Op(ir.Extent, 0, s[0], s[1])), s[1]}
+	return subset{l.take(l.frame.ids, l.Op(ir.Extent, ir.Axis(0), s[0], s[1])), s[1]}
 }
 
 // liveRows bounds the current frame's live rows.
@@ -241,7 +241,7 @@ func (l *lowering) enter(s subset) (leave func()) {
 	if l.Treatment == Mask {
 		return l.open(&frame{size: l.frame.size, mask: s[0]})
 	}
-	return l.open(&frame{size: l.frame.size, ids: l.Op(ir.Extent, 0, s[0], s[1]), count: s[1]})
+	return l.open(&frame{size: l.frame.size, ids: l.Op(ir.Extent, ir.Axis(0), s[0], s[1]), count: s[1]})
 }
 
 func (l *lowering) open(f *frame) (leave func()) {

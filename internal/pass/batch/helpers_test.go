@@ -49,7 +49,7 @@ func (p *program) pfor(lanes int, operands values, body func(i *ir.Value, xs val
 	for _, x := range operands {
 		params = append(params, array.Of(x.DType, x.Shape[1:]...))
 	}
-	return p.Emit(ir.ParallelFor, lanes, operands, p.Region(params, func(v values) values { return body(v[0], v[1:]) }))
+	return p.Emit(ir.ParallelFor, ir.Lanes(lanes), operands, p.Region(params, func(v values) values { return body(v[0], v[1:]) }))
 }
 
 // times runs body n times, which it counts.
@@ -61,7 +61,7 @@ func (p *program) times(n *ir.Value, state values, body func(t *ir.Value, state 
 
 // row is x[i], with its first axis kept.
 func (p *program) row(x, i *ir.Value) *ir.Value {
-	return p.Op(ir.DynamicSlice, ir.With(x.Shape, 0, 1), append(values{x, i}, ir.Repeat(p.int(0), x.Rank()-1)...)...)
+	return p.Op(ir.DynamicSlice, ir.Shape(ir.With(x.Shape, 0, 1)), append(values{x, i}, ir.Repeat(p.int(0), x.Rank()-1)...)...)
 }
 
 func (p *program) setRow(x, i, row *ir.Value) *ir.Value {

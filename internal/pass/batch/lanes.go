@@ -58,7 +58,7 @@ func (l *lowering) inLanes(op *ir.Op) []*val {
 	if op.Kind == ir.While {
 		results = ir.Each(op.Args, l.get)
 	}
-	for j, data := range l.Emit(ir.ParallelFor, l.frame.size, operands, body) {
+	for j, data := range l.Emit(ir.ParallelFor, ir.Lanes(l.frame.size), operands, body) {
 		results[changed[j]] = l.bare(data)
 	}
 	return results
@@ -92,7 +92,7 @@ type borrowed struct{ data, row *ir.Value }
 // read emits a DynamicSlice or a Gather of the part.
 func (part borrowed) read(b *ir.Builder, op *ir.Op, indices []*ir.Value) *ir.Value {
 	if op.Kind == ir.DynamicSlice {
-		box := b.Op(op.Kind, prepend(1, op.Attr.([]int)), slices.Concat([]*ir.Value{part.data, part.row}, indices)...)
+		box := b.Op(op.Kind, ir.Shape(prepend(1, op.Attr.(ir.Shape))), slices.Concat([]*ir.Value{part.data, part.row}, indices)...)
 		return b.Reshape(box, op.Results[0].Shape...)
 	}
 	spec := op.Attr.(ir.GatherSpec)

@@ -16,7 +16,8 @@ func looped(cause string) rule {
 }
 
 func (l *lowering) laneByLane(op *ir.Op, cause string) []*val {
-	if host, isHost := op.Attr.(*ir.Host); l.Looped != nil && (!isHost || !host.Prints && !host.Fails) {
+	// Printing or failing lane by lane is expected, and so is no fallback.
+	if l.Looped != nil && !op.HasRole(ir.RolePrint) && !op.Fails() {
 		l.Looped(op, cause)
 	}
 	inputs := l.stackedInputs(op)

@@ -106,7 +106,9 @@ func TestEveryMixOfOtherOps(t *testing.T) {
 		"fft": func(p *program) values {
 			return values{p.Op(ir.FFT, ir.FFTSpec{Lengths: []int{2, 4}, Real: true}, p.floats(3, 2, 4))}
 		},
-		"cholesky": func(p *program) values { return values{p.Op(ir.Cholesky, true, p.definite(p.floats(3, 3)))} },
+		"cholesky": func(p *program) values {
+			return values{p.Op(ir.Cholesky, ir.CholeskySpec{Lower: true}, p.definite(p.floats(3, 3)))}
+		},
 		"left solve": func(p *program) values {
 			return values{p.Op(ir.TriangularSolve, ir.SolveSpec{Left: true, Lower: true}, p.definite(p.floats(3, 3)), p.floats(3, 2))}
 		},
@@ -120,10 +122,10 @@ func TestEveryMixOfOtherOps(t *testing.T) {
 			return p.Emit(ir.Linalg, ir.LinalgSpec{Routine: ir.HouseholderProduct}, values{p.floats(3, 2), p.floats(2)})
 		},
 		"reduce with no identity": func(p *program) values {
-			return p.Emit(ir.Reduce, []int{1}, values{p.floats(4, 2), p.Apply(ir.Abs, p.floats())}, p.largerMagnitude())
+			return p.Emit(ir.Reduce, ir.AxisList{1}, values{p.floats(4, 2), p.Apply(ir.Abs, p.floats())}, p.largerMagnitude())
 		},
 		"reduce of nothing": func(p *program) values {
-			return p.Emit(ir.Reduce, []int{1}, values{p.floats(4, 0), p.floats()}, p.largerMagnitude())
+			return p.Emit(ir.Reduce, ir.AxisList{1}, values{p.floats(4, 0), p.floats()}, p.largerMagnitude())
 		},
 		"window": func(p *program) values {
 			return p.Emit(ir.ReduceWindow, pairs, values{p.floats(5), p.floats()}, p.Combiner(ir.Add, array.Float32))
@@ -137,28 +139,28 @@ func TestEveryMixOfOtherOps(t *testing.T) {
 			x, centre := p.floats(6), p.floats()
 			distance := func(v *ir.Value) *ir.Value { return p.Apply(ir.Abs, p.Apply(ir.Sub, v, centre)) }
 			nearer := p.Region(ir.Repeat(centre.Type, 2), func(v values) values { return values{p.Compare(ir.LT, distance(v[0]), distance(v[1]))} })
-			return p.Emit(ir.Sort, 0, values{x}, nearer)
+			return p.Emit(ir.Sort, ir.Axis(0), values{x}, nearer)
 		},
 		"combiner with a loop": func(p *program) values {
 			add := p.Region(ir.Repeat(array.Of(array.Int32), 2), func(v values) values {
 				return p.times(v[1], v[:1], func(_ *ir.Value, s values) values { return values{p.with(ir.Add, s[0], 1)} })
 			})
-			return p.Emit(ir.Reduce, []int{1}, values{p.input(matrix(2, 1, 2, 3, 4)), p.int(0)}, add)
+			return p.Emit(ir.Reduce, ir.AxisList{1}, values{p.input(matrix(2, 1, 2, 3, 4)), p.int(0)}, add)
 		},
 		"extent": func(p *program) values {
 			x, length := p.floats(2, 4), p.input(array.Scalar(array.Int32, 1))
-			return values{p.Op(ir.Extent, 1, p.Apply(ir.Neg, p.Op(ir.Extent, 1, x, length)), length, p.floats())}
+			return values{p.Op(ir.Extent, ir.Axis(1), p.Apply(ir.Neg, p.Op(ir.Extent, ir.Axis(1), x, length)), length, p.floats())}
 		},
 		"compact": func(p *program) values {
 			kept := p.Emit(ir.Compact, nil, values{p.is(p.floats(7), ir.GT, -1), p.with(ir.Add, p.input(array.Scalar(array.Int32, 1)), 3)})
-			return values{p.Op(ir.Extent, 0, kept[0], kept[1], p.int(-1)), kept[1]}
+			return values{p.Op(ir.Extent, ir.Axis(0), kept[0], kept[1], p.int(-1)), kept[1]}
 		},
 		"map over an extent": func(p *program) values {
 			x, length := p.input(ints(3, 1, 4, 2)), p.input(array.Scalar(array.Int32, 1))
-			sums := p.pfor(4, values{p.Op(ir.Extent, 0, x, length)}, func(i *ir.Value, xs values) values {
+			sums := p.pfor(4, values{p.Op(ir.Extent, ir.Axis(0), x, length)}, func(i *ir.Value, xs values) values {
 				return p.times(xs[0], values{i}, func(t *ir.Value, s values) values { return values{p.Apply(ir.Add, s[0], t)} })
 			})
-			return values{p.Op(ir.Extent, 0, sums[0], length, p.int(-1))}
+			return values{p.Op(ir.Extent, ir.Axis(0), sums[0], length, p.int(-1))}
 		},
 	} {
 		f, inputs := build(body)

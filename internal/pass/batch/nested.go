@@ -12,7 +12,7 @@ import (
 // lengths lists the run-time bounds on a ParallelFor's lanes.
 func lengths(op *ir.Op) (bounds []*ir.Value) {
 	for _, x := range op.Args {
-		if x.Is(ir.Extent) && x.Op.Attr.(int) == 0 && len(x.Op.Args) == 2 {
+		if x.Is(ir.Extent) && x.Op.Axis() == 0 && len(x.Op.Args) == 2 {
 			bounds = append(bounds, x.Op.Args[1])
 		}
 	}
@@ -34,7 +34,7 @@ func (l *lowering) mapBody(body *ir.Region, params, limits []*val) []*val {
 
 // nestedMap makes each pair of an outer and an inner lane one lane.
 func (l *lowering) nestedMap(op *ir.Op, args []*val) []*val {
-	outer, width := l.frame, op.Attr.(int)
+	outer, width := l.frame, op.Lanes()
 	switch {
 	case width == 0:
 		return ir.Each(op.Results, l.blank)
@@ -74,7 +74,7 @@ func (l *lowering) joinedFrame(width int) *frame {
 	}
 	if outer.count != nil {
 		joined.count = l.Apply(ir.Mul, outer.count, l.Scalar(array.Int32, float64(width)))
-		joined.ids, joined.columnIDs = l.Op(ir.Extent, 0, joined.ids, joined.count), l.Op(ir.Extent, 0, joined.columnIDs, joined.count)
+		joined.ids, joined.columnIDs = l.Op(ir.Extent, ir.Axis(0), joined.ids, joined.count), l.Op(ir.Extent, ir.Axis(0), joined.columnIDs, joined.count)
 	}
 	return joined
 }

@@ -62,6 +62,6 @@ func (l *lowering) requireSameLanes(op *ir.Op, spec ir.CollectiveSpec) {
 	all := l.Op(ir.Collective, spec.As(ir.AllGather), lanes)
 	same := l.Reduce(ir.And, l.Compare(ir.EQ, all, l.Broadcast(lanes, all.Shape, []int{1})), 0, 1)
 	refusal := op.Fault(fault.ErrInvalid, "other lanes of a map reach this collective than in the other replicas of its group")
-	fail := &ir.Host{Name: spec.Pattern.String(), Fails: true, Run: func(context.Context, []*array.Array, []*array.Array) error { return refusal }}
+	fail := &ir.Host{Name: spec.Pattern.String(), Role: ir.RoleCheck, Run: func(context.Context, []*array.Array, []*array.Array) error { return refusal }}
 	l.If(same, func() []*ir.Value { return nil }, func() []*ir.Value { return l.Emit(ir.HostCall, fail, nil) })
 }

@@ -67,7 +67,7 @@ func single(emit func(*lowering, *ir.Op, []*val) *val) rule {
 
 func (l *lowering) ruleFor(op *ir.Op) rule {
 	switch {
-	case len(op.Regions) == 0 || op.Kind == ir.While || op.Kind == ir.Case || op.Kind == ir.ParallelFor || op.Kind == ir.AcrossLanes || op.Kind == ir.Replicate:
+	case len(op.Regions) == 0 || op.Kind.Has(ir.Control) || op.Kind == ir.AcrossLanes:
 	case len(l.stackedCaptures(op)) > 0:
 		return looped("its region uses a value that differs between lanes")
 	case op.HasEffects() || !l.frame.full() && !op.Speculable():
@@ -103,14 +103,14 @@ func (l *lowering) onLastAxes(op *ir.Op, args []*val) []*val {
 
 // alongAxis batches an op whose attribute is an axis.
 func (l *lowering) alongAxis(op *ir.Op, args []*val) []*val {
-	return l.bareAll(l.Emit(op.Kind, op.Attr.(int)+1, l.rowsOf(args), l.copyRegions(op)...))
+	return l.bareAll(l.Emit(op.Kind, ir.Axis(op.Axis()+1), l.rowsOf(args), l.copyRegions(op)...))
 }
 
-func (l *lowering) call(op *ir.Op, args []*val) []*val { return l.apply(op.Attr.(*ir.Func), args) }
+func (l *lowering) call(op *ir.Op, args []*val) []*val { return l.apply(op.Callee(), args) }
 
 func (l *lowering) hostCall(op *ir.Op, args []*val) []*val {
-	host := *op.Attr.(*ir.Host)
-	if !host.Draws {
+	host := *op.Host()
+	if host.Role != ir.RoleDraw {
 		return looped("it calls Go")(l, op, args)
 	}
 	host.Results = ir.Each(host.Results, l.stackedType)

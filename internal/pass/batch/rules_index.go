@@ -9,7 +9,7 @@ import (
 )
 
 func (l *lowering) dynamicSlice(op *ir.Op, args []*val) *val {
-	return l.window(args[0], args[1:], op.Attr.([]int))
+	return l.window(args[0], args[1:], op.Attr.(ir.Shape))
 }
 
 // window reads a box of x in each lane.
@@ -19,7 +19,7 @@ func (l *lowering) window(x *val, starts []*val, sizes []int) *val {
 	case len(free) == 0:
 		return l.buffer(x, true)
 	case x.stacked() && !l.remote(x) && l.frame.count == nil && !slices.ContainsFunc(starts, (*val).stacked):
-		return l.local(l.Op(ir.DynamicSlice, prepend(l.frame.size, sizes), prepend(x.data, l.fromRowZero(starts))...))
+		return l.local(l.Op(ir.DynamicSlice, ir.Shape(prepend(l.frame.size, sizes)), prepend(x.data, l.fromRowZero(starts))...))
 	}
 	if view := l.ownPart(x, starts, sizes); view != nil {
 		return view
@@ -59,7 +59,7 @@ func (l *lowering) ownPart(x *val, starts []*val, sizes []int) *val {
 			}
 			return start.data
 		})
-		part = l.Op(ir.DynamicSlice, ir.With(sizes, axis, home.size), prepend(part, fixed)...)
+		part = l.Op(ir.DynamicSlice, ir.Shape(ir.With(sizes, axis, home.size)), prepend(part, fixed)...)
 	}
 	return &val{data: l.Reshape(l.MoveAxis(part, axis, 0), prepend(home.size, sizes)...), home: home}
 }

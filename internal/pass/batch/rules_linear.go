@@ -42,7 +42,7 @@ func (l *lowering) conv(op *ir.Op, args []*val) *val {
 		images := l.mergeLanes(l.rows(x), c.Input[0], c.BatchGroups)
 		if l.frame.count != nil && c.BatchGroups == 1 {
 			perLane := l.Scalar(array.Int32, float64(x.shape()[c.Input[0]]))
-			images = l.Op(ir.Extent, c.Input[0], images, l.Apply(ir.Mul, l.frame.count, perLane))
+			images = l.Op(ir.Extent, ir.Axis(c.Input[0]), images, l.Apply(ir.Mul, l.frame.count, perLane))
 		}
 		return l.splitLanes(l.Op(ir.Conv, c, images, k.data), c.Output[0], 1, shape)
 	case !x.stacked():

@@ -14,7 +14,7 @@ func (l *lowering) cumulative(op *ir.Op, args []*val) *val {
 }
 
 func (l *lowering) reduce(op *ir.Op, args []*val) []*val {
-	return ir.Each(l.fold(op, shift(op.Attr.([]int)), args), l.local)
+	return ir.Each(l.fold(op, ir.AxisList(shift(op.Axes())), args), l.local)
 }
 
 func (l *lowering) reduceWindow(op *ir.Op, args []*val) []*val {
@@ -29,7 +29,7 @@ func batchWindow(w ir.Window) ir.Window {
 }
 
 // fold emits a Reduce or ReduceWindow.
-func (l *lowering) fold(op *ir.Op, attr any, args []*val) []*ir.Value {
+func (l *lowering) fold(op *ir.Op, attr ir.Attr, args []*val) []*ir.Value {
 	inputs, inits := l.rowsOf(args[:len(op.Results)]), args[len(op.Results):]
 	combiner, shape := op.Regions[0], op.Results[0].Shape
 	if !slices.ContainsFunc(inits, (*val).stacked) {
@@ -48,7 +48,7 @@ func (l *lowering) fold(op *ir.Op, attr any, args []*val) []*ir.Value {
 	for i, first := range pairs {
 		pairs[i] = l.Concat(0, l.Reshape(first, prepend(1, first.Shape)...), l.Reshape(folded[i], prepend(1, first.Shape)...))
 	}
-	results := l.Emit(ir.Reduce, []int{0}, slices.Concat(pairs, absent), l.flagged(combiner))
+	results := l.Emit(ir.Reduce, ir.AxisList{0}, slices.Concat(pairs, absent), l.flagged(combiner))
 	return ir.Each(results[:len(inits)], l.live)
 }
 

@@ -15,7 +15,9 @@ func (l *lowering) broadcast(op *ir.Op, args []*val) *val {
 	return l.local(l.Broadcast(l.rows(args[0]), prepend(l.frame.size, spec.Shape), prepend(0, shift(spec.Axes))))
 }
 
-func (l *lowering) reshape(op *ir.Op, args []*val) *val { return l.reshaped(args[0], op.Attr.([]int)) }
+func (l *lowering) reshape(op *ir.Op, args []*val) *val {
+	return l.reshaped(args[0], op.Attr.(ir.Shape))
+}
 
 // reshaped leaves x where it lies, since that costs nothing and a lane may read little of it.
 func (l *lowering) reshaped(x *val, shape []int) *val {
@@ -24,11 +26,11 @@ func (l *lowering) reshaped(x *val, shape []int) *val {
 }
 
 func (l *lowering) transpose(op *ir.Op, args []*val) *val {
-	return l.local(l.Transpose(l.rows(args[0]), prepend(0, shift(op.Attr.([]int)))...))
+	return l.local(l.Transpose(l.rows(args[0]), prepend(0, shift(op.Permutation()))...))
 }
 
 func (l *lowering) reverse(op *ir.Op, args []*val) *val {
-	return l.local(l.Op(ir.Reverse, shift(op.Attr.([]int)), l.rows(args[0])))
+	return l.local(l.Op(ir.Reverse, ir.AxisList(shift(op.Axes())), l.rows(args[0])))
 }
 
 func (l *lowering) slice(op *ir.Op, args []*val) *val {
@@ -66,12 +68,12 @@ func (l *lowering) extent(op *ir.Op, args []*val) *val {
 	if len(args) == 2 {
 		return l.buffer(args[0], false)
 	}
-	return l.bare(l.filled(args[0], op.Attr.(int), args[1], args[2]))
+	return l.bare(l.filled(args[0], op.Axis(), args[1], args[2]))
 }
 
 func (l *lowering) filled(x *val, axis int, length, fill *val) *ir.Value {
 	if !length.stacked() && !fill.stacked() && l.Treatment != Mask {
-		return l.Op(ir.Extent, axis+1, l.rows(x), length.data, fill.data)
+		return l.Op(ir.Extent, ir.Axis(axis+1), l.rows(x), length.data, fill.data)
 	}
 	positions := l.Iota(l.stackedType(array.Of(array.Int32, x.shape()...)), axis+1)
 	return l.Apply(ir.Select, l.Compare(ir.LT, positions, l.spread(length, x.shape())), l.rows(x), l.spread(fill, x.shape()))
@@ -83,6 +85,6 @@ func (l *lowering) compact(_ *ir.Op, args []*val) []*val {
 	first := l.Region(slices.Repeat([]array.Type{array.Of(array.Int32)}, 4), func(p []*ir.Value) []*ir.Value {
 		return []*ir.Value{l.Compare(ir.GT, p[0], p[1])}
 	})
-	sorted := l.Emit(ir.Sort, 1, []*ir.Value{keep, l.Iota(keep.Type, 1)}, first)
+	sorted := l.Emit(ir.Sort, ir.Axis(1), []*ir.Value{keep, l.Iota(keep.Type, 1)}, first)
 	return l.bareAll([]*ir.Value{sorted[1], l.Reduce(ir.Add, keep, 1)})
 }

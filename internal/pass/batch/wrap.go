@@ -71,5 +71,5 @@ func (m Mapping) Apply(f *ir.Func) *ir.Func {
 	if m.Chunk > 0 && m.Chunk < m.Lanes {
 		return r.Finish(f.Name, r.InChunks(m.Lanes, m.Chunk, operands, body)...)
 	}
-	return r.Finish(f.Name, r.Emit(ir.ParallelFor, m.Lanes, operands, body(nil, 0))...)
+	return r.Finish(f.Name, r.Emit(ir.ParallelFor, ir.Lanes(m.Lanes), operands, body(nil, 0))...)
 }

@@ -52,7 +52,7 @@ func arrayOf(dtype array.DType, elements []complex128) *array.Array {
 	return a
 }
 
-func checkElementwise(t *testing.T, kind ir.Kind, attr any, inputs ...*array.Array) {
+func checkElementwise(t *testing.T, kind ir.Kind, attr ir.Attr, inputs ...*array.Array) {
 	t.Helper()
 	f := program(inputs, func(b *ir.Builder, p values) values { return values{b.Op(kind, attr, p...)} })
 	got, want := runDecomposed(t, f, inputs)[0], run(t, f, inputs)[0]
@@ -74,7 +74,7 @@ func TestUnaryComplexFunctions(t *testing.T) {
 			}
 		}
 		for _, to := range array.DTypes(array.Any) {
-			checkElementwise(t, ir.Convert, to, z)
+			checkElementwise(t, ir.Convert, ir.ElementType(to), z)
 		}
 	}
 }

@@ -33,14 +33,10 @@ func needsWork(r *ir.Region) bool {
 
 // isComposite reports whether op must go even if its types are real.
 func isComposite(op *ir.Op) bool {
-	switch op.Kind {
-	case ir.Real, ir.Imag, ir.FFT, ir.Cholesky, ir.TriangularSolve, ir.Linalg, ir.RandomBits, ir.SelectAndScatter:
-		return true
-	case ir.Bitcast:
+	if op.Kind == ir.Bitcast {
 		return op.Args[0].DType.Size() != op.Results[0].DType.Size()
-	default:
-		return false
 	}
+	return op.Kind.Has(ir.Composite)
 }
 
 func isComplex(v *ir.Value) bool { return v.DType.Is(array.Complex) }

@@ -114,7 +114,7 @@ func TestBitcasts(t *testing.T) {
 		for _, from := range array.DTypes(class) {
 			for _, to := range array.DTypes(class) {
 				inputs := []*array.Array{filled(array.Of(from, 3, max(to.Size()/from.Size(), 1)), func() float64 { return r.NormFloat64() * 1e4 })}
-				f := program(inputs, func(b *ir.Builder, p values) values { return values{b.Op(ir.Bitcast, to, p[0])} })
+				f := program(inputs, func(b *ir.Builder, p values) values { return values{b.Op(ir.Bitcast, ir.ElementType(to), p[0])} })
 				if got := runDecomposed(t, f, inputs)[0]; !slices.Equal(got.Data, inputs[0].Data) {
 					t.Errorf("%v to %v changes the bytes", from, to)
 				}
@@ -178,11 +178,11 @@ func TestComplexSortsScansAndExtents(t *testing.T) {
 	inputs := []*array.Array{smallIntegers(r, array.Int32, 3, 6), smallIntegers(r, array.Complex64, 3, 6)}
 	agree(t, "program", program(inputs, func(b *ir.Builder, p values) values {
 		index, z := array.Of(array.Int32), array.Of(array.Complex64)
-		results := b.Emit(ir.Sort, 1, p, b.Region([]array.Type{index, index, z, z}, func(x values) values { return values{b.Compare(ir.LT, x[2], x[3])} }))
+		results := b.Emit(ir.Sort, ir.Axis(1), p, b.Region([]array.Type{index, index, z, z}, func(x values) values { return values{b.Compare(ir.LT, x[2], x[3])} }))
 		for i, monoid := range []ir.Kind{ir.Add, ir.Mul, ir.Mul, ir.Max, ir.Min} {
 			results = append(results, b.Op(ir.Cumulative, ir.CumulativeSpec{Monoid: monoid, Axis: i % 2, Reverse: i > 1}, p[1]), b.Reduce(monoid, p[1], 1))
 		}
-		return append(results, b.Op(ir.Extent, 1, p[1], b.Scalar(array.Int32, 4), b.Constant(array.From([]complex64{1 + 2i}))))
+		return append(results, b.Op(ir.Extent, ir.Axis(1), p[1], b.Scalar(array.Int32, 4), b.Constant(array.From([]complex64{1 + 2i}))))
 	}), inputs)
 }
 

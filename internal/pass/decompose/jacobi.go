@@ -3,6 +3,7 @@ package decompose
 import (
 	"math"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 )
@@ -122,7 +123,7 @@ func (l *lowering) sorted(keys tensor, before ir.Direction) (values, order tenso
 	comparator := l.Region([]array.Type{key, key, place, place}, func(p []*ir.Value) []*ir.Value {
 		return []*ir.Value{l.Compare(before, p[0], p[1])}
 	})
-	results := l.Emit(ir.Sort, columnAxis, []*ir.Value{keys.Value, keys.iota(columnAxis).expand(keys.Shape).Value}, comparator)
+	results := l.Emit(ir.Sort, ir.Axis(columnAxis), []*ir.Value{keys.Value, keys.iota(columnAxis).expand(keys.Shape).Value}, comparator)
 	return l.wrap(results[0]), l.wrap(results[1])
 }
 
@@ -143,7 +144,7 @@ func (l *lowering) eigh(a number, lower bool) []number {
 	}
 	a, scale := a.unless(unread, a.transposed().conj()).unless(i.eq(j), number{re: a.re}).normalised()
 
-	half := ceilDiv(n, 2)
+	half := arith.CeilDiv(n, 2)
 	start := []number{a.grow(rowAxis, 2*half).grow(columnAxis, 2*half), a.identity(n, 2*half)}
 	end := l.sweeps(2*half, start, func(state []number) ([]number, rotation) {
 		a := state[0]

@@ -43,8 +43,8 @@ func (z number) asMatrices(batchRank int) number {
 func (l *lowering) routine(op *ir.Op, args []number) []number {
 	a := args[0]
 	switch spec := op.Attr.(type) {
-	case bool:
-		if spec {
+	case ir.CholeskySpec:
+		if spec.Lower {
 			return []number{l.cholesky(a)}
 		}
 		return []number{l.cholesky(a.transposed()).transposed()}

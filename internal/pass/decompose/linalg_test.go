@@ -13,7 +13,7 @@ import (
 	"github.com/weft/weft/internal/pass/decompose"
 )
 
-func checkRoutine(t *testing.T, kind ir.Kind, attr any, inputs ...*array.Array) {
+func checkRoutine(t *testing.T, kind ir.Kind, attr ir.Attr, inputs ...*array.Array) {
 	t.Helper()
 	f := program(inputs, func(b *ir.Builder, p values) values { return b.Emit(kind, attr, p) })
 	want := run(t, f, inputs)
@@ -53,7 +53,7 @@ func TestFactorisationsAgreeWithInterpreter(t *testing.T) {
 				checkRoutine(t, ir.Linalg, ir.LinalgSpec{Routine: ir.HouseholderProduct}, a, filled(stack(max(n-1, 0)), r.Float64))
 			}
 			for _, lower := range []bool{false, true} {
-				checkRoutine(t, ir.Cholesky, lower, dominant(r, stack(m, m), lower))
+				checkRoutine(t, ir.Cholesky, ir.CholeskySpec{Lower: lower}, dominant(r, stack(m, m), lower))
 				checkRoutine(t, ir.Linalg, ir.LinalgSpec{Routine: ir.Eigh, Lower: lower}, dominant(r, stack(m, m), lower))
 			}
 			for flags := range 32 {
@@ -67,8 +67,8 @@ func TestFactorisationsAgreeWithInterpreter(t *testing.T) {
 
 func TestAwkwardMatrices(t *testing.T) {
 	nan := math.NaN()
-	checkRoutine(t, ir.Cholesky, true, array.From([]float64{1, 2, 2, 1, 4, 2, 2, 5, 1, 1, 1, 1}, 3, 2, 2))
-	checkRoutine(t, ir.Cholesky, true, filled(array.Of(array.Float16, 1, 1), func() float64 { return 2 }))
+	checkRoutine(t, ir.Cholesky, ir.CholeskySpec{Lower: true}, array.From([]float64{1, 2, 2, 1, 4, 2, 2, 5, 1, 1, 1, 1}, 3, 2, 2))
+	checkRoutine(t, ir.Cholesky, ir.CholeskySpec{Lower: true}, filled(array.Of(array.Float16, 1, 1), func() float64 { return 2 }))
 	for _, routine := range []ir.Routine{ir.LU, ir.QR, ir.Eigh, ir.SVD} {
 		for _, elements := range [][]float64{
 			{0, 1, 2, 0, 3, 4, 0, 5, 7},
@@ -128,7 +128,7 @@ func TestProgramSizeDoesNotGrowWithMatrices(t *testing.T) {
 	size := func(n int) string {
 		b := ir.NewBuilder()
 		a := b.Param(array.Of(array.Float32, n, n))
-		b.Op(ir.TriangularSolve, ir.SolveSpec{}, b.Op(ir.Cholesky, true, a), a)
+		b.Op(ir.TriangularSolve, ir.SolveSpec{}, b.Op(ir.Cholesky, ir.CholeskySpec{Lower: true}, a), a)
 		for _, routine := range []ir.Routine{ir.LU, ir.QR, ir.Eigh, ir.SVD} {
 			b.Op(ir.Linalg, ir.LinalgSpec{Routine: routine, Vectors: true}, a)
 		}

@@ -135,7 +135,7 @@ func (z number) transpose(perm ...int) number {
 }
 
 func (z number) reverse(axis int) number {
-	return z.each(func(x tensor) tensor { return x.with(x.b.Op(ir.Reverse, []int{axis}, x.Value)) })
+	return z.each(func(x tensor) tensor { return x.with(x.b.Op(ir.Reverse, ir.AxisList{axis}, x.Value)) })
 }
 
 func (z number) slice(axis, start, limit int) number {
@@ -165,7 +165,7 @@ func (z number) starts(axis int, i tensor) []*ir.Value {
 func (z number) at(axis int, i tensor) number {
 	starts := z.starts(axis, i)
 	return z.each(func(x tensor) tensor {
-		return x.with(x.b.Op(ir.DynamicSlice, ir.With(x.Shape, axis, 1), slices.Concat([]*ir.Value{x.Value}, starts)...))
+		return x.with(x.b.Op(ir.DynamicSlice, ir.Shape(ir.With(x.Shape, axis, 1)), slices.Concat([]*ir.Value{x.Value}, starts)...))
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 )
@@ -35,7 +36,7 @@ func (l *lowering) selectAndScatter(op *ir.Op, x, source, initial number) number
 		if source.shape()[axis] == 1 {
 			strides[axis] = size
 		}
-		overlap[axis] = min(ceilDiv(size, strides[axis]), maxOverlap+1)
+		overlap[axis] = min(arith.CeilDiv(size, strides[axis]), maxOverlap+1)
 	}
 	monoid, ok := op.Regions[1].Monoid()
 	if !ok || x.isComplex() || array.Count(overlap) > maxOverlap {

@@ -3,6 +3,7 @@ package decompose
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 )
@@ -17,8 +18,6 @@ func (l *lowering) randomBits(spec ir.RandomSpec, state tensor) []number {
 	out := bits.convert(unsigned(spec.Type.DType.Size())).bitcast(spec.Type.DType)
 	return []number{{re: stack(0, next...)}, {re: out}}
 }
-
-func ceilDiv(n, d int) int { return (n + d - 1) / d }
 
 // counters returns first, first+1, … as a vector of n.
 func counters(first tensor, n int) tensor {
@@ -49,7 +48,7 @@ func threefryBits(state tensor, t array.Type) (next []tensor, bits tensor) {
 		if axis = slices.IndexFunc(t.Shape, func(dim int) bool { return dim%2 == 0 }); axis < 0 {
 			axis = slices.Index(t.Shape, slices.Max(t.Shape))
 		}
-		blocks = ir.With(t.Shape, axis, ceilDiv(t.Shape[axis], 2))
+		blocks = ir.With(t.Shape, axis, arith.CeilDiv(t.Shape[axis], 2))
 	}
 	n := array.Count(blocks)
 	low, high := threefry(key, counters(counter, n).reshape(blocks...))
@@ -82,7 +81,7 @@ func threefry(key, counter tensor) (x, y tensor) {
 func philoxBits(state tensor, t array.Type) (next []tensor, bits tensor) {
 	key, low, high := state.component(0), state.component(1), state.component(2%state.Len())
 	carried := func(sum tensor) tensor { return high.add(sum.lt(low).convert(array.Uint64)) }
-	n := ceilDiv(t.Len(), 16/max(t.DType.Size(), 4))
+	n := arith.CeilDiv(t.Len(), 16/max(t.DType.Size(), 4))
 	lows, end := counters(low, n), low.add(n)
 	outputs := philox(key, lows, carried(lows))
 	if t.DType.Size() == 8 {

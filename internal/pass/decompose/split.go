@@ -35,7 +35,7 @@ func (l *lowering) split(op *ir.Op, args []number) []number {
 func (l *lowering) splitOne(op *ir.Op, args []number) number {
 	switch op.Kind {
 	case ir.Constant:
-		return l.constant(op.Attr.(*array.Array))
+		return l.constant(op.Literal())
 	case ir.Iota:
 		spec := op.Attr.(ir.IotaSpec)
 		return number{re: l.wrap(l.Iota(array.Of(spec.Type.DType.Real(), spec.Type.Shape...), spec.Axis))}.complex()
@@ -115,7 +115,7 @@ func (l *lowering) sort(op *ir.Op, args []number) []number {
 
 // hostCall passes packed arrays, which a wrapper shows to the host as the complex ones that it expects.
 func (l *lowering) hostCall(op *ir.Op, args []number) []number {
-	host, argTypes := op.Attr.(*ir.Host), ir.Types(op.Args)
+	host, argTypes := op.Host(), ir.Types(op.Args)
 	wrapper := *host
 	wrapper.Results = ir.Each(host.Results, packedType)
 	wrapper.Run = func(ctx context.Context, args, results []*array.Array) error {

@@ -43,7 +43,7 @@ func (x tensor) iota(axis int) tensor {
 }
 
 // elementwise emits an op on operands that it first broadcasts to one shape.
-func elementwise(kind ir.Kind, attr any, args ...tensor) tensor {
+func elementwise(kind ir.Kind, attr ir.Attr, args ...tensor) tensor {
 	var shape []int
 	for _, x := range args {
 		if len(shape) == 0 {
@@ -170,7 +170,7 @@ func (x tensor) bitcast(to array.DType) tensor {
 	case x.DType == to:
 		return x
 	case from == size:
-		return x.with(x.b.Op(ir.Bitcast, to, x.Value))
+		return x.with(x.b.Op(ir.Bitcast, ir.ElementType(to), x.Value))
 	case from > size:
 		whole := x.bitcast(unsigned(from)).expand(slices.Concat(x.Shape, []int{from / size}))
 		shifts := whole.iota(x.Rank()).mul(8 * size).convert(whole.DType)

@@ -8,7 +8,7 @@ import (
 // argExtreme turns JAX's argmax or argmin into the extreme value and the least
 // index that holds it, where a NaN beats any number. It returns nil for any other Reduce.
 func (l *lowering) argExtreme(op *ir.Op, args []*ir.Value) []*ir.Value {
-	axes := op.Attr.([]int)
+	axes := op.Axes()
 	if len(args) != 4 || len(axes) != 1 || op.HasEffects() {
 		return nil
 	}

@@ -3,6 +3,7 @@ package legalize
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 )
@@ -43,29 +44,29 @@ func (l *lowering) combine(combiner *ir.Region, left, right []*ir.Value) []*ir.V
 		return v
 	}
 	for _, op := range combiner.Ops {
-		values[op.Results[0]] = l.Op(op.Kind, op.Attr, each(op.Args, whole)...)
+		values[op.Results[0]] = l.Op(op.Kind, op.Attr, ir.Each(op.Args, whole)...)
 	}
-	return each(combiner.Results, whole)
+	return ir.Each(combiner.Results, whole)
 }
 
 // pairwise combines neighbours until few terms are left for the Reduce.
 func (l *lowering) pairwise(op *ir.Op, args []*ir.Value) []*ir.Value {
-	n, axes := len(args)/2, slices.Sorted(slices.Values(op.Attr.([]int)))
+	n, axes := len(args)/2, slices.Sorted(slices.Values(op.Axes()))
 	kept, terms := ir.OtherAxes(args[0].Rank(), axes), termsOf(args[0], axes)
-	xs := each(args[:n], func(x *ir.Value) *ir.Value {
+	xs := ir.Each(args[:n], func(x *ir.Value) *ir.Value {
 		return l.Reshape(l.Transpose(x, slices.Concat(axes, kept)...), terms, x.Len()/terms)
 	})
-	for ; terms > maxPairedTerms; terms = ceilDiv(terms, 2) {
+	for ; terms > maxPairedTerms; terms = arith.CeilDiv(terms, 2) {
 		paired := terms - terms%2
 		alternate := func(first int) []*ir.Value {
-			return each(xs, func(x *ir.Value) *ir.Value {
+			return ir.Each(xs, func(x *ir.Value) *ir.Value {
 				return l.Op(ir.Slice, ir.SliceSpec{Start: []int{first, 0}, Limit: []int{paired, x.Shape[1]}, Stride: []int{2, 1}}, x)
 			})
 		}
 		xs = l.join(0, l.combine(op.Regions[0], alternate(0), alternate(1)), l.sliceAll(xs, 0, paired, terms))
 	}
-	totals := l.Emit(ir.Reduce, []int{0}, slices.Concat(xs, args[n:]), l.CopyRegion(op.Regions[0]))
-	return each(totals, func(x *ir.Value) *ir.Value { return l.Reshape(x, ir.Pick(args[0].Shape, kept)...) })
+	totals := l.Emit(ir.Reduce, ir.AxisList{0}, slices.Concat(xs, args[n:]), l.CopyRegion(op.Regions[0]))
+	return ir.Each(totals, func(x *ir.Value) *ir.Value { return l.Reshape(x, ir.Pick(args[0].Shape, kept)...) })
 }
 
 // running combines each prefix of an axis, or each suffix, by doubling the reach of partial results.
@@ -83,7 +84,7 @@ func (l *lowering) running(combiner *ir.Region, args []*ir.Value, axis int, reve
 }
 
 func (l *lowering) sliceAll(xs []*ir.Value, axis, start, limit int) []*ir.Value {
-	return each(xs, func(x *ir.Value) *ir.Value { return l.SliceAxis(x, axis, start, limit) })
+	return ir.Each(xs, func(x *ir.Value) *ir.Value { return l.SliceAxis(x, axis, start, limit) })
 }
 
 func (l *lowering) join(axis int, heads, tails []*ir.Value) []*ir.Value {
@@ -92,12 +93,4 @@ func (l *lowering) join(axis int, heads, tails []*ir.Value) []*ir.Value {
 		joined[i] = l.Concat(axis, heads[i], tails[i])
 	}
 	return joined
-}
-
-func each(xs []*ir.Value, f func(*ir.Value) *ir.Value) []*ir.Value {
-	results := make([]*ir.Value, len(xs))
-	for i, x := range xs {
-		results[i] = f(x)
-	}
-	return results
 }

@@ -125,18 +125,18 @@ func (l *lowering) unsignedKey(x *ir.Value, totalOrder bool) *ir.Value {
 	}
 	flip := l.Splat(l.Constant(array.ScalarBits(signed, signBit(signed))), x.Shape)
 	if x.DType.Is(array.Signed) {
-		return l.Op(ir.Bitcast, unsigned, l.Apply(ir.Xor, l.Convert(x, signed), flip))
+		return l.Op(ir.Bitcast, ir.ElementType(unsigned), l.Apply(ir.Xor, l.Convert(x, signed), flip))
 	}
 	width := signed
 	if isHalf(x) {
 		width = array.Int16
 	}
-	bits := l.Convert(l.Op(ir.Bitcast, width, x), signed)
+	bits := l.Convert(l.Op(ir.Bitcast, ir.ElementType(width), x), signed)
 	if !totalOrder {
 		// The zeros are equal. NaNs, which such a comparator leaves in no order, rank above all else.
 		bits = l.Apply(ir.Select, l.Compare(ir.EQ, x, l.Full(x.Type, 0)), l.Full(bits.Type, 0), bits)
 		bits = l.Apply(ir.Select, l.Compare(ir.NE, x, x), l.Apply(ir.Not, flip), bits)
 	}
 	negative := l.Apply(ir.ShiftRightArithmetic, bits, l.Full(bits.Type, float64(8*signed.Size()-1)))
-	return l.Op(ir.Bitcast, unsigned, l.Apply(ir.Xor, bits, l.Apply(ir.Or, negative, flip)))
+	return l.Op(ir.Bitcast, ir.ElementType(unsigned), l.Apply(ir.Xor, bits, l.Apply(ir.Or, negative, flip)))
 }

@@ -70,9 +70,9 @@ func inForm(op *ir.Op) bool {
 		return !rounds && plain(op.Attr.(ir.Window))
 	case ir.Sort:
 		positions := op.Args[len(op.Args)-1]
-		return op.Attr == last && positions.Is(ir.Iota) && positions.DType == array.Int32 && positions.Op.Attr.(ir.IotaSpec).Axis == last
+		return op.Axis() == last && positions.Is(ir.Iota) && positions.DType == array.Int32 && positions.Op.Attr.(ir.IotaSpec).Axis == last
 	case ir.TopK:
-		k := op.Attr.(int)
+		k := op.Attr.(ir.TopKSpec).K
 		return x.DType == array.Uint32 && k >= 1 && k <= 256 && 8*k <= x.Shape[last]
 	default:
 		return op.Kind != ir.Call

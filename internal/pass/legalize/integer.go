@@ -3,6 +3,7 @@ package legalize
 import (
 	"math"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 )
@@ -45,7 +46,7 @@ func exactSlices(op *ir.Op) (left, right, length int) {
 	case isGrouped || exact < max(fewestExactTerms, terms/steps) || terms > mostExactBlocks*exact:
 		return 0, 0, 0
 	}
-	return left, right, ceilDiv(steps, ceilDiv(steps, exact/(terms/steps)))
+	return left, right, arith.CeilDiv(steps, arith.CeilDiv(steps, exact/(terms/steps)))
 }
 
 // magnitude bounds the absolute values of an integer's elements.
@@ -63,18 +64,19 @@ func bounds(v *ir.Value, depth int) (low, high float64) {
 	if v.Op == nil || depth == 0 {
 		return least, most
 	}
-	switch args := v.Op.Args; v.Op.Kind {
-	case ir.Constant:
+	args := v.Op.Args
+	switch kind := v.Op.Kind; {
+	case kind == ir.Constant:
 		if v.Len() != 1 {
 			return least, most
 		}
 		return v.Literal().Float(0), v.Literal().Float(0)
-	case ir.Convert, ir.Broadcast, ir.Reshape, ir.Transpose, ir.Slice, ir.Reverse:
+	case kind == ir.Convert, kind.Has(ir.StaticView):
 		if !args[0].DType.Is(array.Integer) {
 			return least, most
 		}
 		low, high = bounds(args[0], depth-1)
-	case ir.Add, ir.Sub:
+	case kind == ir.Add, kind == ir.Sub:
 		low, high = bounds(args[0], depth-1)
 		otherLow, otherHigh := bounds(args[1], depth-1)
 		if v.Op.Kind == ir.Sub {

@@ -62,7 +62,7 @@ func needsWork(op *ir.Op) bool {
 		c := op.Attr.(ir.ConvSpec)
 		return isHalf(op.Args[0]) || isEmpty(op.Args[1]) || !c.ChannelsLast() || c.BatchGroups > 1 || isPadded(c.Window) || sumsInFloats(op)
 	case ir.Reduce:
-		return len(op.Results) == 2 || isHalf(op.Args[0]) || termsOf(op.Args[0], op.Attr.([]int)) > maxReduceTerms
+		return len(op.Results) == 2 || isHalf(op.Args[0]) || termsOf(op.Args[0], op.Axes()) > maxReduceTerms
 	case ir.ReduceWindow:
 		return isHalf(op.Args[0]) || isPadded(op.Attr.(ir.Window))
 	case ir.Scatter:
@@ -116,7 +116,7 @@ func (l *lowering) lower(op *ir.Op, args []*ir.Value) []*ir.Value {
 	case ir.Sort:
 		return l.sort(op, args)
 	case ir.TopK:
-		return l.topK(args[0], op.Attr.(int))
+		return l.topK(args[0], op.Attr.(ir.TopKSpec).K)
 	default:
 		return l.Copy(op, args)
 	}
@@ -148,7 +148,7 @@ func (l *lowering) neutral(monoid ir.Kind, initial *ir.Value) *ir.Value {
 
 func signBit(dtype array.DType) uint64 { return 1 << (8*dtype.Size() - 1) }
 
-func isHalf(v *ir.Value) bool { return v.DType == array.Float16 || v.DType == array.BFloat16 }
+func isHalf(v *ir.Value) bool { return v.DType.IsHalf() }
 
 func isEmpty(v *ir.Value) bool { return v.Len() == 0 }
 

@@ -46,7 +46,7 @@ func TestLongSums(t *testing.T) {
 		x, d.LeftBatch, d.LeftContract = operand()
 		y, d.RightBatch, d.RightContract = operand()
 		initial := b.Param(array.Of(array.Float32))
-		sum := b.Emit(ir.Reduce, d.LeftContract, []*ir.Value{x, initial}, b.Combiner(ir.Add, x.DType))[0]
+		sum := b.Emit(ir.Reduce, ir.AxisList(d.LeftContract), []*ir.Value{x, initial}, b.Combiner(ir.Add, x.DType))[0]
 		f := b.Finish("main", b.Op(ir.Dot, d, x, y), sum, b.Reduce(ir.Max, y, ir.Axes(y.Rank())...))
 		passtest.Check(t, fmt.Sprint("seed ", seed), f, lowered, passtest.Identical, passtest.Inputs(f, 1)...)
 	}
@@ -55,7 +55,7 @@ func TestLongSums(t *testing.T) {
 func TestLongSumOfMinusZeros(t *testing.T) {
 	b := ir.NewBuilder()
 	zero := b.Param(array.Of(array.Float32))
-	f := b.Finish("main", b.Emit(ir.Reduce, []int{0}, []*ir.Value{b.Splat(zero, []int{8209}), zero}, b.Combiner(ir.Add, zero.DType))...)
+	f := b.Finish("main", b.Emit(ir.Reduce, ir.AxisList{0}, []*ir.Value{b.Splat(zero, []int{8209}), zero}, b.Combiner(ir.Add, zero.DType))...)
 	passtest.Check(t, "−0", f, lowered, passtest.Identical, []*array.Array{array.ScalarBits(array.Float32, 1<<31)})
 }
 
@@ -82,10 +82,10 @@ func TestKeys(t *testing.T) {
 	for _, dtype := range array.DTypes(array.Any &^ array.Complex) {
 		b := ir.NewBuilder()
 		x := b.Param(array.Of(dtype, 24))
-		results := append(b.Emit(ir.TopK, 3, []*ir.Value{x}), b.Emit(ir.TopK, 24, []*ir.Value{x})...)
+		results := append(b.Emit(ir.TopK, ir.TopKSpec{K: 3}, []*ir.Value{x}), b.Emit(ir.TopK, ir.TopKSpec{K: 24}, []*ir.Value{x})...)
 		sort := func(order ir.Comparison, x *ir.Value) {
 			less := b.Region(ir.Repeat(array.Of(dtype), 2), func(p []*ir.Value) []*ir.Value { return b.Emit(ir.Compare, order, p) })
-			results = append(results, b.Emit(ir.Sort, 0, []*ir.Value{x}, less)...)
+			results = append(results, b.Emit(ir.Sort, ir.Axis(0), []*ir.Value{x}, less)...)
 		}
 		for _, direction := range []ir.Direction{ir.LT, ir.GT} {
 			sort(ir.Comparison{Direction: direction, TotalOrder: dtype.Is(array.Float)}, x)

@@ -39,7 +39,7 @@ func transposePoints(f *ir.Func) *ir.Func {
 			continue
 		}
 		x, last := op.Args[0], op.Args[0].Rank()-1
-		if last >= 2 && slices.Equal(op.Attr.([]int), []int{last}) && x.Shape[last] <= mostCoordinates && x.Shape[last-1] >= leastPoints {
+		if last >= 2 && slices.Equal(op.Axes(), []int{last}) && x.Shape[last] <= mostCoordinates && x.Shape[last-1] >= leastPoints {
 			search(x)
 		}
 	}

@@ -22,7 +22,7 @@ func (l *lowering) sink(op *ir.Op, args []*ir.Value) []*ir.Value {
 	if at < 0 {
 		return nil
 	}
-	perm := args[at].Op.Attr.([]int)
+	perm := args[at].Op.Permutation()
 	moved, ok := permuted(op, perm)
 	if !ok {
 		return nil
@@ -34,7 +34,7 @@ func (l *lowering) sink(op *ir.Op, args []*ir.Value) []*ir.Value {
 		}
 	}
 	if op.Kind == ir.Reduce {
-		kept := ir.Pick(perm, ir.OtherAxes(len(perm), op.Attr.([]int)))
+		kept := ir.Pick(perm, ir.OtherAxes(len(perm), op.Axes()))
 		order := slices.Sorted(slices.Values(kept))
 		for i, axis := range kept {
 			kept[i] = slices.Index(order, axis)
@@ -72,9 +72,9 @@ func permuted(op *ir.Op, perm []int) (*ir.Op, bool) {
 		move(&w.Size, &w.Stride, &w.Low, &w.High, &w.BaseDilation, &w.Dilation)
 		moved.Attr = w
 	case ir.Concat:
-		moved.Attr = perm[op.Attr.(int)]
+		moved.Attr = ir.Axis(perm[op.Axis()])
 	case ir.Reduce, ir.Reverse:
-		moved.Attr = slices.Sorted(slices.Values(ir.Pick(perm, op.Attr.([]int))))
+		moved.Attr = ir.AxisList(slices.Sorted(slices.Values(ir.Pick(perm, op.Axes()))))
 	default:
 		return op, op.Kind.Elementwise()
 	}

@@ -16,7 +16,7 @@ const (
 )
 
 func (l *lowering) sort(op *ir.Op, args []*ir.Value) []*ir.Value {
-	axis, last := op.Attr.(int), args[0].Rank()-1
+	axis, last := op.Axis(), args[0].Rank()-1
 	operands := make([]*ir.Value, len(args))
 	for i, x := range args {
 		if isIotaAlong(x, axis) {
@@ -75,7 +75,7 @@ func (l *lowering) permutation(operands []*ir.Value, less func([]*ir.Value) []*i
 	for _, x := range operands {
 		pairs = append(pairs, array.Of(x.DType), array.Of(x.DType))
 	}
-	return l.Emit(ir.Sort, operands[0].Rank()-1, slices.Clone(operands), l.Region(pairs, less))[len(operands)-1]
+	return l.Emit(ir.Sort, ir.Axis(operands[0].Rank()-1), slices.Clone(operands), l.Region(pairs, less))[len(operands)-1]
 }
 
 // positions numbers the last axis of x.
@@ -104,7 +104,7 @@ func (l *lowering) topK(x *ir.Value, k int) []*ir.Value {
 	key, last := l.unsignedKey(x, true), x.Rank()-1
 	var indices *ir.Value
 	if key.DType == array.Uint32 && k <= maxTopK && k*minTopKRatio <= x.Shape[last] {
-		indices = l.Emit(ir.TopK, k, []*ir.Value{key})[1]
+		indices = l.Emit(ir.TopK, ir.TopKSpec{K: k}, []*ir.Value{key})[1]
 	} else {
 		indices = l.SliceAxis(l.argsort(l.Apply(ir.Not, key)), last, 0, k)
 	}

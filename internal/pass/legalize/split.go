@@ -3,6 +3,7 @@ package legalize
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 )
@@ -58,13 +59,13 @@ func (l *lowering) blocked(x *ir.Value, axis, rows int, lists ...*[]int) *ir.Val
 
 func (l *lowering) reduce(op *ir.Op, args []*ir.Value) []*ir.Value {
 	if monoid, ok := op.Regions[0].Monoid(); ok {
-		total := l.fold(monoid, l.widenFor(monoid, args[0]), l.widenFor(monoid, args[1]), op.Attr.([]int))
+		total := l.fold(monoid, l.widenFor(monoid, args[0]), l.widenFor(monoid, args[1]), op.Axes())
 		return []*ir.Value{l.Convert(total, args[0].DType)}
 	}
 	if results := l.argExtreme(op, args); results != nil {
 		return results
 	}
-	if combiner := op.Regions[0]; termsOf(args[0], op.Attr.([]int)) > maxReduceTerms && addsFloats(combiner) && isElementwise(combiner) {
+	if combiner := op.Regions[0]; termsOf(args[0], op.Axes()) > maxReduceTerms && addsFloats(combiner) && isElementwise(combiner) {
 		return l.pairwise(op, args)
 	}
 	return l.Copy(op, args)
@@ -73,7 +74,7 @@ func (l *lowering) reduce(op *ir.Op, args []*ir.Value) []*ir.Value {
 // fold emits a Reduce with a monoid, in stages if it is long.
 func (l *lowering) fold(monoid ir.Kind, x, initial *ir.Value, axes []int) *ir.Value {
 	if termsOf(x, axes) <= maxReduceTerms {
-		return l.Emit(ir.Reduce, axes, []*ir.Value{x, initial}, l.Combiner(monoid, x.DType))[0]
+		return l.Emit(ir.Reduce, ir.AxisList(axes), []*ir.Value{x, initial}, l.Combiner(monoid, x.DType))[0]
 	}
 	axes = slices.Sorted(slices.Values(axes))
 	at, rows := cut(ir.Pick(x.Shape, axes))
@@ -104,8 +105,8 @@ func (l *lowering) dot(d ir.DotSpec, x, y *ir.Value, limit int) *ir.Value {
 	_, right := d.FreeAxes(x.Rank(), y.Rank())
 	if x.Len()/terms*termsOf(y, right) > maxStackedResult && terms <= maxChainedBlocks*maxBlock {
 		at := slices.IndexFunc(dims, func(dim int) bool { return dim > 1 })
-		blocks := ceilDiv(dims[at], max(maxBlock/(terms/dims[at]), 1))
-		return l.chain(d, x, y, at, ceilDiv(dims[at], blocks))
+		blocks := arith.CeilDiv(dims[at], max(maxBlock/(terms/dims[at]), 1))
+		return l.chain(d, x, y, at, arith.CeilDiv(dims[at], blocks))
 	}
 	at, rows := cut(dims)
 	if n := dims[at]; n%rows != 0 {
@@ -143,5 +144,3 @@ func (l *lowering) stack(d ir.DotSpec, x, y *ir.Value, at, rows int) *ir.Value {
 	y, d.RightBatch, d.RightContract = side(y, d.RightBatch, d.RightContract)
 	return l.fold(ir.Add, l.Op(ir.Dot, d, x, y), l.Scalar(x.DType, 0), ir.Axes(len(d.LeftBatch))[first:])
 }
-
-func ceilDiv(x, y int) int { return (x + y - 1) / y }

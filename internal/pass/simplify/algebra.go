@@ -28,7 +28,7 @@ func (s *simplifier) unary(kind ir.Kind, x *ir.Value) *ir.Value {
 }
 
 func (s *simplifier) binary(kind ir.Kind, x, y *ir.Value) *ir.Value {
-	if isMonoid(kind) {
+	if kind.Has(ir.Monoidal) {
 		if v := s.monoid(kind, x, y); v != nil {
 			return v
 		}

@@ -54,7 +54,7 @@ func TestChainsOfConversions(t *testing.T) {
 		f := build(func(b *ir.Builder, p values) (results values) {
 			for _, through := range array.DTypes(array.Any) {
 				for _, to := range array.DTypes(array.Any) {
-					results = append(results, b.Op(ir.Convert, to, b.Op(ir.Convert, through, p[0])))
+					results = append(results, b.Op(ir.Convert, ir.ElementType(to), b.Op(ir.Convert, ir.ElementType(through), p[0])))
 				}
 			}
 			return results

@@ -12,7 +12,7 @@ func init() {
 	rules[ir.Conv] = simplifyConv
 }
 
-func simplifyDot(s *simplifier, _ ir.Kind, attr any, args []*ir.Value) *ir.Value {
+func simplifyDot(s *simplifier, _ ir.Kind, attr ir.Attr, args []*ir.Value) *ir.Value {
 	x, y, d := args[0], args[1], attr.(ir.DotSpec)
 	if isEmpty(x) {
 		left, right := d.FreeAxes(x.Rank(), y.Rank())
@@ -29,7 +29,7 @@ func simplifyDot(s *simplifier, _ ir.Kind, attr any, args []*ir.Value) *ir.Value
 // untransposed gives the source of a Dot's operand, if it is a Transpose that keeps the free axes in order.
 func untransposed(x *ir.Value, batch, contract []int) (source *ir.Value, sourceBatch, sourceContract []int) {
 	if x.Is(ir.Transpose) {
-		if perm := x.Op.Attr.([]int); slices.IsSorted(ir.Pick(perm, ir.OtherAxes(x.Rank(), batch, contract))) {
+		if perm := x.Op.Permutation(); slices.IsSorted(ir.Pick(perm, ir.OtherAxes(x.Rank(), batch, contract))) {
 			return x.Op.Args[0], ir.Pick(perm, batch), ir.Pick(perm, contract)
 		}
 	}
@@ -53,7 +53,7 @@ func (s *simplifier) transposedDot(product *ir.Value, perm []int) *ir.Value {
 	if slices.Equal(perm, order) {
 		return product
 	}
-	return s.keep(ir.Transpose, ir.Pick(ir.Inverse(order), perm), product)
+	return s.keep(ir.Transpose, ir.Permutation(ir.Pick(ir.Inverse(order), perm)), product)
 }
 
 // maxContractedTerms leaves alone the longer sums, which package legalize splits in just this way for accuracy.
@@ -79,16 +79,16 @@ func (s *simplifier) contractedDot(product *ir.Value, axes []int) *ir.Value {
 
 // simplifyConv folds Transposes into the layouts of the operands. It leaves
 // alone a Conv with channels last, the form that the back end takes.
-func simplifyConv(s *simplifier, _ ir.Kind, attr any, args []*ir.Value) *ir.Value {
+func simplifyConv(s *simplifier, _ ir.Kind, attr ir.Attr, args []*ir.Value) *ir.Value {
 	x, kernel, c := args[0], args[1], attr.(ir.ConvSpec)
 	if !x.Is(ir.Transpose) && !kernel.Is(ir.Transpose) || c.ChannelsLast() {
 		return nil
 	}
 	if x.Is(ir.Transpose) {
-		x, c.Input = x.Op.Args[0], ir.Pick(x.Op.Attr.([]int), c.Input)
+		x, c.Input = x.Op.Args[0], ir.Pick(x.Op.Permutation(), c.Input)
 	}
 	if kernel.Is(ir.Transpose) {
-		kernel, c.Kernel = kernel.Op.Args[0], ir.Pick(kernel.Op.Attr.([]int), c.Kernel)
+		kernel, c.Kernel = kernel.Op.Args[0], ir.Pick(kernel.Op.Permutation(), c.Kernel)
 	}
 	return s.keep(ir.Conv, c, x, kernel)
 }

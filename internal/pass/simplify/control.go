@@ -35,12 +35,12 @@ func (s *simplifier) parallelFor(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []
 	for i, x := range args {
 		if boundsLanes(x) && !boundsLanes(op.Args[i]) {
 			// Simplifying has laid bare an Extent, which must not stop lanes that used to run.
-			args[i] = s.keep(ir.Extent, 0, x, x.Op.Args[1], s.zeros(array.Of(x.DType)))
+			args[i] = s.keep(ir.Extent, ir.Axis(0), x, x.Op.Args[1], s.zeros(array.Of(x.DType)))
 		}
 	}
 	s.open(loopScope)
 	params := s.params(op.Regions[0])
-	if lanes := op.Attr.(int); lanes > 0 {
+	if lanes := op.Lanes(); lanes > 0 {
 		s.of(params[0]).bounds = interval{0, int64(lanes) - 1}
 	}
 	for i, x := range args {

@@ -16,13 +16,13 @@ func init() {
 	rules[ir.Bitcast] = simplifyBitcast
 }
 
-func simplifyElementwise(s *simplifier, kind ir.Kind, attr any, args []*ir.Value) *ir.Value {
+func simplifyElementwise(s *simplifier, kind ir.Kind, attr ir.Attr, args []*ir.Value) *ir.Value {
 	var simpler *ir.Value
 	switch {
 	case kind == ir.Select:
 		simpler = s.choose(args[0], args[1], args[2])
 	case kind == ir.Convert:
-		simpler = s.convert(args[0], attr.(array.DType))
+		simpler = s.convert(args[0], array.DType(attr.(ir.ElementType)))
 	case args[0].DType.Is(array.Complex): // Even x*1 is not x where a part is infinite.
 	case kind == ir.Compare:
 		simpler = s.compare(attr.(ir.Comparison), args[0], args[1])
@@ -40,10 +40,10 @@ func simplifyElementwise(s *simplifier, kind ir.Kind, attr any, args []*ir.Value
 }
 
 // beforeBroadcast computes an elementwise op without the axes that all its operands were only given by a view.
-func (s *simplifier) beforeBroadcast(kind ir.Kind, attr any, args []*ir.Value) *ir.Value {
+func (s *simplifier) beforeBroadcast(kind ir.Kind, attr ir.Attr, args []*ir.Value) *ir.Value {
 	expands := func(v *ir.Value) bool {
 		return v.Is(ir.Broadcast) || v.Is(ir.Iota) ||
-			v.Is(ir.Reshape) && v.Op.Args[0].Rank() < v.Rank() && spreadAxes(ir.Reshape, v.Shape, v.Op.Args[0]) != nil
+			v.Is(ir.Reshape) && v.Op.Args[0].Rank() < v.Rank() && spreadAxes(ir.Reshape, ir.Shape(v.Shape), v.Op.Args[0]) != nil
 	}
 	if !all(args, expands) {
 		return nil
@@ -100,14 +100,14 @@ func (s *simplifier) convert(x *ir.Value, to array.DType) *ir.Value {
 	case x.DType == to:
 		return x
 	case x.Is(ir.Convert) && s.keepsValue(x.Op.Args[0], x.DType):
-		return s.op(ir.Convert, to, x.Op.Args[0])
+		return s.op(ir.Convert, ir.ElementType(to), x.Op.Args[0])
 	case !x.DType.Is(array.Integer) || !to.Is(array.Integer) || x.Op == nil:
 		return nil
 	case x.Is(ir.Iota) && s.iotaFits(x) && s.bounds(x).fits(to):
 		return s.op(ir.Iota, ir.IotaSpec{Type: array.Of(to, x.Shape...), Axis: x.Op.Attr.(ir.IotaSpec).Axis})
 	case to.Size() < x.DType.Size() && s.of(x).virtual() && (x.Is(ir.Add) || x.Is(ir.Sub) || x.Is(ir.Mul)):
 		// The low bits depend on low bits alone, and narrow lanes are faster.
-		return s.op(x.Op.Kind, nil, s.op(ir.Convert, to, x.Op.Args[0]), s.op(ir.Convert, to, x.Op.Args[1]))
+		return s.op(x.Op.Kind, nil, s.op(ir.Convert, ir.ElementType(to), x.Op.Args[0]), s.op(ir.Convert, ir.ElementType(to), x.Op.Args[1]))
 	}
 	return nil
 }
@@ -127,8 +127,8 @@ func (s *simplifier) keepsValue(x *ir.Value, dtype array.DType) bool {
 	}
 }
 
-func simplifyBitcast(s *simplifier, kind ir.Kind, attr any, args []*ir.Value) *ir.Value {
-	x, to := args[0], attr.(array.DType)
+func simplifyBitcast(s *simplifier, kind ir.Kind, attr ir.Attr, args []*ir.Value) *ir.Value {
+	x, to := args[0], array.DType(attr.(ir.ElementType))
 	switch {
 	case x.DType == to:
 		return x

@@ -53,11 +53,12 @@ func (s *simplifier) learn(v *ir.Value) {
 }
 
 func (s *simplifier) work(op *ir.Op) uint8 {
+	if op.Kind.Has(ir.StaticView) && op.Kind != ir.Broadcast {
+		return s.of(op.Args[0]).work
+	}
 	switch op.Kind {
 	case ir.Constant, ir.Iota, ir.Broadcast:
 		return 0
-	case ir.Reshape, ir.Transpose, ir.Reverse, ir.Slice:
-		return s.of(op.Args[0]).work
 	case ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Not, ir.Compare, ir.Select, ir.Convert:
 		work := uint8(1)
 		for _, v := range op.Args {
@@ -74,19 +75,19 @@ func (s *simplifier) work(op *ir.Op) uint8 {
 
 func (s *simplifier) lacksMinusZero(op *ir.Op) bool {
 	lacks := func(v *ir.Value) bool { return s.of(v).noMinusZero }
-	switch op.Kind {
-	case ir.Constant:
-		a := op.Attr.(*array.Array)
+	switch kind := op.Kind; {
+	case kind == ir.Constant:
+		a := op.Literal()
 		return a.Len() == 1 && !isMinusZero(a)
-	case ir.Abs, ir.Exp, ir.Iota:
+	case kind == ir.Abs, kind == ir.Exp, kind == ir.Iota:
 		return true
-	case ir.Broadcast, ir.Reshape, ir.Transpose, ir.Reverse, ir.Slice:
+	case kind.Has(ir.StaticView):
 		return lacks(op.Args[0])
-	case ir.Add: // A sum is −0 only if all its terms are.
+	case kind == ir.Add: // A sum is −0 only if all its terms are.
 		return slices.ContainsFunc(op.Args, lacks)
-	case ir.Scatter:
+	case kind == ir.Scatter:
 		return sums(op) && lacks(op.Args[0])
-	case ir.Reduce:
+	case kind == ir.Reduce:
 		return sums(op) && lacks(op.Args[1])
 	default:
 		return false

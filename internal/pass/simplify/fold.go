@@ -17,8 +17,8 @@ const (
 )
 
 func init() {
-	rules[ir.Constant] = func(s *simplifier, _ ir.Kind, attr any, _ []*ir.Value) *ir.Value {
-		a := attr.(*array.Array)
+	rules[ir.Constant] = func(s *simplifier, _ ir.Kind, attr ir.Attr, _ []*ir.Value) *ir.Value {
+		a := attr.(ir.Literal).Array
 		size := a.DType.Size()
 		if a.Rank() == 0 || a.Len() == 0 || !isSmall(a) || !bytes.Equal(a.Data[size:], a.Data[:len(a.Data)-size]) {
 			return nil
@@ -30,7 +30,9 @@ func init() {
 func isSmall(a *array.Array) bool { return a.Len() <= maxSmall }
 
 // constant emits a; if its elements are all the same, as a view of a scalar.
-func (s *simplifier) constant(a *array.Array) *ir.Value { return s.op(ir.Constant, a) }
+func (s *simplifier) constant(a *array.Array) *ir.Value {
+	return s.op(ir.Constant, ir.Literal{Array: a})
+}
 
 // integers emits an array of integers or Bools whose elements are all x.
 func (s *simplifier) integers(t array.Type, x int64) *ir.Value {
@@ -87,7 +89,7 @@ func isKnown(v *ir.Value) bool {
 
 func evaluate(op *ir.Op) *array.Array {
 	if op.Kind == ir.Constant {
-		return op.Attr.(*array.Array)
+		return op.Literal()
 	}
 	args := make([]*array.Array, len(op.Args))
 	for i, v := range op.Args {

@@ -8,8 +8,8 @@ import (
 )
 
 func init() {
-	rules[ir.DynamicSlice] = func(s *simplifier, _ ir.Kind, attr any, args []*ir.Value) *ir.Value {
-		return s.dynamicSlice(args[0], attr.([]int), args[1:])
+	rules[ir.DynamicSlice] = func(s *simplifier, _ ir.Kind, attr ir.Attr, args []*ir.Value) *ir.Value {
+		return s.dynamicSlice(args[0], attr.(ir.Shape), args[1:])
 	}
 	rules[ir.DynamicUpdateSlice] = simplifyUpdate
 	rules[ir.Gather] = simplifyGather
@@ -39,14 +39,14 @@ func (s *simplifier) dynamicSlice(x *ir.Value, sizes []int, starts []*ir.Value) 
 	if x.Is(ir.Iota) && x.DType.Is(array.Integer) && s.iotaFits(x) {
 		axis := x.Op.Attr.(ir.IotaSpec).Axis
 		if s.bounds(starts[axis]).within(0, int64(x.Shape[axis]-sizes[axis])) {
-			offset := s.splat(s.op(ir.Convert, x.DType, starts[axis]), sizes)
+			offset := s.splat(s.op(ir.Convert, ir.ElementType(x.DType), starts[axis]), sizes)
 			return s.op(ir.Add, nil, offset, s.op(ir.Iota, ir.IotaSpec{Type: offset.Type, Axis: axis}))
 		}
 	}
-	return s.keep(ir.DynamicSlice, sizes, slices.Concat([]*ir.Value{x}, starts)...)
+	return s.keep(ir.DynamicSlice, ir.Shape(sizes), slices.Concat([]*ir.Value{x}, starts)...)
 }
 
-func simplifyUpdate(s *simplifier, _ ir.Kind, _ any, args []*ir.Value) *ir.Value {
+func simplifyUpdate(s *simplifier, _ ir.Kind, _ ir.Attr, args []*ir.Value) *ir.Value {
 	x, update, starts := args[0], args[1], args[2:]
 	switch {
 	case isEmpty(update), update.Is(ir.DynamicSlice) && update.Op.Args[0] == x && slices.Equal(update.Op.Args[1:], starts):
@@ -75,7 +75,7 @@ func (s *simplifier) onlyWindow(ix ir.Indexing, indices *ir.Value, rank int) []*
 	return starts
 }
 
-func simplifyGather(s *simplifier, _ ir.Kind, attr any, args []*ir.Value) *ir.Value {
+func simplifyGather(s *simplifier, _ ir.Kind, attr ir.Attr, args []*ir.Value) *ir.Value {
 	x, indices, spec := args[0], args[1], attr.(ir.GatherSpec)
 	starts := s.onlyWindow(spec.Indexing, indices, x.Rank())
 	if starts == nil {

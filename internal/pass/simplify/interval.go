@@ -43,13 +43,16 @@ func (s *simplifier) bounds(v *ir.Value) interval { return s.of(v).bounds }
 // bound gives the interval of op's result as if its type had no limits. It tells nothing unless it fits that type.
 func (s *simplifier) bound(op *ir.Op) interval {
 	args := op.Args
+	if op.Kind.Has(ir.View) {
+		return s.bounds(args[0])
+	}
 	switch op.Kind {
 	case ir.Constant:
-		return literalBounds(op.Attr.(*array.Array))
+		return literalBounds(op.Literal())
 	case ir.Iota:
 		spec := op.Attr.(ir.IotaSpec)
 		return interval{0, int64(spec.Type.Shape[spec.Axis]) - 1}
-	case ir.Broadcast, ir.Reshape, ir.Transpose, ir.Reverse, ir.Slice, ir.DynamicSlice, ir.Gather, ir.Convert:
+	case ir.Convert:
 		return s.bounds(args[0])
 	case ir.Select:
 		return s.bounds(args[1]).union(s.bounds(args[2]))

@@ -151,12 +151,8 @@ func unrollable(body *ir.Region, trips int64) bool {
 		return false
 	}
 	return all(body.Ops, func(op *ir.Op) bool {
-		switch op.Kind {
-		case ir.Constant, ir.Iota, ir.Bitcast, ir.Broadcast, ir.Reshape, ir.Transpose, ir.Reverse, ir.Slice, ir.DynamicSlice:
-			return true
-		default:
-			return op.Kind.Elementwise()
-		}
+		isCheapView := op.Kind.Has(ir.View) && op.Kind != ir.Gather
+		return isCheapView || op.Kind.Elementwise() || op.Kind == ir.Constant || op.Kind == ir.Iota || op.Kind == ir.Bitcast
 	})
 }
 

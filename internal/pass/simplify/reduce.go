@@ -8,7 +8,7 @@ import (
 )
 
 func init() {
-	rules[ir.Cumulative] = func(_ *simplifier, _ ir.Kind, attr any, args []*ir.Value) *ir.Value {
+	rules[ir.Cumulative] = func(_ *simplifier, _ ir.Kind, attr ir.Attr, args []*ir.Value) *ir.Value {
 		if x := args[0]; x.Shape[attr.(ir.CumulativeSpec).Axis] == 1 {
 			return x
 		}
@@ -29,7 +29,7 @@ func (s *simplifier) reduce(old *ir.Op, args []*ir.Value, combiner *ir.Region) [
 	if monoid, ok := combiner.Monoid(); ok && x.Len() == array.Count(shape) {
 		return []*ir.Value{s.op(monoid, nil, s.splat(args[1], shape), s.reshape(x, shape))}
 	} else if monoid == ir.Add && ok && isSplatOf(args[1], 0) {
-		if product := s.contractedDot(x, old.Attr.([]int)); product != nil {
+		if product := s.contractedDot(x, old.Axes()); product != nil {
 			return []*ir.Value{product}
 		}
 	}

@@ -61,7 +61,7 @@ func parallelFor(b *ir.Builder, args values, body func(p values) values) values 
 	for _, x := range args {
 		params = append(params, array.Of(x.DType, x.Shape[1:]...))
 	}
-	return b.Emit(ir.ParallelFor, args[0].Shape[0], args, b.Region(params, body))
+	return b.Emit(ir.ParallelFor, ir.Lanes(args[0].Shape[0]), args, b.Region(params, body))
 }
 
 func TestGolden(t *testing.T) {
@@ -93,13 +93,13 @@ func TestSmallRules(t *testing.T) {
 		"slice dynamic_update_slice": func(b *ir.Builder, x, y, _, i *ir.Value) values {
 			first := b.Op(ir.DynamicUpdateSlice, nil, x, b.SliceAxis(y, 0, 0, 2), i)
 			second := b.Op(ir.DynamicUpdateSlice, nil, first, b.SliceAxis(y, 0, 2, 4), i)
-			return values{second, b.Op(ir.DynamicSlice, []int{2}, second, i)}
+			return values{second, b.Op(ir.DynamicSlice, ir.Shape{2}, second, i)}
 		},
 		"and broadcast_in_dim iota add": func(b *ir.Builder, _, _, _, i *ir.Value) values {
-			return values{b.Op(ir.DynamicSlice, []int{2}, b.Iota(array.Of(array.Int32, 99), 0), b.Apply(ir.And, i, b.Scalar(array.Int32, 7)))}
+			return values{b.Op(ir.DynamicSlice, ir.Shape{2}, b.Iota(array.Of(array.Int32, 99), 0), b.Apply(ir.And, i, b.Scalar(array.Int32, 7)))}
 		},
 		"iota dynamic_slice": func(b *ir.Builder, _, _, _, i *ir.Value) values {
-			return values{b.Op(ir.DynamicSlice, []int{2}, b.Iota(array.Of(array.Int32, 5), 0), i)}
+			return values{b.Op(ir.DynamicSlice, ir.Shape{2}, b.Iota(array.Of(array.Int32, 5), 0), i)}
 		},
 		"iota": func(b *ir.Builder, _, _, _, _ *ir.Value) values {
 			return values{b.Convert(b.Iota(array.Of(array.Int64, 99), 0), array.Uint8)}
@@ -197,19 +197,19 @@ func TestExtents(t *testing.T) {
 		return parallelFor(b, values{bound}, func(q values) values { return q[:1] })
 	}
 	t.Run("an unused one still bounds the lanes", func(t *testing.T) {
-		f := build(func(b *ir.Builder, p values) values { return lanes(b, b.Op(ir.Extent, 0, p...)) }, vector, index)
+		f := build(func(b *ir.Builder, p values) values { return lanes(b, b.Op(ir.Extent, ir.Axis(0), p...)) }, vector, index)
 		wantOutline(t, check(t, f), "extent parallel_for{}")
 	})
 	t.Run("one laid bare does not", func(t *testing.T) {
 		f := build(func(b *ir.Builder, p values) values {
-			return lanes(b, b.Apply(ir.Mul, b.Op(ir.Extent, 0, p...), b.Full(vector, 1)))
+			return lanes(b, b.Apply(ir.Mul, b.Op(ir.Extent, ir.Axis(0), p...), b.Full(vector, 1)))
 		}, vector, index)
 		wantOutline(t, check(t, f), "parallel_for{}")
 	})
 	t.Run("a dropped update is never selected from", func(t *testing.T) {
 		f := build(func(b *ir.Builder, p values) values {
 			ix := ir.Indexing{CollapsedAxes: []int{0}, IndexedAxes: []int{0}, VectorAxis: 1}
-			args := values{p[0], b.Reshape(p[1], 1), b.Op(ir.Extent, 0, p[2], p[1])}
+			args := values{p[0], b.Reshape(p[1], 1), b.Op(ir.Extent, ir.Axis(0), p[2], p[1])}
 			return b.Emit(ir.Scatter, ir.ScatterSpec{Indexing: ix}, args, b.Overwriter(array.Float32))
 		}, vector, index, array.Of(array.Float32, 1))
 		wantOutline(t, check(t, f), "reshape extent scatter{}")

@@ -66,13 +66,17 @@ func (s *simplifier) identify(v *ir.Value) uint64 {
 }
 
 // addAttr covers the attributes that often tell apart ops with the same operands.
-func (h *hasher) addAttr(attr any) {
+func (h *hasher) addAttr(attr ir.Attr) {
 	switch a := attr.(type) {
-	case int:
+	case ir.Axis:
 		h.add(uint64(a))
-	case array.DType:
+	case ir.ElementType:
 		h.add(uint64(a))
-	case []int:
+	case ir.AxisList:
+		h.addInts(a)
+	case ir.Permutation:
+		h.addInts(a)
+	case ir.Shape:
 		h.addInts(a)
 	case ir.Comparison:
 		h.add(uint64(a.Direction))
@@ -86,45 +90,48 @@ func (h *hasher) addAttr(attr any) {
 		h.addInts(a.Low, a.High, a.Interior)
 	case ir.DotSpec:
 		h.addInts(a.LeftBatch, a.RightBatch, a.LeftContract, a.RightContract)
-	case *array.Array:
-		h.addInts(a.Shape, []int{int(a.DType)})
-		if isSmall(a) {
-			h.add(maphash.Bytes(seed, a.Data))
-		} else {
-			h.add(maphash.Comparable(seed, &a.Data[0]))
-		}
+	case ir.Literal:
+		h.addArray(a.Array)
 	}
 }
 
-func commutes(op *ir.Op) bool { return isMonoid(op.Kind) && !op.Args[0].DType.Is(array.Complex) }
-
-func isMonoid(kind ir.Kind) bool {
-	switch kind {
-	case ir.Add, ir.Mul, ir.Max, ir.Min, ir.And, ir.Or, ir.Xor:
-		return true
-	default:
-		return false
+func (h *hasher) addArray(a *array.Array) {
+	h.addInts(a.Shape, []int{int(a.DType)})
+	if isSmall(a) {
+		h.add(maphash.Bytes(seed, a.Data))
+	} else {
+		h.add(maphash.Comparable(seed, &a.Data[0]))
 	}
 }
 
-func sameAttr(x, y any) bool {
+func commutes(op *ir.Op) bool { return op.Kind.Has(ir.Monoidal) && !op.Args[0].DType.Is(array.Complex) }
+
+func sameAttr(x, y ir.Attr) bool {
 	switch a := x.(type) {
-	case nil, int, array.DType, ir.Comparison, *ir.Host, *ir.Func:
+	case nil, ir.Axis, ir.Lanes, ir.ElementType, ir.Comparison, *ir.Host, *ir.Func:
 		return x == y
-	case []int:
-		return slices.Equal(a, y.([]int))
+	case ir.AxisList:
+		return slices.Equal(a, y.(ir.AxisList))
+	case ir.Permutation:
+		return slices.Equal(a, y.(ir.Permutation))
+	case ir.Shape:
+		return slices.Equal(a, y.(ir.Shape))
 	case ir.BroadcastSpec:
 		b := y.(ir.BroadcastSpec)
 		return slices.Equal(a.Shape, b.Shape) && slices.Equal(a.Axes, b.Axes)
-	case *array.Array:
-		b := y.(*array.Array)
-		if isSmall(a) {
-			return a.Equal(b.Type) && bytes.Equal(a.Data, b.Data)
-		}
-		return a.Equal(b.Type) && &a.Data[0] == &b.Data[0]
+	case ir.Literal:
+		return sameArray(a.Array, y.(ir.Literal).Array)
 	default:
 		return reflect.DeepEqual(x, y)
 	}
+}
+
+// sameArray compares small arrays by their elements, and large ones by their address.
+func sameArray(a, b *array.Array) bool {
+	if isSmall(a) {
+		return a.Equal(b.Type) && bytes.Equal(a.Data, b.Data)
+	}
+	return a.Equal(b.Type) && &a.Data[0] == &b.Data[0]
 }
 
 // sameOp reports whether two ops of one function compute the same.

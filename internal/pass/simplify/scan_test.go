@@ -40,7 +40,7 @@ func TestScannedProductsLeaveTheLoop(t *testing.T) {
 				if c.backward {
 					i = b.Apply(ir.Sub, b.Scalar(array.Int32, rows-1), i)
 				}
-				x := b.Reshape(b.Op(ir.DynamicSlice, []int{1, 3, width}, xs, i, zero, zero), 3, width)
+				x := b.Reshape(b.Op(ir.DynamicSlice, ir.Shape{1, 3, width}, xs, i, zero, zero), 3, width)
 				return []*ir.Value{b.Apply(ir.Add, product(x), product(state[0]))}
 			})...)
 

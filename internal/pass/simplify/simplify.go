@@ -24,7 +24,7 @@ type simplifier struct {
 }
 
 // A rule returns what replaces an op that has one result and no region, or nil to keep it.
-type rule func(s *simplifier, kind ir.Kind, attr any, args []*ir.Value) *ir.Value
+type rule func(s *simplifier, kind ir.Kind, attr ir.Attr, args []*ir.Value) *ir.Value
 
 // rules is filled by init functions, since rules refer back to it.
 var rules [256]rule
@@ -77,7 +77,7 @@ func (s *simplifier) visit(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Va
 func (s *simplifier) replace(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
 	switch op.Kind {
 	case ir.Call:
-		if callee := op.Attr.(*ir.Func); callee.Derivative == nil || !s.keepsDerivatives {
+		if callee := op.Callee(); callee.Derivative == nil || !s.keepsDerivatives {
 			return s.inline(callee, args)
 		}
 	case ir.While:
@@ -107,7 +107,7 @@ func (s *simplifier) replace(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.
 	case ir.Scatter:
 		results = s.scatter(op.Attr.(ir.ScatterSpec), args, regions[0])
 	case ir.Sort:
-		if args[0].Shape[op.Attr.(int)] == 1 {
+		if args[0].Shape[op.Axis()] == 1 {
 			results = args
 		}
 	}
@@ -117,7 +117,7 @@ func (s *simplifier) replace(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.
 	return s.emit(op.Kind, op.Attr, args, regions...)
 }
 
-func (s *simplifier) applyRule(kind ir.Kind, attr any, args []*ir.Value) *ir.Value {
+func (s *simplifier) applyRule(kind ir.Kind, attr ir.Attr, args []*ir.Value) *ir.Value {
 	if rule := rules[kind]; rule != nil {
 		return rule(s, kind, attr, args)
 	}
@@ -125,7 +125,7 @@ func (s *simplifier) applyRule(kind ir.Kind, attr any, args []*ir.Value) *ir.Val
 }
 
 // op emits, simplified, an op that has no region and one result, which is not empty.
-func (s *simplifier) op(kind ir.Kind, attr any, args ...*ir.Value) *ir.Value {
+func (s *simplifier) op(kind ir.Kind, attr ir.Attr, args ...*ir.Value) *ir.Value {
 	if v := s.applyRule(kind, attr, args); v != nil {
 		return v
 	}
@@ -133,12 +133,12 @@ func (s *simplifier) op(kind ir.Kind, attr any, args ...*ir.Value) *ir.Value {
 }
 
 // keep is op without the rules, for what is already in canonical form.
-func (s *simplifier) keep(kind ir.Kind, attr any, args ...*ir.Value) *ir.Value {
+func (s *simplifier) keep(kind ir.Kind, attr ir.Attr, args ...*ir.Value) *ir.Value {
 	return s.emit(kind, attr, args)[0]
 }
 
 // emit adds an op, unless an earlier one is the same or its results are constants.
-func (s *simplifier) emit(kind ir.Kind, attr any, args []*ir.Value, regions ...*ir.Region) []*ir.Value {
+func (s *simplifier) emit(kind ir.Kind, attr ir.Attr, args []*ir.Value, regions ...*ir.Region) []*ir.Value {
 	candidate := ir.Op{Kind: kind, Attr: attr, Args: args, Regions: regions}
 	hash := s.hash(&candidate)
 	if earlier := s.known[hash]; earlier != nil && s.visible(earlier.Results[0]) && sameOp(earlier, &candidate) {

@@ -8,7 +8,7 @@ import (
 )
 
 func init() {
-	rules[ir.Slice] = func(s *simplifier, _ ir.Kind, attr any, args []*ir.Value) *ir.Value {
+	rules[ir.Slice] = func(s *simplifier, _ ir.Kind, attr ir.Attr, args []*ir.Value) *ir.Value {
 		return s.slice(args[0], boxOf(attr.(ir.SliceSpec)))
 	}
 	rules[ir.Pad] = simplifyPad
@@ -90,7 +90,7 @@ func (s *simplifier) sliceSpread(source *ir.Value, axes []int, b box) *ir.Value 
 
 // sliceConcat takes a box that lies within one operand.
 func (s *simplifier) sliceConcat(concat *ir.Op, b box) *ir.Value {
-	axis, offset := concat.Attr.(int), 0
+	axis, offset := concat.Axis(), 0
 	for _, part := range concat.Args {
 		if b.start[axis] >= offset && b.limit(axis) <= offset+part.Shape[axis] {
 			b.start = ir.With(b.start, axis, b.start[axis]-offset)
@@ -120,7 +120,7 @@ func (s *simplifier) slicePad(pad *ir.Op, b box) *ir.Value {
 	return s.slice(x, inner)
 }
 
-func simplifyPad(s *simplifier, _ ir.Kind, attr any, args []*ir.Value) *ir.Value {
+func simplifyPad(s *simplifier, _ ir.Kind, attr ir.Attr, args []*ir.Value) *ir.Value {
 	x, fill, spec := args[0], args[1], attr.(ir.PadSpec)
 	start, shape := make([]int, x.Rank()), make([]int, x.Rank())
 	crops, solid := true, true
@@ -150,8 +150,8 @@ func simplifyPad(s *simplifier, _ ir.Kind, attr any, args []*ir.Value) *ir.Value
 	return nil
 }
 
-func simplifyConcat(s *simplifier, _ ir.Kind, attr any, args []*ir.Value) *ir.Value {
-	axis := attr.(int)
+func simplifyConcat(s *simplifier, _ ir.Kind, attr ir.Attr, args []*ir.Value) *ir.Value {
+	axis := int(attr.(ir.Axis))
 	var parts []*ir.Value
 	length := 0
 	for _, x := range args {
@@ -172,7 +172,7 @@ func simplifyConcat(s *simplifier, _ ir.Kind, attr any, args []*ir.Value) *ir.Va
 	if scalar := repeated(parts[0]); scalar != nil && all(parts, func(v *ir.Value) bool { return repeated(v) == scalar }) {
 		return s.splat(scalar, ir.With(parts[0].Shape, axis, length))
 	}
-	return s.keep(ir.Concat, axis, parts...)
+	return s.keep(ir.Concat, ir.Axis(axis), parts...)
 }
 
 // adjacent reports whether x and y are slices of one array, and y continues x along the axis.

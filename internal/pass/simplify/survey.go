@@ -32,7 +32,7 @@ func (s *simplifier) survey(f *ir.Func) *survey {
 		found.ops++
 		found.undefined = found.undefined || op.Kind == ir.Compact || isUnfilledExtent(op)
 		if op.Kind == ir.Call {
-			callee := s.survey(op.Attr.(*ir.Func))
+			callee := s.survey(op.Callee())
 			found.undefined = found.undefined || callee.undefined
 			if found.ops += callee.ops; found.ops > limit.Ops {
 				panic(op.Fault(fault.ErrLimit, "%s has more than %d ops once its calls are inlined", f.Name, limit.Ops))
@@ -47,5 +47,5 @@ func isUnfilledExtent(op *ir.Op) bool { return op.Kind == ir.Extent && len(op.Ar
 
 // boundsLanes reports whether v, as an operand of a ParallelFor, says how many lanes run.
 func boundsLanes(v *ir.Value) bool {
-	return v.Op != nil && isUnfilledExtent(v.Op) && v.Op.Attr.(int) == 0
+	return v.Op != nil && isUnfilledExtent(v.Op) && v.Op.Axis() == 0
 }

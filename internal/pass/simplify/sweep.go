@@ -37,7 +37,7 @@ func (w *sweeper) prepare(r *ir.Region, owner *ir.Op) (hasEffects bool) {
 		w.owner[p.ID] = owner
 	}
 	for _, op := range r.Ops {
-		mustRun := op.Kind.HasEffects()
+		mustRun := op.Kind.Has(ir.Effectful)
 		for _, inner := range op.Regions {
 			mustRun = w.prepare(inner, op) || mustRun
 		}
@@ -60,7 +60,7 @@ func (w *sweeper) need(values ...*ir.Value) {
 
 // run marks what op needs whichever of its results are used.
 func (w *sweeper) run(op *ir.Op) {
-	if len(op.Regions) > 0 || op.Kind.HasEffects() {
+	if len(op.Regions) > 0 || op.Kind.Has(ir.Effectful) {
 		if w.running[op] {
 			return
 		}

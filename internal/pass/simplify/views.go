@@ -20,21 +20,21 @@ import (
 const dropped = -1
 
 func init() {
-	spreads := func(s *simplifier, kind ir.Kind, attr any, args []*ir.Value) *ir.Value {
+	spreads := func(s *simplifier, kind ir.Kind, attr ir.Attr, args []*ir.Value) *ir.Value {
 		x := args[0]
 		var shape []int
 		if kind == ir.Broadcast {
 			shape = attr.(ir.BroadcastSpec).Shape
 		} else {
-			shape = ir.Pick(x.Shape, attr.([]int))
+			shape = ir.Pick(x.Shape, attr.(ir.Permutation))
 		}
 		return s.spread(x, shape, spreadAxes(kind, attr, x))
 	}
 	rules[ir.Broadcast], rules[ir.Transpose] = spreads, spreads
-	rules[ir.Reshape] = func(s *simplifier, _ ir.Kind, attr any, args []*ir.Value) *ir.Value {
-		return s.reshape(args[0], attr.([]int))
+	rules[ir.Reshape] = func(s *simplifier, _ ir.Kind, attr ir.Attr, args []*ir.Value) *ir.Value {
+		return s.reshape(args[0], attr.(ir.Shape))
 	}
-	rules[ir.Iota] = func(s *simplifier, _ ir.Kind, attr any, _ []*ir.Value) *ir.Value {
+	rules[ir.Iota] = func(s *simplifier, _ ir.Kind, attr ir.Attr, _ []*ir.Value) *ir.Value {
 		if spec := attr.(ir.IotaSpec); spec.Type.Shape[spec.Axis] == 1 {
 			return s.zeros(spec.Type)
 		}
@@ -44,15 +44,15 @@ func init() {
 }
 
 // spreadAxes gives the result's axis for each of x's, or nil if the op is no spread.
-func spreadAxes(kind ir.Kind, attr any, x *ir.Value) []int {
+func spreadAxes(kind ir.Kind, attr ir.Attr, x *ir.Value) []int {
 	var axes []int
 	switch kind {
 	case ir.Broadcast:
 		axes = append([]int{}, attr.(ir.BroadcastSpec).Axes...)
 	case ir.Transpose:
-		axes = ir.Inverse(attr.([]int))
+		axes = ir.Inverse(attr.(ir.Permutation))
 	case ir.Reshape:
-		axes = keptAxes(x.Shape, attr.([]int))
+		axes = keptAxes(x.Shape, attr.(ir.Shape))
 	default:
 		return nil
 	}
@@ -137,7 +137,7 @@ func (s *simplifier) spread(x *ir.Value, shape, axes []int) *ir.Value {
 	units := ir.OtherAxes(len(shape), spanned)
 	if x.Rank() != len(shape) {
 		axes = append(units, spanned...)
-		return s.keep(ir.Transpose, ir.Inverse(axes), s.plainReshape(x, ir.Pick(shape, axes)))
+		return s.keep(ir.Transpose, ir.Permutation(ir.Inverse(axes)), s.plainReshape(x, ir.Pick(shape, axes)))
 	}
 	axes = slices.Clone(axes)
 	for i, axis := range axes {
@@ -149,7 +149,7 @@ func (s *simplifier) spread(x *ir.Value, shape, axes []int) *ir.Value {
 	if swapped := s.transposedDot(x, perm); swapped != nil {
 		return swapped
 	}
-	return s.keep(ir.Transpose, perm, x)
+	return s.keep(ir.Transpose, ir.Permutation(perm), x)
 }
 
 func (s *simplifier) plainReshape(x *ir.Value, shape []int) *ir.Value {
@@ -159,14 +159,14 @@ func (s *simplifier) plainReshape(x *ir.Value, shape []int) *ir.Value {
 	if slices.Equal(x.Shape, shape) {
 		return x
 	}
-	return s.keep(ir.Reshape, shape, x)
+	return s.keep(ir.Reshape, ir.Shape(shape), x)
 }
 
 func (s *simplifier) reshape(x *ir.Value, shape []int) *ir.Value {
 	if x.Is(ir.Reshape) {
 		x = x.Op.Args[0]
 	}
-	if axes := spreadAxes(ir.Reshape, shape, x); axes != nil {
+	if axes := spreadAxes(ir.Reshape, ir.Shape(shape), x); axes != nil {
 		return s.spread(x, shape, axes)
 	}
 	// Only the axes along which x varies need to survive.
@@ -180,7 +180,7 @@ func (s *simplifier) reshape(x *ir.Value, shape []int) *ir.Value {
 			return s.spread(x.Op.Args[0], shape, axes)
 		}
 	}
-	return s.keep(ir.Reshape, shape, x)
+	return s.keep(ir.Reshape, ir.Shape(shape), x)
 }
 
 // variesAlong reports whether v may differ along an axis.
@@ -206,16 +206,16 @@ func repeated(v *ir.Value) *ir.Value {
 	return v
 }
 
-func simplifyReverse(s *simplifier, _ ir.Kind, attr any, args []*ir.Value) *ir.Value {
+func simplifyReverse(s *simplifier, _ ir.Kind, attr ir.Attr, args []*ir.Value) *ir.Value {
 	x, first := args[0], []int(nil)
 	if x.Is(ir.Reverse) {
-		x, first = x.Op.Args[0], x.Op.Attr.([]int)
+		x, first = x.Op.Args[0], x.Op.Axes()
 	}
 	axes := slices.DeleteFunc(ir.Axes(x.Rank()), func(axis int) bool {
-		return slices.Contains(first, axis) == slices.Contains(attr.([]int), axis) || !variesAlong(x, axis)
+		return slices.Contains(first, axis) == slices.Contains(attr.(ir.AxisList), axis) || !variesAlong(x, axis)
 	})
 	if len(axes) == 0 {
 		return x
 	}
-	return s.keep(ir.Reverse, axes, x)
+	return s.keep(ir.Reverse, ir.AxisList(axes), x)
 }

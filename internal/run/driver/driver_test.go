@@ -81,7 +81,7 @@ func layers() (*ir.Func, []*array.Array) {
 		y := b.Apply(ir.Exp, b.Apply(ir.Sin, b.Op(ir.Dot, ir.DotSpec{LeftContract: []int{1}, RightContract: []int{0}}, s[0], s[0])))
 		return []*ir.Value{b.Apply(ir.Log, b.Apply(ir.Div, y, b.Broadcast(b.Reduce(ir.Add, y, 1), y.Shape, []int{0})))}
 	})[0]
-	return b.Finish("layers", x, b.Reduce(ir.Add, x, 0), b.Reduce(ir.Add, x, 0, 1), b.Emit(ir.TopK, 5, []*ir.Value{x})[1]), []*array.Array{input}
+	return b.Finish("layers", x, b.Reduce(ir.Add, x, 0), b.Reduce(ir.Add, x, 0, 1), b.Emit(ir.TopK, ir.TopKSpec{K: 5}, []*ir.Value{x})[1]), []*array.Array{input}
 }
 
 func TestResultsDoNotDependOnThreads(t *testing.T) {
@@ -148,7 +148,7 @@ func endless(t *testing.T) (c caller, starts *array.Array) {
 				return []*ir.Value{b.Apply(ir.Sub, s[0], b.Full(scalar, 2)), b.Apply(ir.Add, s[1], s[0])}
 			})[1:]
 	})
-	f := b.Finish("endless", b.Emit(ir.ParallelFor, starts.Len(), xs, lane)...)
+	f := b.Finish("endless", b.Emit(ir.ParallelFor, ir.Lanes(starts.Len()), xs, lane)...)
 	return compile(t, f, []*array.Array{starts}, 7), starts
 }
 

@@ -166,7 +166,7 @@ func (g *generator) mapOf(n int) []value {
 		return results
 	})
 	g.room = room
-	return rebind(results, g.Emit(ir.ParallelFor, lanes, handles(operands), body))
+	return rebind(results, g.Emit(ir.ParallelFor, ir.Lanes(lanes), handles(operands), body))
 }
 
 // acrossLanes emits a sum over the innermost map's lanes, or what depends on their order and on which are present.
@@ -189,7 +189,7 @@ func (g *generator) acrossLanes() value {
 	return x.with(g.Reshape(g.SliceAxis(results[1], 0, row, row+1), x.Shape...))
 }
 
-var forgiven = &ir.Host{Name: "check", Fails: true, Run: func(context.Context, []*array.Array, []*array.Array) error { return nil }}
+var forgiven = &ir.Host{Name: "check", Role: ir.RoleCheck, Run: func(context.Context, []*array.Array, []*array.Array) error { return nil }}
 
 func (g *generator) check() {
 	fails := g.Compare(ir.EQ, g.scalarOp(ir.And, g.varying(), 3), g.Scalar(array.Int32, 1))

@@ -111,9 +111,9 @@ func (g *generator) conversion() value {
 		return g.convert(x, g.dtype(array.Any))
 	}
 	to := g.dtype(array.Integer)
-	bits := g.Op(ir.Bitcast, narrowest(x.DType, to), g.plainZeros(x).Value)
+	bits := g.Op(ir.Bitcast, ir.ElementType(narrowest(x.DType, to)), g.plainZeros(x).Value)
 	if g.chance(2) {
-		return x.with(g.Op(ir.Bitcast, x.DType, bits))
+		return x.with(g.Op(ir.Bitcast, ir.ElementType(x.DType), bits))
 	}
 	return value{Value: bits}
 }

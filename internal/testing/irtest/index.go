@@ -33,7 +33,7 @@ func (g *generator) starts(shape, sizes []int) []*ir.Value {
 func (g *generator) dynamicSlice() value {
 	x := g.pick(need{class: array.Any, minRank: 1, large: true})
 	sizes := g.window(x.Shape)
-	return x.with(g.Op(ir.DynamicSlice, sizes, append([]*ir.Value{x.Value}, g.starts(x.Shape, sizes)...)...))
+	return x.with(g.Op(ir.DynamicSlice, ir.Shape(sizes), append([]*ir.Value{x.Value}, g.starts(x.Shape, sizes)...)...))
 }
 
 // update returns a value within x's span.

@@ -59,7 +59,7 @@ func (g *generator) reduce() value {
 		return value{g.Reduce(kind, x.Value, axes...), s}
 	}
 	args := []*ir.Value{x.Value, g.update(x, nil)}
-	return value{g.Emit(ir.Reduce, axes, args, g.Combiner(kind, x.DType))[0], s}
+	return value{g.Emit(ir.Reduce, ir.AxisList(axes), args, g.Combiner(kind, x.DType))[0], s}
 }
 
 // argReduce gives the extreme elements and their first positions, as JAX's argmax does.
@@ -74,7 +74,7 @@ func (g *generator) argReduce() []value {
 		first := g.Apply(ir.Or, g.Compare(direction, p[0], p[2]), tie)
 		return []*ir.Value{g.Apply(ir.Select, first, p[0], p[2]), g.Apply(ir.Select, first, p[1], p[3])}
 	})
-	results := g.Emit(ir.Reduce, axes, []*ir.Value{x.Value, positions, g.update(x, nil), g.Scalar(array.Int32, 0)}, combiner)
+	results := g.Emit(ir.Reduce, ir.AxisList(axes), []*ir.Value{x.Value, positions, g.update(x, nil), g.Scalar(array.Int32, 0)}, combiner)
 	return []value{x.with(results[0]), {Value: results[1]}}
 }
 
@@ -166,7 +166,7 @@ func (g *generator) sort() []value {
 		}
 		return []*ir.Value{before}
 	})
-	return rebind(operands, g.Emit(ir.Sort, axis, handles(operands), comparator))
+	return rebind(operands, g.Emit(ir.Sort, ir.Axis(axis), handles(operands), comparator))
 }
 
 // rebind gives handles the spans of values.
@@ -181,6 +181,6 @@ func rebind(values []value, handles []*ir.Value) []value {
 func (g *generator) topK() []value {
 	x := g.plainZeros(g.pick(need{class: array.Integer | array.Float, exact: true, minRank: 1}))
 	n := x.Shape[x.Rank()-1]
-	results := g.Emit(ir.TopK, min(n, g.dim(n)), []*ir.Value{x.Value})
+	results := g.Emit(ir.TopK, ir.TopKSpec{K: min(n, g.dim(n))}, []*ir.Value{x.Value})
 	return []value{x.with(results[0]), {Value: results[1]}}
 }

@@ -13,11 +13,11 @@ func (g *generator) view() value {
 	case 0, 1:
 		return g.broadcast(x)
 	case 2, 3:
-		return x.with(g.Op(ir.Reshape, g.factors(x.Len()), x.Value))
+		return x.with(g.Op(ir.Reshape, ir.Shape(g.factors(x.Len())), x.Value))
 	case 4, 5, 6:
-		return x.with(g.Op(ir.Transpose, g.rand.Perm(x.Rank()), x.Value))
+		return x.with(g.Op(ir.Transpose, ir.Permutation(g.rand.Perm(x.Rank())), x.Value))
 	case 7:
-		return x.with(g.Op(ir.Reverse, g.subset(x.Rank()), x.Value))
+		return x.with(g.Op(ir.Reverse, ir.AxisList(g.subset(x.Rank())), x.Value))
 	case 8:
 		return g.iota(x)
 	default:

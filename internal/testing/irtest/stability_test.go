@@ -17,7 +17,7 @@ var seeds = flag.Uint64("seeds", 150, "random programs of each kind")
 // so is all arithmetic that has to round, and its zeros have the other sign.
 func perturb(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
 	if op.Kind == ir.Call {
-		return r.Emit(ir.Call, ir.Rewrite(op.Attr.(*ir.Func), perturb), args)
+		return r.Emit(ir.Call, ir.Rewrite(op.Callee(), perturb), args)
 	}
 	results := r.Copy(op, args)
 	if len(results) != 1 || !results[0].DType.Is(array.Float) {

@@ -55,25 +55,25 @@ func pick[T any](condition bool, then, otherwise T) T {
 func attributes(op *ir.Op) []string {
 	switch op.Kind {
 	case ir.Reduce:
-		return []string{integers("dimensions", op.Attr.([]int))}
+		return []string{integers("dimensions", op.Axes())}
 	case ir.ReduceWindow, ir.SelectAndScatter:
 		w := op.Attr.(ir.Window)
 		return append(window(w, "base_dilations", "window_dilations"), integers("window_dimensions", w.Size))
 	case ir.Sort:
-		return []string{integer("dimension", op.Attr.(int)), flag("is_stable", true)}
+		return []string{integer("dimension", op.Axis()), flag("is_stable", true)}
 	case ir.Extent:
-		return []string{integer("dimension", op.Attr.(int))}
+		return []string{integer("dimension", op.Axis())}
 	case ir.ParallelFor:
-		return []string{integer("lanes", op.Attr.(int))}
+		return []string{integer("lanes", op.Lanes())}
 	case ir.Replicate:
 		return []string{integer("replicas", op.Attr.(ir.ReplicateSpec).Replicas())}
 	case ir.Cholesky:
-		return []string{flag("lower", op.Attr.(bool))}
+		return []string{flag("lower", op.Attr.(ir.CholeskySpec).Lower)}
 	}
 	return specAttributes(op.Attr)
 }
 
-func specAttributes(attr any) []string {
+func specAttributes(attr ir.Attr) []string {
 	switch spec := attr.(type) {
 	case ir.GatherSpec:
 		return []string{"dimension_numbers = #stablehlo.gather" + indexing(spec.Indexing, syntax.GatherNames), integers("slice_sizes", spec.Sizes)}

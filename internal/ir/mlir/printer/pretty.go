@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/mlir/syntax"
 )
@@ -15,11 +14,11 @@ func (p *printer) pretty(op *ir.Op) bool {
 	name, args := syntax.OpName(op.Kind), join(op.Args, p.name)
 	switch op.Kind {
 	case ir.Constant:
-		p.printf("%s %s", name, p.constant(op.Attr.(*array.Array)))
+		p.printf("%s %s", name, p.constant(op.Literal()))
 	case ir.Iota:
 		p.printf("%s dim = %d : %s", name, op.Attr.(ir.IotaSpec).Axis, types(op.Results))
 	case ir.Call:
-		p.printf("%s %s(%s) : %s", name, p.symbol(op.Attr.(*ir.Func)), args, signature(op))
+		p.printf("%s %s(%s) : %s", name, p.symbol(op.Callee()), args, signature(op))
 	case ir.Compare:
 		comparison := op.Attr.(ir.Comparison)
 		if comparison.TotalOrder {
@@ -27,7 +26,7 @@ func (p *printer) pretty(op *ir.Op) bool {
 		}
 		p.printf("%s %v, %s : %s", name, comparison.Direction, args, signature(op))
 	case ir.TopK:
-		p.printf("%s(%s, k = %d) : %s -> (%s)", name, args, op.Attr, types(op.Args), types(op.Results))
+		p.printf("%s(%s, k = %d) : %s -> (%s)", name, args, op.Attr.(ir.TopKSpec).K, types(op.Args), types(op.Results))
 	default:
 		suffix, ok := keywords(op)
 		if p.wantsHighest(op) {
@@ -54,12 +53,14 @@ func keywords(op *ir.Op) (string, bool) {
 	switch op.Kind {
 	case ir.Reshape, ir.Bitcast, ir.DynamicUpdateSlice:
 		return "", true
-	case ir.Transpose, ir.Reverse:
-		return ", dims = " + list(op.Attr.([]int)), true
+	case ir.Transpose:
+		return ", dims = " + list(op.Permutation()), true
+	case ir.Reverse:
+		return ", dims = " + list(op.Axes()), true
 	case ir.DynamicSlice:
-		return ", sizes = " + list(op.Attr.([]int)), true
+		return ", sizes = " + list(op.Attr.(ir.Shape)), true
 	case ir.Concat:
-		return fmt.Sprintf(", dim = %d", op.Attr), true
+		return fmt.Sprintf(", dim = %d", op.Axis()), true
 	}
 	switch attr := op.Attr.(type) {
 	case ir.Precision:

@@ -166,7 +166,7 @@ func (p *printer) op(op *ir.Op) {
 		}
 		p.printf("%s:%d = ", group, len(op.Results))
 	}
-	if op.Attr == any(ReplicaID) {
+	if op.HasRole(ir.RoleReplicaID) {
 		p.printf("stablehlo.replica_id : %s", types(op.Results))
 	} else if !p.pretty(op) {
 		p.generic(op)

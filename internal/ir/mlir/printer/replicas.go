@@ -9,9 +9,6 @@ import (
 	"github.com/weft/weft/internal/ir/mlir/syntax"
 )
 
-// ReplicaID stands for stablehlo.replica_id, which the IR has as a parameter of Replicate's region.
-var ReplicaID = &ir.Host{Name: "replica_id", Results: []array.Type{array.Of(array.Uint32)}}
-
 func (o Options) moduleAttributes() string {
 	if o.Replicas <= 1 {
 		return ""

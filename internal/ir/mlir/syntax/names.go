@@ -4,13 +4,12 @@ import "github.com/weft/weft/internal/ir"
 
 // OpName is the name of an IR op in MLIR: StableHLO's or CHLO's, or else weft's own.
 func OpName(kind ir.Kind) string {
-	switch kind {
-	case ir.Asin, ir.Acos, ir.Atan, ir.Sinh, ir.Cosh, ir.Asinh, ir.Acosh, ir.Atanh, ir.Erf, ir.Erfc, ir.ErfInv,
-		ir.Lgamma, ir.Digamma, ir.BesselI1e, ir.NextAfter, ir.Zeta, ir.Polygamma, ir.TopK:
+	switch {
+	case kind.Has(ir.InCHLO):
 		return "chlo." + kind.String()
-	case ir.Cumulative, ir.ParallelFor, ir.Extent, ir.Compact, ir.Linalg, ir.HostCall, ir.AcrossLanes, ir.Replicate, ir.Collective:
+	case kind.Has(ir.Nonstandard):
 		return "weft." + kind.String()
-	case ir.Call:
+	case kind == ir.Call:
 		return "func.call"
 	default:
 		return "stablehlo." + kind.String()

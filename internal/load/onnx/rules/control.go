@@ -123,7 +123,7 @@ func (s scanner) run(c *dataflow.Context, args []*ir.Value) []*ir.Value {
 		if direction == 0 {
 			return x
 		}
-		return c.Op(ir.Reverse, []int{0}, x)
+		return c.Op(ir.Reverse, ir.AxisList{0}, x)
 	}
 	xs := slices.Clone(args[s.carried:])
 	for k, x := range xs {

@@ -3,6 +3,7 @@ package rules
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/dataflow"
@@ -93,13 +94,13 @@ func spread(c *dataflow.Context, x, kernel *ir.Value, w ir.Window, groups int) *
 			gaps := ir.PadSpec{Low: none, High: none, Interior: ir.With(none, 2+i, w.Dilation[i]-1)}
 			kernel, inner.Dilation[i] = c.Op(ir.Pad, gaps, kernel, c.Scalar(kernel.DType, 0)), 1
 		}
-		size := ceilDiv(kernel.Shape[2+i], stride)
+		size := arith.CeilDiv(kernel.Shape[2+i], stride)
 		kernel = padTo(c, kernel, 2+i, size*stride, 0)
 		inner.Size, inner.Low = append(inner.Size, size), append(inner.Low, (size-1)*inner.Dilation[i])
 		taps, phases, split = append(taps, len(split)), append(phases, len(split)+1), append(split, size, stride)
 	}
 	inner.High = inner.Low
-	kernel = c.Op(ir.Reverse, taps, c.Reshape(kernel, split...))
+	kernel = c.Op(ir.Reverse, ir.AxisList(taps), c.Reshape(kernel, split...))
 	kernel = c.Transpose(kernel, slices.Concat([]int{0}, phases, []int{2, 1}, taps)...)
 	kernel = c.Reshape(kernel, slices.Concat([]int{groups * array.Count(w.Stride) * out, in}, inner.Size)...)
 

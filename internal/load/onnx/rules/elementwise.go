@@ -188,7 +188,7 @@ func bitCast(n *node) dataflow.Lowering {
 		if x.DType == array.Bool || to == array.Bool {
 			c.Return(c.Convert(x, to))
 		} else {
-			c.Return(c.Op(ir.Bitcast, to, x))
+			c.Return(c.Op(ir.Bitcast, ir.ElementType(to), x))
 		}
 	}
 }

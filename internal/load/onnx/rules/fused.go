@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/dataflow"
@@ -150,7 +151,7 @@ func matMulNBits(n *node) dataflow.Lowering {
 		refuse("g_idx")
 	}
 	return func(c *dataflow.Context) {
-		x, blocks := wide(c, c.In(0)), ceilDiv(terms, block)
+		x, blocks := wide(c, c.In(0)), arith.CeilDiv(terms, block)
 		require(x.Rank() > 0, "needs a vector or matrices")
 		zero := c.Optional(3)
 		switch {

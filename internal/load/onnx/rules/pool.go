@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/dataflow"
@@ -37,7 +38,7 @@ func pooling(n *node) func(x *ir.Value) (w ir.Window, overhang []int) {
 		for i, dim := range x.Shape[2:] {
 			space, stride := room(w, i, dim), w.Stride[i]
 			// A last window that does not fit is kept if it starts inside the input.
-			if last := ceilDiv(space, stride) * stride; ceil && space > -stride && last < w.Low[i]+dim {
+			if last := arith.CeilDiv(space, stride) * stride; ceil && space > -stride && last < w.Low[i]+dim {
 				overhang[i] = last - space
 				w.High[i] += overhang[i]
 			}
@@ -99,7 +100,7 @@ func averagePool(n *node) dataflow.Lowering {
 			counts := make([]float64, tabled(float64(sums.Shape[axis])))
 			for i := range counts {
 				start, gap := i*w.Stride[axis], w.Dilation[axis]
-				counts[i] = float64(max(min(ceilDiv(max(end-start, 0), gap), w.Size[axis])-ceilDiv(max(first-start, 0), gap), 1))
+				counts[i] = float64(max(min(arith.CeilDiv(max(end-start, 0), gap), w.Size[axis])-arith.CeilDiv(max(first-start, 0), gap), 1))
 			}
 			terms = c.Do(ir.Mul, c.ExpandDims(terms, -1), c.Constant(arrayOf(x.DType, counts)))
 		}

@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
@@ -48,7 +49,7 @@ func granularity(n *node) func(c *dataflow.Context, p, x *ir.Value) *ir.Value {
 		}
 		axis := compose.Axis(axis, x.Rank())
 		block := min(block, max(x.Shape[axis], 1))
-		shaped(p, "a scale or zero point", ir.With(x.Shape, axis, ceilDiv(x.Shape[axis], block))...)
+		shaped(p, "a scale or zero point", ir.With(x.Shape, axis, arith.CeilDiv(x.Shape[axis], block))...)
 		return c.SliceAxis(c.Stretch(p, axis, block), axis, 0, x.Shape[axis])
 	}
 }
@@ -132,7 +133,7 @@ func sumInFloats(c *dataflow.Context, x *ir.Value, xAxis int, y *ir.Value, yAxis
 	if length <= most {
 		return c.Convert(product(c.Convert(x, array.Float32), c.Convert(y, array.Float32)), array.Int32)
 	}
-	for start, size := 0, ceilDiv(length, ceilDiv(length, most)); start < length; start += size {
+	for start, size := 0, arith.CeilDiv(length, arith.CeilDiv(length, most)); start < length; start += size {
 		end := min(start+size, length)
 		run := sumInFloats(c, c.SliceAxis(x, xAxis, start, end), xAxis, c.SliceAxis(y, yAxis, start, end), yAxis, most, product)
 		total = onto(c, ir.Add, run, total)

@@ -113,7 +113,7 @@ func arg(monoid ir.Kind) rule {
 			x := c.In(0)
 			axis := compose.Axis(axis, x.Rank())
 			if last {
-				x = c.Op(ir.Reverse, []int{axis}, x)
+				x = c.Op(ir.Reverse, ir.AxisList{axis}, x)
 			}
 			at := c.Convert(c.Arg(monoid, x, axis), array.Int64)
 			if last {
@@ -161,7 +161,7 @@ func topK(n *node) dataflow.Lowering {
 		if x.DType.Is(array.Float) { // the two zeros tie
 			key = unless(c, is(c, key, ir.NE, 0), key, 0)
 		}
-		at := c.MoveAxis(c.Emit(ir.TopK, k[0], []*ir.Value{key})[1], last, axis)
+		at := c.MoveAxis(c.Emit(ir.TopK, ir.TopKSpec{K: k[0]}, []*ir.Value{key})[1], last, axis)
 		c.Return(takeElements(c, x, axis, at), c.Convert(at, array.Int64))
 	}
 }

@@ -3,6 +3,7 @@ package rules
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
@@ -107,7 +108,7 @@ func split(n *node) dataflow.Lowering {
 		if length := x.Shape[axis]; len(sizes) == 0 {
 			require(uneven || length%parts == 0, "a length of %d does not divide into %d parts", length, parts)
 			for i := range parts {
-				size := ceilDiv(length, parts)
+				size := arith.CeilDiv(length, parts)
 				sizes = append(sizes, min(max(length-i*size, 0), size))
 			}
 		}

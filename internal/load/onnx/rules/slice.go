@@ -52,7 +52,7 @@ func slice(n *node) dataflow.Lowering {
 			spec.Start[axis], spec.Limit[axis], spec.Stride[axis] = start, max(start, end), max(min(step, length), 1)
 		}
 		if len(reversed) > 0 {
-			x = c.Op(ir.Reverse, reversed, x)
+			x = c.Op(ir.Reverse, ir.AxisList(reversed), x)
 		}
 		c.Return(c.Op(ir.Slice, spec, x))
 	}

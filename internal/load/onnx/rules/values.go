@@ -146,8 +146,6 @@ func padTo(c *dataflow.Context, x *ir.Value, axis, length int, fill float64) *ir
 	return c.PadAxis(x, axis, 0, length-x.Shape[axis], c.Scalar(x.DType, fill))
 }
 
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
-
 // checkRange makes the call fail unless all of x is from least to most. It reports whether x may be negative.
 func checkRange(c *dataflow.Context, what string, x *ir.Value, least, most int) (negative bool) {
 	compose.Require(x.DType, array.Signed)

@@ -193,7 +193,7 @@ func (s *site) combined(p ir.Pattern, x *ir.Value) *ir.Value {
 		}
 		return sum
 	})
-	return s.Reshape(s.Emit(ir.ParallelFor, elements, []*ir.Value{s.Transpose(s.Reshape(terms, n, elements), 1, 0)}, fold)[0], shape...)
+	return s.Reshape(s.Emit(ir.ParallelFor, ir.Lanes(elements), []*ir.Value{s.Transpose(s.Reshape(terms, n, elements), 1, 0)}, fold)[0], shape...)
 }
 
 func permute(s *site, x *ir.Value) *ir.Value {

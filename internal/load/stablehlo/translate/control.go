@@ -14,7 +14,7 @@ func init() {
 	rules["stablehlo.case"] = rule{operands: 1, regions: variadic, emit: branchOnIndex}
 	rules["stablehlo.map"] = rule{operands: variadic, regions: 1, emit: mapElements}
 	rules["weft.parallel_for"] = rule{operands: variadic, regions: 1, emit: func(s *site) []*ir.Value {
-		return s.Emit(ir.ParallelFor, s.op.Int("lanes"), s.args, s.region(0, syntax.Leaves(s.op.Regions[0].Params)))
+		return s.Emit(ir.ParallelFor, ir.Lanes(s.op.Int("lanes")), s.args, s.region(0, syntax.Leaves(s.op.Regions[0].Params)))
 	}}
 	rules["stablehlo.get_tuple_element"] = rule{operands: variadic, emit: tupleElement}
 	rules["sdy.sharding_group"] = rule{operands: 1, emit: func(*site) []*ir.Value { return nil }}
@@ -111,7 +111,7 @@ func mapElements(s *site) []*ir.Value {
 	params := append([]array.Type{array.Of(array.Int32)}, s.scalarParams(s.op.Regions[0])...)
 	body := s.Region(params, func(p []*ir.Value) []*ir.Value { return s.inline(s.op, s.op.Regions[0], p[1:]) })
 	var results []*ir.Value
-	for _, stacked := range s.Emit(ir.ParallelFor, lanes, flat, body) {
+	for _, stacked := range s.Emit(ir.ParallelFor, ir.Lanes(lanes), flat, body) {
 		results = append(results, s.Reshape(stacked, shape...))
 	}
 	return results

@@ -39,7 +39,7 @@ func init() {
 		"stablehlo.real_dynamic_slice": single(4, dynamicSlice),
 		"@shape_assertion":             {operands: variadic, emit: assertShape},
 		"@stablehlo.dynamic_top_k": {operands: 2, emit: func(s *site) []*ir.Value {
-			return s.Emit(ir.TopK, s.knownScalar(s.args[1]), s.args[:1])
+			return s.Emit(ir.TopK, ir.TopKSpec{K: s.knownScalar(s.args[1])}, s.args[:1])
 		}},
 		// The results' shapes tell k, its last operand, which halving the count leaves out.
 		"@stablehlo.dynamic_approx_top_k":  {operands: variadic, emit: sortAndCut, callee: "called_computations"},
@@ -79,7 +79,7 @@ func dynamicSlice(s *site) *ir.Value {
 	for axis := range sizes {
 		args = append(args, s.Reshape(s.SliceAxis(start, s.axis(start, 0), axis, axis+1)))
 	}
-	return s.Op(ir.DynamicSlice, sizes, args...)
+	return s.Op(ir.DynamicSlice, ir.Shape(sizes), args...)
 }
 
 func dynamicReduceWindow(s *site) []*ir.Value {

@@ -20,7 +20,7 @@ func init() {
 	rules["stablehlo.compare"] = single(2, compare)
 	rules["stablehlo.select"] = single(3, func(s *site) *ir.Value { return s.Apply(ir.Select, s.spreadScalars(s.args[1].Shape)...) })
 	rules["stablehlo.clamp"] = single(3, func(s *site) *ir.Value { return s.Apply(ir.Clamp, s.spreadScalars(s.args[1].Shape)...) })
-	rules["stablehlo.convert"] = single(1, func(s *site) *ir.Value { return s.Op(ir.Convert, s.declared(0).DType, s.args...) })
+	rules["stablehlo.convert"] = single(1, func(s *site) *ir.Value { return s.Op(ir.Convert, ir.ElementType(s.declared(0).DType), s.args...) })
 	rules["stablehlo.reduce_precision"] = single(1, func(s *site) *ir.Value {
 		return s.Op(ir.ReducePrecision, ir.Precision{ExponentBits: s.op.Int("exponent_bits"), MantissaBits: s.op.Int("mantissa_bits")}, s.args...)
 	})

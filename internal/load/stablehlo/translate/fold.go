@@ -47,7 +47,7 @@ func (t *translator) sources(v *ir.Value) []*ir.Value {
 
 // isCheap reports whether op is sure to take little time and to have no effects.
 func isCheap(op *ir.Op) bool {
-	if op == nil || op.Kind.HasEffects() || slices.ContainsFunc(op.Results, func(v *ir.Value) bool { return v.Len() > maxFolded }) {
+	if op == nil || op.Kind.Has(ir.Effectful) || slices.ContainsFunc(op.Results, func(v *ir.Value) bool { return v.Len() > maxFolded }) {
 		return false
 	}
 	if op.Kind == ir.Reduce {

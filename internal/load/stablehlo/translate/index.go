@@ -8,10 +8,10 @@ import (
 )
 
 func init() {
-	primitive(ir.DynamicSlice, variadic, func(s *site) any { return s.op.Ints("slice_sizes") })
-	primitive(ir.DynamicUpdateSlice, variadic, func(*site) any { return nil })
-	primitive(ir.Compact, 2, func(*site) any { return nil })
-	primitive(ir.Gather, 2, func(s *site) any {
+	primitive(ir.DynamicSlice, variadic, func(s *site) ir.Attr { return ir.Shape(s.op.Ints("slice_sizes")) })
+	primitive(ir.DynamicUpdateSlice, variadic, func(*site) ir.Attr { return nil })
+	primitive(ir.Compact, 2, func(*site) ir.Attr { return nil })
+	primitive(ir.Gather, 2, func(s *site) ir.Attr {
 		return ir.GatherSpec{Indexing: s.indexing(syntax.GatherNames), Sizes: s.op.Ints("slice_sizes")}
 	})
 	rules["stablehlo.scatter"] = rule{operands: variadic, regions: 1, emit: scatter}

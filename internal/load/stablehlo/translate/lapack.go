@@ -111,7 +111,7 @@ func (c lapackCall) cholesky() []*ir.Value {
 	if lower {
 		inTriangle = ir.GE
 	}
-	factor := c.Op(ir.Cholesky, lower, c.a)
+	factor := c.Op(ir.Cholesky, ir.CholeskySpec{Lower: lower}, c.a)
 	if c.rows == 0 {
 		return []*ir.Value{factor, c.status(0)}
 	}

@@ -19,19 +19,19 @@ func init() {
 		return s.product(ir.Dot, ir.DotSpec{LeftContract: []int{s.args[0].Rank() - 1}, RightContract: []int{0}}, s.args[0], s.args[1])
 	})
 	rules["stablehlo.convolution"] = single(2, func(s *site) *ir.Value { return s.convolve(s.convSpec()) })
-	primitive(ir.FFT, 1, func(s *site) any {
+	primitive(ir.FFT, 1, func(s *site) ir.Attr {
 		form := s.choice("fft_type", "FFT", "IFFT", "RFFT", "IRFFT")
 		return ir.FFTSpec{Lengths: s.op.Ints("fft_length"), Inverse: form%2 == 1, Real: form >= 2}
 	})
-	primitive(ir.Cholesky, 1, func(s *site) any { return s.op.Flag("lower") })
-	primitive(ir.TriangularSolve, 2, func(s *site) any {
+	primitive(ir.Cholesky, 1, func(s *site) ir.Attr { return ir.CholeskySpec{Lower: s.op.Flag("lower")} })
+	primitive(ir.TriangularSolve, 2, func(s *site) ir.Attr {
 		form := s.choice("transpose_a", "NO_TRANSPOSE", "TRANSPOSE", "ADJOINT")
 		return ir.SolveSpec{
 			Left: s.op.Flag("left_side"), Lower: s.op.Flag("lower"), UnitDiagonal: s.op.Flag("unit_diagonal"),
 			Transpose: form > 0, Conjugate: form == 2,
 		}
 	})
-	primitive(ir.Linalg, variadic, func(s *site) any {
+	primitive(ir.Linalg, variadic, func(s *site) ir.Attr {
 		return ir.LinalgSpec{
 			Routine: ir.Routine(s.choice("routine", syntax.RoutineNames...)),
 			Lower:   s.op.Flag("lower"), Vectors: s.op.Flag("vectors"), Full: s.op.Flag("full"),
@@ -41,7 +41,7 @@ func init() {
 
 // product emits a Dot or a Conv in the result's element type. As in XLA, wider
 // floats are multiplied as they are, and only the result is rounded.
-func (s *site) product(kind ir.Kind, attr any, x, y *ir.Value) *ir.Value {
+func (s *site) product(kind ir.Kind, attr ir.Attr, x, y *ir.Value) *ir.Value {
 	result := s.declared(0).DType
 	working := result
 	for _, operand := range []array.DType{x.DType, y.DType} {
@@ -92,7 +92,7 @@ func (s *site) convolve(spec ir.ConvSpec) *ir.Value {
 		}
 	}
 	if len(axes) > 0 {
-		kernel = s.Op(ir.Reverse, slices.Sorted(slices.Values(axes)), kernel)
+		kernel = s.Op(ir.Reverse, ir.AxisList(slices.Sorted(slices.Values(axes))), kernel)
 	}
 	return s.product(ir.Conv, spec, s.args[0], kernel)
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	primitive(ir.RandomBits, 1, func(s *site) any { return s.randomSpec(s.shape(1)) })
+	primitive(ir.RandomBits, 1, func(s *site) ir.Attr { return s.randomSpec(s.shape(1)) })
 	rules["@stablehlo.dynamic_rng_bit_generator"] = dynamic(rule{operands: 2, emit: func(s *site) []*ir.Value {
 		return s.Emit(ir.RandomBits, s.randomSpec(s.known(s.args[1])), s.args[:1])
 	}})
@@ -27,7 +27,7 @@ func (s *site) randomSpec(shape []int) ir.RandomSpec {
 // freshState is the hidden state of stablehlo.rng, which must differ each time that the op runs.
 var freshState = &ir.Host{
 	Name:    "stablehlo.rng",
-	Draws:   true,
+	Role:    ir.RoleDraw,
 	Results: []array.Type{array.Of(array.Uint64, 2)},
 	Run: func(_ context.Context, _, results []*array.Array) error {
 		for i := range results[0].Len() {

@@ -9,7 +9,7 @@ import (
 
 func init() {
 	rules["stablehlo.reduce"] = rule{operands: variadic, regions: 1, emit: func(s *site) []*ir.Value {
-		return s.reduction(ir.Reduce, s.op.Ints("dimensions"), s.scalarRegion(0))
+		return s.reduction(ir.Reduce, ir.AxisList(s.op.Ints("dimensions")), s.scalarRegion(0))
 	}}
 	rules["stablehlo.reduce_window"] = rule{operands: variadic, regions: 1, emit: func(s *site) []*ir.Value {
 		return s.reduction(ir.ReduceWindow, s.window(s.op.Ints("window_dimensions"), "base_dilations", "window_dilations"), s.scalarRegion(0))
@@ -19,7 +19,7 @@ func init() {
 	rules["chlo.top_k"] = rule{operands: 1, emit: topK, unwraps: true}
 	rules["@mhlo.topk"] = rule{operands: 1, emit: topK}
 	rules["@ApproxTopK"] = rule{operands: variadic, emit: sortAndCut, callee: "called_computations"}
-	primitive(ir.Cumulative, 1, func(s *site) any {
+	primitive(ir.Cumulative, 1, func(s *site) ir.Attr {
 		monoid := []ir.Kind{ir.Add, ir.Mul, ir.Max, ir.Min}[s.choice("monoid", "add", "multiply", "maximum", "minimum")]
 		return ir.CumulativeSpec{Monoid: monoid, Axis: s.op.Int("dimension"), Reverse: s.op.Flag("reverse")}
 	})
@@ -44,7 +44,7 @@ func promotable(from, to array.DType) bool {
 	return false
 }
 
-func (s *site) reduction(kind ir.Kind, attr any, combiner *ir.Region) []*ir.Value {
+func (s *site) reduction(kind ir.Kind, attr ir.Attr, combiner *ir.Region) []*ir.Value {
 	n := len(s.args) / 2
 	s.promote(s.args[:n], combiner)
 	s.promote(s.args[n:], combiner)
@@ -92,14 +92,14 @@ func sort(s *site) []*ir.Value {
 	if axis < 0 {
 		axis += s.args[0].Rank()
 	}
-	return s.Emit(ir.Sort, axis, s.args, s.scalarRegion(0))
+	return s.Emit(ir.Sort, ir.Axis(axis), s.args, s.scalarRegion(0))
 }
 
 func topK(s *site) []*ir.Value {
 	if !syntax.GetOr(s.settings(), "largest", true) {
 		panic(s.op.Fault(fault.ErrUnsupported, "only the largest elements can be taken"))
 	}
-	return s.Emit(ir.TopK, s.settings().Int("k"), s.args)
+	return s.Emit(ir.TopK, ir.TopKSpec{K: s.settings().Int("k")}, s.args)
 }
 
 // sortAndCut answers an approximate top-k exactly. The operands end with initial values, which it has no use for.
@@ -107,7 +107,7 @@ func sortAndCut(s *site) []*ir.Value {
 	s.need(2)
 	axis := s.settings().Int("reduction_dim")
 	var best []*ir.Value
-	for i, sorted := range s.Emit(ir.Sort, axis, s.args[:len(s.args)/2], s.calleeRegion()) {
+	for i, sorted := range s.Emit(ir.Sort, ir.Axis(axis), s.args[:len(s.args)/2], s.calleeRegion()) {
 		best = append(best, s.Slice(sorted, make([]int, sorted.Rank()), s.shape(i)))
 	}
 	return best

@@ -10,7 +10,7 @@ import (
 )
 
 // primitive defines the rule of an op that the IR has as it is, given its attribute.
-func primitive(kind ir.Kind, operands int, attr func(s *site) any) {
+func primitive(kind ir.Kind, operands int, attr func(s *site) ir.Attr) {
 	rules[syntax.OpName(kind)] = rule{operands: operands, emit: func(s *site) []*ir.Value { return s.Emit(kind, attr(s), s.args) }}
 }
 
@@ -18,20 +18,22 @@ func init() {
 	for _, name := range []string{"stablehlo.constant", "chlo.constant", "arith.constant"} {
 		rules[name] = single(0, constant)
 	}
-	primitive(ir.Iota, 0, func(s *site) any {
+	primitive(ir.Iota, 0, func(s *site) ir.Attr {
 		return ir.IotaSpec{Type: array.Of(s.declared(0).DType, s.shape(0)...), Axis: s.op.Int("iota_dimension")}
 	})
 	rules["stablehlo.bitcast_convert"] = single(1, bitcast)
-	primitive(ir.Broadcast, 1, func(s *site) any { return ir.BroadcastSpec{Shape: s.shape(0), Axes: s.op.Ints("broadcast_dimensions")} })
-	primitive(ir.Reshape, 1, func(s *site) any { return s.shape(0) })
-	primitive(ir.Transpose, 1, func(s *site) any { return s.op.Ints("permutation") })
-	primitive(ir.Reverse, 1, func(s *site) any { return s.op.Ints("dimensions") })
-	primitive(ir.Concat, variadic, func(s *site) any { return s.op.Int("dimension") })
-	primitive(ir.Extent, variadic, func(s *site) any { return s.op.Int("dimension") })
-	primitive(ir.Slice, 1, func(s *site) any {
+	primitive(ir.Broadcast, 1, func(s *site) ir.Attr {
+		return ir.BroadcastSpec{Shape: s.shape(0), Axes: s.op.Ints("broadcast_dimensions")}
+	})
+	primitive(ir.Reshape, 1, func(s *site) ir.Attr { return ir.Shape(s.shape(0)) })
+	primitive(ir.Transpose, 1, func(s *site) ir.Attr { return ir.Permutation(s.op.Ints("permutation")) })
+	primitive(ir.Reverse, 1, func(s *site) ir.Attr { return ir.AxisList(s.op.Ints("dimensions")) })
+	primitive(ir.Concat, variadic, func(s *site) ir.Attr { return ir.Axis(s.op.Int("dimension")) })
+	primitive(ir.Extent, variadic, func(s *site) ir.Attr { return ir.Axis(s.op.Int("dimension")) })
+	primitive(ir.Slice, 1, func(s *site) ir.Attr {
 		return ir.SliceSpec{Start: s.op.Ints("start_indices"), Limit: s.op.Ints("limit_indices"), Stride: s.op.Ints("strides")}
 	})
-	primitive(ir.Pad, 2, func(s *site) any {
+	primitive(ir.Pad, 2, func(s *site) ir.Attr {
 		return ir.PadSpec{Low: s.op.Ints("edge_padding_low"), High: s.op.Ints("edge_padding_high"), Interior: s.op.Ints("interior_padding")}
 	})
 	rules["stablehlo.broadcast"] = single(1, func(s *site) *ir.Value {
@@ -61,12 +63,12 @@ func constant(s *site) *ir.Value {
 func bitcast(s *site) *ir.Value {
 	x, to := s.args[0], s.declared(0).DType
 	if (x.DType == array.Bool) == (to == array.Bool) || x.DType.Is(array.Complex) || to.Is(array.Complex) {
-		return s.Op(ir.Bitcast, to, x)
+		return s.Op(ir.Bitcast, ir.ElementType(to), x)
 	}
 	size := max(x.DType.Size(), to.Size())
 	word := array.DTypes(array.Unsigned)[bits.TrailingZeros(uint(size))]
 	if to == array.Bool {
-		spread := s.Broadcast(s.Op(ir.Bitcast, word, x), slices.Concat(x.Shape, []int{8 * size}), ir.Axes(x.Rank()))
+		spread := s.Broadcast(s.Op(ir.Bitcast, ir.ElementType(word), x), slices.Concat(x.Shape, []int{8 * size}), ir.Axes(x.Rank()))
 		shifted := s.Apply(ir.ShiftRightLogical, spread, s.Iota(spread.Type, x.Rank()))
 		return s.Convert(s.Apply(ir.And, shifted, s.like(shifted, 1)), to)
 	}
@@ -75,5 +77,5 @@ func bitcast(s *site) *ir.Value {
 		s.op.Fail("the last axis of %v must fill one %v", x.Type, to)
 	}
 	ones := s.Convert(x, word)
-	return s.Op(ir.Bitcast, to, s.Reduce(ir.Or, s.Apply(ir.ShiftLeft, ones, s.Iota(ones.Type, last)), last))
+	return s.Op(ir.Bitcast, ir.ElementType(to), s.Reduce(ir.Or, s.Apply(ir.ShiftLeft, ones, s.Iota(ones.Type, last)), last))
 }

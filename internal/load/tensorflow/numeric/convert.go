@@ -20,7 +20,7 @@ func init() {
 			if in[0].DType == to {
 				return in[0]
 			}
-			return s.Op(ir.Bitcast, to, in[0])
+			return s.Op(ir.Bitcast, ir.ElementType(to), in[0])
 		}
 	})
 	typed("Complex", "Tout", func(s site, in values) value { return s.Do(ir.Complex, in...) })

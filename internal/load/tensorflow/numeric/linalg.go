@@ -16,7 +16,7 @@ func init() {
 		if squareSize(in[0]); in[0].Len() == 0 {
 			return in[0]
 		}
-		factor := s.Op(ir.Cholesky, true, in[0])
+		factor := s.Op(ir.Cholesky, ir.CholeskySpec{Lower: true}, in[0])
 		// TensorFlow marks a matrix that is not positive definite with NaN throughout the triangle.
 		definite := s.Reduce(ir.And, s.gt(s.Apply(ir.Real, s.diagonal(factor)), 0), factor.Rank()-2)
 		return s.Band(s.where(s.leading(definite, factor.Shape), factor, math.NaN()), ir.LE, 0)
@@ -157,7 +157,7 @@ func leastSquares(n *node.Node) single {
 			return s.Convert(s.MatMul(s.adjoint(parts[2]), s.mul(inverse, s.MatMul(s.adjoint(parts[1]), rhs))), in[0].DType)
 		}
 		solve := func(gram, rhs value) value {
-			l := s.Op(ir.Cholesky, true, s.add(gram, s.mul(s.eye(gram), s.Convert(s.scalar(in[2]), a.DType))))
+			l := s.Op(ir.Cholesky, ir.CholeskySpec{Lower: true}, s.add(gram, s.mul(s.eye(gram), s.Convert(s.scalar(in[2]), a.DType))))
 			s.c.Check(s.gt(s.Apply(ir.Real, s.diagonal(l)), 0), "the matrix does not have full rank: regularise it, or turn fast off")
 			return s.SolveTriangular(s.adjoint(l), s.SolveTriangular(l, rhs, true), false)
 		}

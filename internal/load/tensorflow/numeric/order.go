@@ -93,9 +93,9 @@ func init() {
 func (b calc) topK(x value, k int) values {
 	require(x.Rank() > 0 && k >= 0 && k <= last(x.Shape), "the last axis of %v does not have %d elements", x.Shape, k)
 	if !x.DType.Is(array.Float) || x.Len() == 0 {
-		return b.Emit(ir.TopK, k, values{x})
+		return b.Emit(ir.TopK, ir.TopKSpec{K: k}, values{x})
 	}
-	indices := b.Emit(ir.TopK, k, values{b.where(b.eq(x, 0), 0, x)})[1]
+	indices := b.Emit(ir.TopK, ir.TopKSpec{K: k}, values{b.where(b.eq(x, 0), 0, x)})[1]
 	return values{b.TakeAlong(x, -1, indices), indices}
 }
 

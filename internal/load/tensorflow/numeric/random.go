@@ -158,7 +158,7 @@ func (b calc) streams(state value, n, stride int, draw func(state value) value) 
 		low := b.add(parts[1], b.mul(b.Convert(p[0], array.Uint64), stride))
 		return values{draw(b.stack(0, parts[0], low, b.add(parts[2], b.Convert(b.lt(low, parts[1]), array.Uint64))))}
 	})
-	return b.Emit(ir.ParallelFor, n, nil, lane)[0]
+	return b.Emit(ir.ParallelFor, ir.Lanes(n), nil, lane)[0]
 }
 
 // unit makes floats in [0, 1) of the low bits of words.
@@ -172,7 +172,7 @@ func (b calc) unit(words value, dtype array.DType) value {
 	one := array.Scalar(dtype, 1).Bits(0)
 	constant := func(x uint64) value { return b.Constant(array.ScalarBits(words.DType, x)) }
 	mantissa := b.and(words, constant(1<<bits.TrailingZeros64(one)-1))
-	return b.sub(b.Op(ir.Bitcast, dtype, b.or(mantissa, constant(one))), 1)
+	return b.sub(b.Op(ir.Bitcast, ir.ElementType(dtype), b.or(mantissa, constant(one))), 1)
 }
 
 func (b calc) uniform(state value, t array.Type) value {

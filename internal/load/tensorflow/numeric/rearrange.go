@@ -62,7 +62,7 @@ func (b calc) reverse(x value, axes []int) value {
 	if len(axes) == 0 {
 		return x
 	}
-	return b.Op(ir.Reverse, slices.Sorted(slices.Values(axes)), x)
+	return b.Op(ir.Reverse, ir.AxisList(slices.Sorted(slices.Values(axes))), x)
 }
 
 func reverseSequence(n *node.Node) single {

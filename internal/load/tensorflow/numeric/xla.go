@@ -19,7 +19,7 @@ func init() {
 	define("XlaSharding", func(n *node.Node) single { n.Ignore("sharding", "unspecified_dims"); return identity })
 	plainSeveral("XlaOptimizationBarrier", func(_ site, in values) values { return in })
 	plain("XlaDynamicSlice", func(s site, in values) value {
-		return s.Op(ir.DynamicSlice, s.sizes(in[2]), append(values{in[0]}, s.components(in[1])...)...)
+		return s.Op(ir.DynamicSlice, ir.Shape(s.sizes(in[2])), append(values{in[0]}, s.components(in[1])...)...)
 	})
 	plain("XlaDynamicUpdateSlice", func(s site, in values) value {
 		return s.Op(ir.DynamicUpdateSlice, nil, append(values{in[0], in[1]}, s.components(in[2])...)...)

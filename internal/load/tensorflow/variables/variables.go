@@ -179,11 +179,11 @@ func skipRandom(*node.Node) dataflow.Lowering {
 		if state.DType != array.Int64 || state.Rank() != 1 || state.Len() < stateLen {
 			c.Invalid("a generator's state cannot be %v", state.Type)
 		}
-		words := c.Op(ir.Bitcast, array.Uint64, state)
+		words := c.Op(ir.Bitcast, ir.ElementType(array.Uint64), state)
 		low, high := c.SliceAxis(words, 0, 0, 1), c.SliceAxis(words, 0, 1, 2)
 		sum := c.Do(ir.Add, low, c.With(ir.Mul, c.Convert(c.In(2), array.Uint64), drawsPerElement))
 		high = c.Apply(ir.Add, high, c.Convert(c.Test(ir.LT, sum, low), array.Uint64))
-		c.Write(variable(c, 0), c.Op(ir.Bitcast, array.Int64, c.Concat(0, sum, high, c.SliceAxis(words, 0, 2, words.Len()))))
+		c.Write(variable(c, 0), c.Op(ir.Bitcast, ir.ElementType(array.Int64), c.Concat(0, sum, high, c.SliceAxis(words, 0, 2, words.Len()))))
 		c.Return(c.SliceAxis(state, 0, 0, stateLen))
 	}
 }

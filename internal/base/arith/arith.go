@@ -1,0 +1,8 @@
+// Package arith has the integer arithmetic on sizes that the standard library lacks.
+package arith
+
+// CeilDiv is a/b, rounded up, for an a that is not negative and a positive b.
+func CeilDiv(a, b int) int { return (a + b - 1) / b }
+
+// RoundUp is the least multiple of unit that is not below a.
+func RoundUp(a, unit int) int { return CeilDiv(a, unit) * unit }
