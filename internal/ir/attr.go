@@ -47,6 +47,11 @@ const (
 
 func (d Direction) String() string { return [...]string{"EQ", "NE", "LT", "LE", "GT", "GE"}[d] }
 
+// Mirrored is the relation that holds with the operands swapped.
+func (d Direction) Mirrored() Direction {
+	return [...]Direction{EQ: EQ, NE: NE, LT: GT, LE: GE, GT: LT, GE: LE}[d]
+}
+
 // Comparison configures Compare. TotalOrder orders floats as IEEE 754's totalOrder does.
 type Comparison struct {
 	Direction  Direction

@@ -17,7 +17,7 @@ func meetings(f *ir.Func) (meets []*ir.Op) {
 			continue
 		}
 		for inner := range op.Regions[0].All() {
-			if (inner.Kind == ir.Case || inner.Kind == ir.While && !counted(inner)) && inner.Contains(ir.Collective) {
+			if (inner.Kind == ir.Case || inner.Kind == ir.While && !isCounted(inner)) && inner.Contains(ir.Collective) {
 				meets = append(meets, inner)
 			}
 		}
@@ -65,12 +65,14 @@ func (t *threader) replicate(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.
 	}
 	before := t.effects
 	r.Open()
-	params, own := r.Params(ir.Types(old.Params)), before
+	params := r.Params(ir.Types(old.Params))
 	if t.seeded {
-		own.seed = r.Param(Seed)
+		t.seed = r.Param(Seed)
 	}
-	results, after := t.cut(t.inline(r, old, params, own))
-	if t.effects = before; after.code == before.code {
+	results := r.Inline(old, params)
+	after := t.effects
+	t.effects = before
+	if after.code == before.code {
 		return r.Emit(ir.Replicate, op.Attr, args, r.Close(results...))
 	}
 	rows := r.Emit(ir.Replicate, op.Attr, args, r.Close(slices.Concat(results, []*ir.Value{after.code}, after.shown)...))

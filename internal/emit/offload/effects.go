@@ -5,22 +5,19 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/counted"
 )
 
-// effects is what a module carries through its loops and branches, in place of calling Go.
+// effects is the ir.State that a module carries through its loops and branches, in place of calling Go.
 type effects struct {
 	code  *ir.Value   // of the first failure so far: from 1 for a check, from -1 for a meeting
 	seed  *ir.Value   // for the next draw
 	shown []*ir.Value // the operands of the examined check, if that was the first failure
 }
 
-func (e effects) values() []*ir.Value { return slices.Concat([]*ir.Value{e.code, e.seed}, e.shown) }
+func (e *effects) Values() []*ir.Value { return slices.Concat([]*ir.Value{e.code, e.seed}, e.shown) }
 
-// cut divides values that end with effects like these.
-func (e effects) cut(values []*ir.Value) ([]*ir.Value, effects) {
-	n := len(values) - 2 - len(e.shown)
-	return values[:n:n], effects{values[n], values[n+1], values[n+2:]}
-}
+func (e *effects) SetValues(values []*ir.Value) { *e = effects{values[0], values[1], values[2:]} }
 
 type threader struct {
 	*Source
@@ -99,37 +96,20 @@ func (t *threader) draw(b *ir.Builder, like array.Type) *ir.Value {
 	return drawn[1]
 }
 
-// inline rewrites a region from the given effects on, and follows its results with the effects after it.
-func (t *threader) inline(r *ir.Rewriter, region *ir.Region, args []*ir.Value, before effects) []*ir.Value {
-	t.effects = before
-	results := r.Inline(region, args)
-	return append(results, t.values()...)
-}
-
-func (t *threader) resume(values []*ir.Value) (rest []*ir.Value) {
-	rest, t.effects = t.cut(values)
-	return rest
-}
-
 func (t *threader) branch(r *ir.Rewriter, op *ir.Op, selector *ir.Value) []*ir.Value {
 	if slices.Contains(t.meets, op) {
 		selector = t.agree(r.Builder, op, selector)
 	}
-	before := t.effects
-	var branches []*ir.Region
-	for _, old := range op.Regions {
-		branches = append(branches, r.Region(nil, func([]*ir.Value) []*ir.Value { return t.inline(r, old, nil, before) }))
-	}
-	return t.resume(r.Emit(ir.Case, nil, []*ir.Value{selector}, branches...))
+	return ir.Threader{Rewriter: r, State: t}.Case(op, selector)
 }
 
 // loop ends a loop once anything has failed, since a check may be all that keeps it from running for ever.
 // One that is sure to end keeps its condition, so that a GPU need not report back after each trip.
 func (t *threader) loop(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
-	cond, body := op.Regions[0], op.Regions[1]
+	cond, carrier := op.Regions[0], ir.Threader{Rewriter: r, State: t}
 	test := func(state []*ir.Value) *ir.Value {
 		more := r.Inline(cond, state)[0]
-		if !counted(op) {
+		if !isCounted(op) {
 			more = r.Apply(ir.And, more, t.sound(r.Builder))
 		}
 		if slices.Contains(t.meets, op) {
@@ -137,44 +117,11 @@ func (t *threader) loop(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value
 		}
 		return more
 	}
-	if !slices.Contains(t.meets, op) && !slices.ContainsFunc(cond.Ops, (*ir.Op).HasEffects) {
-		return t.resume(r.While(slices.Concat(args, t.values()),
-			func(p []*ir.Value) *ir.Value { return test(t.resume(p)) },
-			func(p []*ir.Value) []*ir.Value {
-				state, before := t.cut(p)
-				return t.inline(r, body, state, before)
-			}))
+	if slices.Contains(t.meets, op) || slices.ContainsFunc(cond.Ops, (*ir.Op).HasEffects) {
+		return carrier.RotatedLoop(op, args, test)
 	}
-	// A condition can pass on no effects. So it runs before the loop and at the end of each trip, and its answer is carried.
-	tested := func(state []*ir.Value) []*ir.Value {
-		more := test(state)
-		return slices.Concat(state, []*ir.Value{more}, t.values())
-	}
-	n := len(args)
-	return t.resume(r.While(tested(args),
-		func(p []*ir.Value) *ir.Value { return p[n] },
-		func(p []*ir.Value) []*ir.Value { return tested(r.Inline(body, t.resume(p)[:n])) }))[:n]
+	return carrier.Loop(op, args, test)
 }
 
-// counted reports whether a loop steps an integer by one, from a constant towards a constant that it cannot pass.
-func counted(loop *ir.Op) bool {
-	cond, body := loop.Regions[0], loop.Regions[1]
-	if !cond.Results[0].Is(ir.Compare) {
-		return false
-	}
-	test := cond.Results[0].Op
-	i, limit := slices.Index(cond.Params, test.Args[0]), test.Args[1].Splat()
-	if i < 0 || limit == nil || !limit.DType.Is(array.Signed) || loop.Args[i].Splat() == nil {
-		return false
-	}
-	next := body.Results[i]
-	if !next.Is(ir.Add) && !next.Is(ir.Sub) || next.Op.Args[0] != body.Params[i] || next.Op.Args[1].Splat() == nil {
-		return false
-	}
-	step := next.Op.Args[1].Splat().Int(0)
-	if next.Is(ir.Sub) {
-		step = -step
-	}
-	direction := test.Attr.(ir.Comparison).Direction
-	return step == 1 && direction == ir.LT || step == -1 && (direction == ir.GT || direction == ir.GE && limit.Int(0) >= 0)
-}
+// isCounted reports whether a loop's number of trips is known.
+func isCounted(loop *ir.Op) bool { return counted.Of(loop).Trips() != counted.Unknown }

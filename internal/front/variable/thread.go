@@ -64,15 +64,35 @@ func (t *threader) rule(w *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value
 	} else if found {
 		return []*ir.Value{t.state[a.slot]}
 	}
-	switch written := t.touched(true, op.Regions...); {
-	case len(written) == 0:
+	written := t.touched(true, op.Regions...)
+	if len(written) == 0 {
 		return w.Copy(op, args)
-	case op.Kind == ir.While:
-		return t.loop(w, op, args, written)
+	}
+	carrier := ir.Threader{Rewriter: w, State: someSlots{t, written}}
+	test := func(state []*ir.Value) *ir.Value { return w.Inline(op.Regions[0], state)[0] }
+	switch {
 	case op.Kind == ir.ParallelFor:
 		return t.parallelFor(w, op, args, written)
+	case op.Kind == ir.Case:
+		return carrier.Case(op, args[0])
+	case len(t.touched(true, op.Regions[0])) > 0:
+		return carrier.RotatedLoop(op, args, test)
 	default:
-		return t.branch(w, op, args, written)
+		return carrier.Loop(op, args, test)
+	}
+}
+
+// someSlots is the ir.State of a loop or a branch: the slots that it writes.
+type someSlots struct {
+	*threader
+	written []int
+}
+
+func (s someSlots) Values() []*ir.Value { return ir.Pick(s.state, s.written) }
+
+func (s someSlots) SetValues(values []*ir.Value) {
+	for i, slot := range s.written {
+		s.state[slot] = values[i]
 	}
 }
 
@@ -80,40 +100,4 @@ func (t *threader) rule(w *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value
 func (t *threader) inline(w *ir.Rewriter, r *ir.Region, args []*ir.Value, slots []int) []*ir.Value {
 	results := w.Inline(r, args)
 	return append(results, ir.Pick(t.state, slots)...)
-}
-
-// restore takes the slots' values from the end of values, and returns the rest.
-func (t *threader) restore(values []*ir.Value, slots []int) []*ir.Value {
-	n := len(values) - len(slots)
-	for i, slot := range slots {
-		t.state[slot] = values[n+i]
-	}
-	return values[:n]
-}
-
-func (t *threader) branch(w *ir.Rewriter, op *ir.Op, args []*ir.Value, written []int) []*ir.Value {
-	before := ir.Pick(t.state, written)
-	branches := make([]*ir.Region, len(op.Regions))
-	for i, old := range op.Regions {
-		t.restore(before, written)
-		w.Open()
-		branches[i] = w.Close(t.inline(w, old, nil, written)...)
-	}
-	return t.restore(w.Emit(ir.Case, nil, args, branches...), written)
-}
-
-func (t *threader) loop(w *ir.Rewriter, op *ir.Op, args []*ir.Value, written []int) []*ir.Value {
-	cond, body := op.Regions[0], op.Regions[1]
-	if len(t.touched(true, cond)) == 0 {
-		return t.restore(w.While(slices.Concat(args, ir.Pick(t.state, written)),
-			func(p []*ir.Value) *ir.Value { return w.Inline(cond, t.restore(p, written))[0] },
-			func(p []*ir.Value) []*ir.Value { return t.inline(w, body, t.restore(p, written), written) }), written)
-	}
-	// A condition can pass on nothing that it writes. So it runs before the loop and
-	// at the end of each trip, and its answer is carried.
-	tested := func(state []*ir.Value) []*ir.Value { return slices.Concat(state, t.inline(w, cond, state, written)) }
-	n := len(args)
-	return t.restore(w.While(tested(args),
-		func(p []*ir.Value) *ir.Value { return p[n] },
-		func(p []*ir.Value) []*ir.Value { return tested(w.Inline(body, t.restore(p, written)[:n])) }), written)[:n]
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/counted"
 )
 
 // A schedule places the checkpoints of a loop of any length in a fixed number of slots.
@@ -34,13 +35,13 @@ func (c schedule) slots() int { return c.levels*(1<<c.digitBits-1) + 2 }
 // plan picks the schedule with the fewest levels that has room for the state, or else the smallest.
 func plan(trips int, stateBytes, budget float64) (c schedule, slots int) {
 	span, fewest := reachBits, reachBits/maxOpenDigitBits
-	if trips != unknownTrips {
+	if trips != counted.Unknown {
 		span, fewest = min(bits.Len(uint(trips)), reachBits), 1
 	}
 	for levels := fewest; ; levels++ {
 		c.digitBits = (span + levels - 1) / levels
 		c.levels = (span + c.digitBits - 1) / c.digitBits
-		if slots = c.slots(); trips != unknownTrips {
+		if slots = c.slots(); trips != counted.Unknown {
 			slots = min(slots, trips) // no trip has a slot past its own number
 		}
 		if c.digitBits == 1 || float64(slots)*stateBytes <= budget {
@@ -76,7 +77,7 @@ func (l *loop) checkpointing() ([]*ir.Value, reversal) {
 	kept := l.closure(l.store(func(*ir.Op) bool { return true }))
 	c, slots := plan(l.trips, bytesOf(only(l.x, kept)), l.budget)
 	zero := l.index(0)
-	if l.trips == unknownTrips {
+	if l.trips == counted.Unknown {
 		zero = l.Scalar(array.Int64, 0)
 	}
 	final := l.While(slices.Concat(l.x[:n], one(zero), l.stacks(slots, only(l.x, kept))), l.condition, func(p []*ir.Value) []*ir.Value {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/counted"
 )
 
 func init() { rules[ir.While] = rule{push: pushLoop, pull: pullLoop} }
@@ -29,23 +30,24 @@ type loop struct {
 	*joint
 	size  int // of the state
 	body  *ir.Func
-	trips int            // or unknownTrips
+	trips int            // or counted.Unknown
 	steps []*array.Array // for each part of the state that is a counter, what a trip adds
 }
 
-const unknownTrips = -1
-
 func pullLoop(s *site) ([]*ir.Value, reversal) {
-	l := &loop{site: s, size: len(s.op.Args), body: s.closed(s.op.Regions[1]), steps: stepsOf(s.op.Regions[1])}
-	l.trips = tripsOf(s.op, l.steps)
-	if l.trips == unknownTrips && s.op.CrossesLanes() { // Going back, lanes with different counts would meet on different trips.
+	l := &loop{site: s, size: len(s.op.Args), body: s.closed(s.op.Regions[1]), steps: stepsOf(s.op)}
+	l.trips = counted.Unknown
+	if trips := counted.Of(s.op).Trips(); trips <= math.MaxInt32 {
+		l.trips = int(trips)
+	}
+	if l.trips == counted.Unknown && s.op.CrossesLanes() { // Going back, lanes with different counts would meet on different trips.
 		s.refuse("it reduces across lanes, and its number of trips is not a constant: use forward mode")
 	}
 	if l.trips == 0 {
-		l.trips = unknownTrips // there is no stack of no rows to read from
+		l.trips = counted.Unknown // there is no stack of no rows to read from
 	}
 	l.joint = s.join(l.body, slices.Concat(s.wanted, s.active[l.size:]), s.wanted, l.size, l.worthDeferring())
-	if l.trips != unknownTrips {
+	if l.trips != counted.Unknown {
 		atHand := slices.Concat(l.counters(), ir.Repeat(true, len(s.captured())))
 		kept := l.withoutCounters(l.store(l.whenCheap(atHand, true)))
 		perTrip := bytesOf(l.residuals) + bytesOf(only(s.x, kept))
@@ -65,7 +67,7 @@ func (l *loop) worthDeferring() func(*ir.Op) bool {
 			worth = shrinks(op, 1) || l.inMap && worthDeferringInMap(op)
 		}
 		cost := float64(l.trips) * bytesOf(operandsOf(op))
-		if l.trips == unknownTrips || !worth || cost > left {
+		if l.trips == counted.Unknown || !worth || cost > left {
 			return false
 		}
 		left -= cost
@@ -149,49 +151,13 @@ func (l *loop) finish(sums *cotangents, adjoints []*ir.Value) {
 	sums.addProducts(l.products, l.site.inputs, stacks)
 }
 
-// stepsOf finds the integer scalars of the state to which each trip adds a constant.
-func stepsOf(body *ir.Region) []*array.Array {
-	steps := make([]*array.Array, len(body.Params))
-	for i, next := range body.Results {
-		if next.Is(ir.Add) && next.Rank() == 0 && next.DType.Is(array.Integer) {
-			if at := slices.Index(next.Op.Args, body.Params[i]); at >= 0 {
-				steps[i] = next.Op.Args[1-at].Literal()
-			}
+// stepsOf gives what a trip adds to each part of the state that is an integer counter, and nil for the others.
+func stepsOf(loop *ir.Op) []*array.Array {
+	steps := make([]*array.Array, len(loop.Args))
+	for i, x := range loop.Args {
+		if step := counted.Of(loop).Step(i); step != 0 && x.Rank() == 0 {
+			steps[i] = array.ScalarBits(x.DType, uint64(step))
 		}
 	}
 	return steps
-}
-
-// tripsOf counts the trips of a loop that takes a counter from one constant to another.
-func tripsOf(loop *ir.Op, steps []*array.Array) int {
-	cond := loop.Regions[0]
-	if !cond.Results[0].Is(ir.Compare) {
-		return unknownTrips
-	}
-	test := cond.Results[0].Op
-	side := slices.IndexFunc(test.Args, func(v *ir.Value) bool { return slices.Contains(cond.Params, v) })
-	if side < 0 {
-		return unknownTrips
-	}
-	i, limit := test.Args[side].Index, test.Args[1-side].Splat()
-	if steps[i] == nil || limit == nil || !isFill(loop.Args[i]) {
-		return unknownTrips
-	}
-	direction, start, step := test.Attr.(ir.Comparison).Direction, loop.Args[i].Splat().Float(0), steps[i].Float(0)
-	distance, rises := limit.Float(0)-start, (direction == ir.LT || direction == ir.LE) == (side == 0)
-	trips := math.Ceil(distance / step)
-	switch {
-	case direction == ir.EQ || step == 0, direction == ir.NE && (trips < 0 || trips*step != distance), direction != ir.NE && rises != (step > 0):
-		return unknownTrips
-	case direction == ir.LE || direction == ir.GE:
-		trips = math.Floor(distance/step) + 1
-	}
-	// The counter must not wrap around, and all this arithmetic must be exact.
-	const exact = 1 << 50
-	least, most := limit.DType.Limits()
-	end := start + max(trips, 0)*step
-	if trips > math.MaxInt32 || min(start, end) < max(float64(least), -exact) || max(start, end) > min(float64(most), exact) {
-		return unknownTrips
-	}
-	return int(max(trips, 0))
 }

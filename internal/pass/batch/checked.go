@@ -59,30 +59,25 @@ func onlyFails(op *ir.Op) bool {
 // checker replaces failures with a flag. It ends every loop, since a check may be all that guards one.
 type checker struct{ failed *ir.Value }
 
+func (c *checker) Values() []*ir.Value { return []*ir.Value{c.failed} }
+
+func (c *checker) SetValues(values []*ir.Value) { c.failed = values[0] }
+
 func (c *checker) rule(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
-	n, before := len(op.Results), c.failed
-	inline := func(region *ir.Region, params []*ir.Value, failed *ir.Value) []*ir.Value {
-		c.failed = failed
-		results := r.Inline(region, params)
-		return append(results, c.failed)
-	}
-	var results []*ir.Value
+	carrier := ir.Threader{Rewriter: r, State: c}
 	switch {
 	case op.Kind == ir.HostCall:
-		results = []*ir.Value{r.Scalar(array.Bool, 1)}
+		c.failed = r.Scalar(array.Bool, 1)
+		return nil
 	case op.Kind == ir.While:
-		results = r.While(append(slices.Clip(args), before),
-			func(p []*ir.Value) *ir.Value {
-				return r.Apply(ir.And, inline(op.Regions[0], p[:n], p[n])[0], r.Apply(ir.Not, p[n]))
-			},
-			func(p []*ir.Value) []*ir.Value { return inline(op.Regions[1], p[:n], p[n]) })
+		return carrier.Loop(op, args, func(state []*ir.Value) *ir.Value {
+			failed := c.failed
+			return r.Apply(ir.And, r.Inline(op.Regions[0], state)[0], r.Apply(ir.Not, failed))
+		})
 	case op.Kind == ir.Case && op.HasEffects():
-		results = r.Emit(ir.Case, nil, args, ir.Each(op.Regions, func(branch *ir.Region) *ir.Region {
-			return r.Region(nil, func([]*ir.Value) []*ir.Value { return inline(branch, nil, before) })
-		})...)
+		return carrier.Case(op, args[0])
 	default:
-		results = append(slices.Clip(r.Copy(op, args)), before)
+		defer c.SetValues(c.Values()) // A loop within op's regions changes the flag only there.
+		return r.Copy(op, args)
 	}
-	c.failed = results[n]
-	return results[:n]
 }

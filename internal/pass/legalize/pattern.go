@@ -15,7 +15,7 @@ func commuted(kind ir.Kind, p, q pattern) pattern {
 // compares matches the comparison of x with y, however it is written.
 func compares(c ir.Comparison, x, y *ir.Value) pattern {
 	mirrored := c
-	mirrored.Direction = [...]ir.Direction{ir.EQ: ir.EQ, ir.NE: ir.NE, ir.LT: ir.GT, ir.LE: ir.GE, ir.GT: ir.LT, ir.GE: ir.LE}[c.Direction]
+	mirrored.Direction = c.Direction.Mirrored()
 	return func(v *ir.Value) bool {
 		if !v.Is(ir.Compare) {
 			return false

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/counted"
 )
 
 // The budget for unrolling a loop.
@@ -22,8 +23,6 @@ const (
 	counts            // a constant is added to this integer scalar
 	accumulates       // floats are added to it
 )
-
-const unknownTrips = -1
 
 // assumptions records what was known of a loop before its body was simplified.
 type assumptions struct {
@@ -60,24 +59,13 @@ func habitOf(loop *ir.Op, i int) habit {
 	switch {
 	case next == param || next == loop.Args[i]:
 		return stays
-	case stepOf(body, i) != 0:
+	case param.Rank() == 0 && counted.Of(loop).Step(i) != 0:
 		return counts
 	case param.DType.Is(array.Float) && addsTo(next, param, 4):
 		return accumulates
 	default:
 		return varies
 	}
-}
-
-// stepOf is the constant that a trip adds to an integer scalar of the state, and otherwise 0.
-func stepOf(body *ir.Region, i int) int64 {
-	if next := body.Results[i]; next.Is(ir.Add) && next.Rank() == 0 && next.DType.Is(array.Integer) {
-		if at := slices.Index(next.Op.Args, body.Params[i]); at >= 0 {
-			step, _ := integerOf(next.Op.Args[1-at])
-			return step
-		}
-	}
-	return 0
 }
 
 // addsTo reports whether term is a term of the sum, at most depth ops down.
@@ -92,62 +80,12 @@ func addsTo(sum, term *ir.Value, depth int) bool {
 	}
 }
 
-// counter is a value of the state that climbs, without overflow, until the loop ends.
-type counter struct {
-	index  int
-	step   int64
-	bounds interval // inside the body; empty if that never runs
-	trips  int64
-}
-
-// findCounter looks for a counter that test, the condition's result or a conjunct of it, holds below a limit.
-func (s *simplifier) findCounter(test *ir.Value, cond, oldBody *ir.Region, args []*ir.Value, depth int) *counter {
-	if test.Is(ir.And) && depth < 3 {
-		for _, conjunct := range test.Op.Args {
-			if c := s.findCounter(conjunct, cond, oldBody, args, depth+1); c != nil {
-				c.trips = unknownTrips
-				return c
-			}
-		}
-	}
-	if !test.Is(ir.Compare) {
-		return nil
-	}
-	direction, x, limit := test.Op.Attr.(ir.Comparison).Direction, test.Op.Args[0], test.Op.Args[1]
-	if direction == ir.GT || direction == ir.GE {
-		x, limit = limit, x
-	}
-	i := slices.Index(cond.Params, x)
-	if i < 0 || direction == ir.EQ || direction == ir.NE {
-		return nil
-	}
-	start, end, step := s.bounds(args[i]), s.bounds(limit), stepOf(oldBody, i)
-	if step <= 0 || x.DType == array.Uint64 && (start == unbounded || end == unbounded) || end.high == unbounded.low {
-		return nil
-	}
-	c := &counter{index: i, step: step, bounds: interval{start.low, end.high}, trips: unknownTrips}
-	if direction == ir.LT || direction == ir.GT {
-		c.bounds.high--
-	}
-	if c.bounds.high > anyOf(x.DType).high-step {
-		return nil
-	}
-	switch {
-	case c.bounds.high < c.bounds.low:
-		c.trips = 0
-	case start.low == start.high && end.low == end.high && c.bounds.magnitude() < 1<<61:
-		c.trips = (c.bounds.high-c.bounds.low)/step + 1
-		c.bounds.high = c.bounds.low + (c.trips-1)*step
-	}
-	return c
-}
-
 // unrollable reports whether the trips are so few and light that they are better fused into one expression.
 func unrollable(body *ir.Region, trips int64) bool {
 	if trips == 0 || trips == 1 {
 		return true
 	}
-	if trips == unknownTrips || trips > maxUnrolledTrips || int(trips)*len(body.Ops) > maxUnrolledOps {
+	if trips == counted.Unknown || trips > maxUnrolledTrips || int(trips)*len(body.Ops) > maxUnrolledOps {
 		return false
 	}
 	return all(body.Ops, func(op *ir.Op) bool {
@@ -165,15 +103,14 @@ func (s *simplifier) while(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Va
 	}
 	s.open(loopScope)
 	cond := s.close(r.Inline(oldCond, s.assume(s.params(oldCond), habits, args)))
-	count := s.findCounter(cond.Results[0], cond, oldBody, args, 0)
+	loop := counted.Loop{Initial: args, Cond: cond, Body: oldBody, Bounds: func(v *ir.Value) (low, high int64) {
+		return s.bounds(v).low, s.bounds(v).high
+	}}
+	count := loop.Count()
 
-	assumed := assumptions{habits: make(map[*ir.Value]habit, len(args)), trips: unknownTrips}
-	switch {
-	case !all(cond.Ops, (*ir.Op).Speculable):
-	case isSplatOf(cond.Results[0], 0):
-		assumed.trips = 0
-	case count != nil:
-		assumed.trips = count.trips
+	assumed := assumptions{habits: make(map[*ir.Value]habit, len(args)), trips: counted.Unknown}
+	if count != nil && all(cond.Ops, (*ir.Op).Speculable) {
+		assumed.trips = count.Trips
 	}
 	if unrollable(oldBody, assumed.trips) {
 		for range assumed.trips {
@@ -185,8 +122,8 @@ func (s *simplifier) while(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Va
 	s.open(loopScope)
 	params := s.params(oldBody)
 	state := s.assume(slices.Clone(params), habits, args)
-	if count != nil && count.bounds.low <= count.bounds.high {
-		s.follow(count, state, oldBody, args)
+	if count != nil && count.Low <= count.High {
+		s.follow(loop, count, state)
 	}
 	next := r.Inline(oldBody, state)
 	for i, habit := range habits {
@@ -219,11 +156,12 @@ func (s *simplifier) assume(state []*ir.Value, habits []habit, args []*ir.Value)
 }
 
 // follow bounds the counter in a body's state, and computes from it the others that keep in step with it.
-func (s *simplifier) follow(c *counter, state []*ir.Value, oldBody *ir.Region, args []*ir.Value) {
-	leader, start := state[c.index], args[c.index]
-	s.of(leader).bounds = c.bounds
-	for i, arg := range args {
-		if i != c.index && arg.Equal(start.Type) && stepOf(oldBody, i) == c.step && (arg == start || arg.Splat() != nil && start.Splat() != nil) {
+func (s *simplifier) follow(loop counted.Loop, c *counted.Count, state []*ir.Value) {
+	leader, start := state[c.Index], loop.Initial[c.Index]
+	s.of(leader).bounds = interval{c.Low, c.High}
+	for i, arg := range loop.Initial {
+		knownDistance := arg == start || arg.Splat() != nil && start.Splat() != nil
+		if i != c.Index && knownDistance && arg.Equal(start.Type) && loop.Step(i) == c.Step {
 			state[i] = s.op(ir.Add, nil, leader, s.op(ir.Sub, nil, arg, start))
 		}
 	}

@@ -1,10 +1,12 @@
 package simplify
 
 import (
+	"math"
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/counted"
 )
 
 // Bounds on a product that is taken out of a loop. One with more rows runs near full speed where it is.
@@ -58,13 +60,11 @@ func sliceOf(v *ir.Value) *ir.Op {
 }
 
 func scannedProducts(loop *ir.Op) (dots []*ir.Op) {
-	if loop.Kind != ir.While || !loop.Regions[0].Results[0].Is(ir.Compare) {
+	if loop.Kind != ir.While {
 		return nil
 	}
-	test, body := loop.Regions[0].Results[0].Op, loop.Regions[1]
-	i := slices.Index(loop.Regions[0].Params, test.Args[0])
-	trips, known := integerOf(test.Args[1])
-	if i < 0 || !known || test.Attr.(ir.Comparison).Direction != ir.LT || stepOf(body, i) != 1 || !isSplatOf(loop.Args[i], 0) {
+	trips, body := counted.Of(loop).Trips(), loop.Regions[1]
+	if trips == counted.Unknown || trips > math.MaxInt32 {
 		return nil
 	}
 	var captures []*ir.Value
