@@ -8,7 +8,8 @@ import (
 	"github.com/weft/weft/internal/front/dispatch"
 	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/load/stablehlo"
+	"github.com/weft/weft/internal/ir/mlir/printer"
+	"github.com/weft/weft/internal/pass"
 	"github.com/weft/weft/internal/pass/simplify"
 )
 
@@ -159,7 +160,7 @@ func (p *Program) Fallbacks() []error { return p.fallbacks() }
 
 // IR prints the program as it was traced, in StableHLO's notation. The text is for
 // reading, and may change between releases.
-func (p *Program) IR() string { return stablehlo.Print(p.traced) }
+func (p *Program) IR() string { return printer.Print(p.traced) }
 
 // OptimizedIR prints the program after simplification.
-func (p *Program) OptimizedIR() string { return stablehlo.Print(simplify.Run(p.traced)) }
+func (p *Program) OptimizedIR() string { return printer.Print(pass.Run(p.traced, simplify.Pass)) }

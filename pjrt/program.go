@@ -103,7 +103,7 @@ func (p *program) inquest(code int) (_ *executable, err error) {
 		return e, nil
 	}
 	var e *executable
-	if module := p.source.Inquest(code); module != nil {
+	if module := p.source.Diagnostic(code); module != nil {
 		if e, err = p.plugin.load(module); err != nil {
 			return nil, err
 		}

@@ -4,23 +4,15 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weft/weft/internal/base/isa"
-	"github.com/weft/weft/internal/compiler"
-	"github.com/weft/weft/internal/inspect/disasm"
-	hloprinter "github.com/weft/weft/internal/ir/mlir/printer"
+	"github.com/weft/weft/internal/inspect"
+	"github.com/weft/weft/internal/inspect/listing"
 )
-
-// planStage follows the engine's stages.
-const planStage = "plan"
-
-func stages() []string { return append(compiler.Stages(), planStage) }
 
 // inspectFlags say what to look at, and what to show of it.
 type inspectFlags struct {
@@ -44,7 +36,10 @@ A model that is cut is run, if all its inputs are given, to find the later piece
   weft inspect model.mlir --ir layout
   weft inspect model.mlir --asm --isa neon`,
 		RunE: action(func(cmd *cobra.Command, modelPath string) error {
-			i := &inspection{inspectFlags: &flags}
+			if flags.assembly {
+				flags.stage = listing.Assembly
+			}
+			i := &inspection{inspectFlags: &flags, recorder: inspect.Recorder{Listed: flags.stage}}
 			if err := interruptible(cmd.Context(), func() error { return i.examine(cmd.Context(), modelPath) }); err != nil {
 				return err
 			}
@@ -53,9 +48,10 @@ A model that is cut is run, if all its inputs are given, to find the later piece
 			switch {
 			case flags.asJSON:
 				err = i.writeJSON(out)
-			case flags.stage != "" || flags.assembly:
+			case flags.stage != "":
 				printNotes(cmd, i.Notes)
-				err = i.writeListings(out)
+				listing.Write(out, &i.recorder) // A stage is shown even if a later one has failed.
+				err = i.failure
 			default:
 				i.writeText(out)
 			}
@@ -69,7 +65,7 @@ A model that is cut is run, if all its inputs are given, to find the later piece
 func (f *inspectFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&f.asJSON, "json", false, "print one JSON object, with sizes in bytes")
-	flags.Func("ir", "print the program after the pass `NAME`: "+strings.Join(stages(), ", "), f.setStage)
+	flags.Func("ir", "print the program after the stage `NAME`: "+strings.Join(listing.Stages(), ", "), f.setStage)
 	flags.BoolVar(&f.assembly, "asm", false, "print the generated code as annotated assembly")
 	flags.Func("isa", "generate `avx2|avx512|neon` code (default this processor's)", f.setLevel)
 	flags.Func("shape", "give an input's shape, as `NAME=1x3x224x224`", f.addShape)
@@ -91,8 +87,8 @@ func (f *inspectFlags) register(cmd *cobra.Command) {
 }
 
 func (f *inspectFlags) setStage(value string) error {
-	if f.stage = value; !slices.Contains(stages(), value) {
-		return errors.New("want one of " + strings.Join(stages(), ", "))
+	if f.stage = value; !slices.Contains(listing.Stages(), value) {
+		return errors.New("want one of " + strings.Join(listing.Stages(), ", "))
 	}
 	return nil
 }
@@ -105,29 +101,6 @@ func (f *inspectFlags) setLevel(value string) error {
 		}
 	}
 	return errors.New("want avx2, avx512 or neon")
-}
-
-// writeListings writes the IR or the assembly of each program. A stage is shown even if a later one has failed.
-func (i *inspection) writeListings(w io.Writer) error {
-	programs := i.recorder.Programs()
-	for n, p := range programs {
-		if comment := "//"; len(programs) > 1 {
-			if i.assembly {
-				comment = ";"
-			}
-			fmt.Fprintf(w, "%s program %d of %d\n", comment, n+1, len(programs))
-		}
-		switch {
-		case p.Stages[i.stage] != nil:
-			fmt.Fprint(w, hloprinter.Options{Brief: true}.Print(p.Stages[i.stage]))
-		case p.Code == nil:
-		case i.assembly:
-			disasm.Write(w, p, i.generated)
-		default:
-			p.WriteSchedule(w)
-		}
-	}
-	return i.failure
 }
 
 // examine fills in the findings. Its error is for a model that cannot be read, or inputs that do not suit it.

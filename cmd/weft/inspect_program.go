@@ -64,7 +64,7 @@ func portNames(ports []model.Port) (names []string) {
 // generate records f's code, which need not run here nor fit in this machine.
 func (i *inspection) generate(f *ir.Func, options compiler.Options) error {
 	options.Observe = i.recorder.Observe
-	fallbacks, callBytes, err := compiler.Rehearse(f, options)
+	fallbacks, callBytes, err := compiler.DryRun(f, options)
 	i.callBytes = max(i.callBytes, callBytes)
 	for _, cause := range fallbacks {
 		if !slices.Contains(i.Fallbacks, cause.Error()) {
@@ -110,9 +110,9 @@ func (i *inspection) addCut(cut dataflow.Cut) {
 }
 
 func (i *inspection) sumUp(p *programInfo) {
-	programs, last := i.recorder.Programs(), compiler.Stages()[len(compiler.Stages())-1]
+	programs := i.recorder.Programs()
 	for _, made := range programs {
-		for op := range made.Stages[last].Body.All() {
+		for op := range made.Final.Body.All() {
 			if op.Kind != ir.Constant {
 				p.Ops[op.Kind.String()]++
 			}

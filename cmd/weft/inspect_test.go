@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/weft/weft/internal/base/array"
-	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/front/model"
 )
 
@@ -48,9 +47,12 @@ func TestInspectPlansMemory(t *testing.T) {
 	}
 	wantWords(t, weft(t.Context(), "inspect", path), "arg0  float32[?,256]", "out0 float32[1,256]", "taken as 1 (batch)")
 	wantWords(t, weft(t.Context(), "inspect", path, "--shape", "arg0=7x256"), "out0 float32[7,256]")
-	for _, stage := range compiler.Stages() {
+	for _, stage := range []string{"source", "simplify", "decompose", "batch", "collectives", "scans", "legalize", "barriers", "layout"} {
 		wantWords(t, weft(t.Context(), "inspect", path, "--ir", stage), "__elided__> : tensor<256x256xf32>", "dense.mlir:3:8\n")
 	}
+	wantWords(t, weft(t.Context(), "inspect", path, "--ir", "fuse"), "= dot_general(%0")
+	wantWords(t, weft(t.Context(), "inspect", path, "--ir", "kir"), "run dot_general (arg0, c0) -> (out0)", "for i0 < 256 {")
+	wantWords(t, weft(t.Context(), "inspect", path, "--ir", "mir"), "func kernel0 {", "vfma.f32", "func schedule {")
 	wantWords(t, weft(t.Context(), "inspect", path, "--ir", "plan"), "#0 = dot_general (arg0) -> float32[1,256] // dense.mlir:3\n")
 	wantRefusal(t, `there is no open dimension "n"`, "inspect", path, "--dim", "n=2")
 	wantRefusal(t, "wrong shape", "inspect", path, "--shape", "arg0=2x3")

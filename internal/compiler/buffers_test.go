@@ -95,9 +95,9 @@ func TestBuffersSharedAndSwappedAtRandom(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		var aliases []Alias
+		var aliases []ir.Alias
 		for param, result := range r.Perm(3)[:1+r.IntN(3)] {
-			aliases = append(aliases, Alias{Param: param, Result: result})
+			aliases = append(aliases, ir.Alias{Param: param, Result: result})
 		}
 		for _, options := range []Options{{}, {Aliases: aliases}, {Aliases: aliases, Backend: Interpreter}} {
 			got, err := runInPlace(t, f, inputs, options)
@@ -119,7 +119,7 @@ func TestFailedCallChangesAnAliasOnlyWhereItWrote(t *testing.T) {
 		b.Emit(ir.HostCall, &ir.Host{Name: "fail", Run: func(context.Context, arrays, arrays) error { return refusal }}, x)
 		return x
 	})
-	got, err := runInPlace(t, f, inputs, Options{Aliases: []Alias{{}}})
+	got, err := runInPlace(t, f, inputs, Options{Aliases: []ir.Alias{{}}})
 	if !errors.Is(err, refusal) {
 		t.Fatalf("got error %v", err)
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/eval/interp"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/mlir/printer"
 	"github.com/weft/weft/internal/kernel/plan"
-	"github.com/weft/weft/internal/load/stablehlo"
 	"github.com/weft/weft/internal/testing/irtest"
 )
 
@@ -216,7 +216,7 @@ func agreeInPlace(t *testing.T, f *ir.Func, inputs arrays) error {
 	if err != nil {
 		return err
 	}
-	e, got := compiled(t, f, Options{Aliases: []Alias{{}}})
+	e, got := compiled(t, f, Options{Aliases: []ir.Alias{{}}})
 	got[0] = inputs[0].Clone()
 	if err := e.Run(context.Background(), bytesOf(append(arrays{got[0]}, inputs[1:]...)), bytesOf(got)); err != nil {
 		return err
@@ -230,10 +230,10 @@ func TestRandomChainsAgreeWithInterpreter(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+uint64(count); seed++ {
 		f, inputs := randomLayers(seed)
 		if *only {
-			fmt.Println(stablehlo.Print(prepare(f, Options{})))
+			fmt.Println(printer.Print(prepare(f, Options{})))
 			count = 0
 		}
-		if !hasChain(plan.Make(prepare(f, Options{}), nil).Steps) {
+		if !hasChain(planOf(f).Steps) {
 			continue
 		}
 		chained++

@@ -10,8 +10,8 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/base/isa"
+	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/kernel/plan"
 	"github.com/weft/weft/internal/pass/batch"
 	"github.com/weft/weft/internal/run/codemap"
 	"github.com/weft/weft/internal/run/panel"
@@ -30,9 +30,6 @@ const (
 
 func (b Backend) String() string { return [...]string{"default", "native", "interp", "pjrt"}[b] }
 
-// Alias says that a result is computed in the memory of a parameter.
-type Alias = plan.Alias
-
 // Arenas is working memory that programs share.
 type Arenas = codemap.Arenas
 
@@ -45,7 +42,7 @@ type Options struct {
 	// bytes for both. Until it succeeds they change only where a Scatter or a
 	// DynamicUpdateSlice writes that starts from the parameter, provided that
 	// the result comes from the parameter through those ops and control flow alone.
-	Aliases []Alias
+	Aliases []ir.Alias
 	// Treatment is how native code runs loops and branches that differ by lane.
 	Treatment batch.Treatment
 	// Device and Resident are for the back end PJRT, which takes no Aliases.
@@ -64,7 +61,7 @@ type Options struct {
 
 	looped    func(op *ir.Op, cause string)
 	exchanges func(*ir.Func) *ir.Func // in the body of a Replicate, what turns collectives into host calls
-	observer  Observer                // from Observe
+	cpu       *tuning.Processor       // for tests: in place of the level's own table
 	allWide   bool                    // for tests: every kernel has the level's widest vectors
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/pass"
 )
 
 // fallbacks lists the ops within maps that run lane by lane.
@@ -25,7 +26,7 @@ func (list *fallbacks) add(op *ir.Op, cause string) {
 func fallbacksOf(f *ir.Func) (list fallbacks) {
 	var beyondNative error // then there is no native code to list anything for
 	defer fault.Catch(&beyondNative)
-	prepare(f, Options{looped: list.add})
+	pass.Run(f, Options{looped: list.add}.passes()...)
 	return list
 }
 

@@ -2,47 +2,25 @@ package compiler
 
 import (
 	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/base/isa"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/kernel/plan"
 	"github.com/weft/weft/internal/machine/codegen"
+	"github.com/weft/weft/internal/pass"
 )
 
-// Observer is told how one piece of native code is made, in the order of its methods.
+// Observer is told how one piece of native code is made.
 type Observer interface {
-	// Passed is given the function after each of Stages.
-	Passed(stage string, f *ir.Func)
-	Planned(*plan.Plan)
+	// Passed is given the result of each of Stages. Machine IR comes one function at a time.
+	Passed(stage string, form pass.Form)
 	// Launched is codegen.Target's Observe.
 	Launched(codegen.Launch) (before, after *ir.Host)
-	Generated(*codegen.Program)
+	// Generated comes last.
+	Generated(*codegen.Program, isa.Level)
 }
 
-// SourceStage is the stage before any pass.
-const SourceStage = "source"
-
-// Stages names the forms that a function goes through in the tensor IR, in order.
-func Stages() []string {
-	names := []string{SourceStage}
-	for _, pass := range passes {
-		names = append(names, pass.name)
-	}
-	return names
-}
-
-func generateObserved(f *ir.Func, options Options, t codegen.Target) *codegen.Program {
-	o := options.Observe()
-	options.observer, t.Observe = o, o.Launched
-	o.Passed(SourceStage, f)
-	p := plan.Make(prepare(f, options), options.Aliases)
-	o.Planned(p)
-	code := codegen.Generate(p, t)
-	o.Generated(code)
-	return code
-}
-
-// Rehearse compiles f for options.Level and for the sake of options.Observe, and keeps no code. It gives what Fallbacks
+// DryRun compiles f for options.Level and for the sake of options.Observe, and keeps no code. It gives what Fallbacks
 // and ScratchBytes would. Unless f has replicas, the code need not suit this machine.
-func Rehearse(f *ir.Func, options Options) (causes []error, scratchBytes int, err error) {
+func DryRun(f *ir.Func, options Options) (causes []error, scratchBytes int, err error) {
 	defer fault.Catch(&err)
 	if replicates(f) != nil {
 		options.Backend = Native

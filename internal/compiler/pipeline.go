@@ -1,6 +1,9 @@
 package compiler
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/base/isa"
 	"github.com/weft/weft/internal/ir"
@@ -8,6 +11,7 @@ import (
 	"github.com/weft/weft/internal/kernel/plan"
 	"github.com/weft/weft/internal/machine/codegen"
 	"github.com/weft/weft/internal/machine/target"
+	"github.com/weft/weft/internal/pass"
 	"github.com/weft/weft/internal/pass/batch"
 	"github.com/weft/weft/internal/pass/decompose"
 	"github.com/weft/weft/internal/pass/legalize"
@@ -15,49 +19,32 @@ import (
 	"github.com/weft/weft/internal/run/codemap"
 )
 
-// passes lists the passes on the tensor IR, in order. Each returns its input if it has nothing to do.
-var passes = []struct {
-	name string
-	run  func(*ir.Func, Options) *ir.Func
-	// tidied says that what it has changed is simplified again.
-	tidied bool
-}{
-	{name: "simplify", run: plain(simplify.Run)},                 // inlines calls, which no later pass takes
-	{name: "decompose", run: plain(decompose.Run), tidied: true}, // first, so that what it makes can be a light loop
-	{name: "batch", run: lowerMaps, tidied: true},
-	{name: "collectives", run: lowerCollectives},
-	{name: "scans", run: plain(simplify.BatchScannedProducts)},
-	{name: "layout", run: plain(legalize.Run)},
-}
+// The stages that are no pass on tensor IR.
+const (
+	sourceStage = "source" // the function as it was given
+	fuseStage   = "fuse"   // which values are stored
+	kirStage    = "kir"    // the buffers, the schedule and the loop nests
+)
 
-func plain(pass func(*ir.Func) *ir.Func) func(*ir.Func, Options) *ir.Func {
-	return func(f *ir.Func, _ Options) *ir.Func { return pass(f) }
-}
-
-func lowerMaps(f *ir.Func, options Options) *ir.Func {
-	return batch.Run(f, batch.Options{Treatment: options.Treatment, Light: fuse.Light, Looped: options.looped})
-}
-
-func lowerCollectives(f *ir.Func, options Options) *ir.Func {
-	if options.exchanges == nil {
-		return f
+// passes lists the passes on tensor IR, in order.
+func (o Options) passes() []pass.Pass {
+	exchanges := o.exchanges
+	if exchanges == nil {
+		exchanges = func(f *ir.Func) *ir.Func { return f }
 	}
-	return options.exchanges(f)
+	return slices.Concat([]pass.Pass{
+		simplify.Pass,
+		simplify.After(decompose.Pass), // before batch, so that the loops which it makes can get SIMD lanes
+		simplify.After(batch.Pass(batch.Options{Treatment: o.Treatment, Light: fuse.Light, Looped: o.looped})),
+		{Name: "collectives", Run: exchanges},
+		simplify.Scans,
+	}, legalize.Passes)
 }
 
-// prepare runs the passes.
-func prepare(f *ir.Func, options Options) *ir.Func {
-	for _, pass := range passes {
-		if next := pass.run(f, options); next != f && pass.tidied {
-			f = simplify.Run(next)
-		} else {
-			f = next
-		}
-		if options.observer != nil {
-			options.observer.Passed(pass.name, f)
-		}
-	}
-	return f
+// Stages names the forms that a function goes through, in order.
+func Stages() []string {
+	passes := ir.Each(Options{}.passes(), func(p pass.Pass) string { return p.Name })
+	return slices.Concat([]string{sourceStage}, passes, []string{fuseStage, kirStage, codegen.Stage})
 }
 
 // Generate compiles f to code for options.Level, whatever this processor has, with work split to suit options.Threads.
@@ -65,15 +52,33 @@ func Generate(f *ir.Func, options Options) *codegen.Program {
 	if op := replicates(f); op != nil && options.exchanges == nil {
 		panic(op.Fault(fault.ErrUnsupported, "replicas cannot be compiled ahead of time"))
 	}
-	t := target.New(options.Level)
-	t.Threads, t.Panels = options.Threads, options.Panels
-	if options.allWide {
+	t := options.target()
+	var observer Observer
+	if options.Observe != nil {
+		observer = options.Observe()
+		t.Runner.Observe, t.Observe = observer.Passed, observer.Launched
+	}
+
+	pass.Stage(t.Runner, sourceStage, func() pass.Tensor { return pass.Tensor{Func: f} })
+	f = t.Runner.Run(f, options.passes()...)
+	placement := pass.Stage(t.Runner, fuseStage, func() *fuse.Placement { return fuse.Place(f) })
+	schedule := pass.Stage(t.Runner, kirStage, func() *plan.Plan { return plan.Make(placement, options.Aliases, t.CPU) })
+	code := codegen.Generate(schedule, t)
+
+	if observer != nil {
+		observer.Generated(code, options.Level)
+	}
+	return code
+}
+
+func (o Options) target() codegen.Target {
+	t := target.New(o.Level)
+	t.Threads, t.Panels = o.Threads, o.Panels
+	t.CPU = cmp.Or(o.cpu, t.CPU)
+	if o.allWide {
 		t.Image, t.Wide = t.Wide, nil
 	}
-	if options.Observe != nil {
-		return generateObserved(f, options, t)
-	}
-	return codegen.Generate(plan.Make(prepare(f, options), options.Aliases), t)
+	return t
 }
 
 func compileNative(f *ir.Func, options Options) (_ *codemap.Program, err error) {

@@ -9,9 +9,13 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/isa"
+	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/eval/interp"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/load/stablehlo"
+	"github.com/weft/weft/internal/ir/mlir/printer"
+	"github.com/weft/weft/internal/kernel/fuse"
+	"github.com/weft/weft/internal/kernel/plan"
+	"github.com/weft/weft/internal/pass"
 	"github.com/weft/weft/internal/pass/batch"
 	"github.com/weft/weft/internal/testing/irtest"
 )
@@ -128,7 +132,7 @@ func TestNativeAgreesWithInterpreter(t *testing.T) {
 			for seed := *firstSeed; seed < *firstSeed+uint64(kind.count**scale) && failures < 5; seed++ {
 				f, inputs := irtest.Random(seed, kind.config)
 				if *only {
-					fmt.Println(stablehlo.Print(prepare(f, Options{Treatment: kind.treatment})))
+					fmt.Println(printer.Print(prepare(f, Options{Treatment: kind.treatment})))
 				}
 				if err := agree(t, f, inputs, Options{Treatment: kind.treatment}); err != nil {
 					t.Errorf("seed %d: %v", seed, err)
@@ -140,4 +144,11 @@ func TestNativeAgreesWithInterpreter(t *testing.T) {
 			}
 		})
 	}
+}
+
+// prepare runs the passes on tensor IR.
+func prepare(f *ir.Func, options Options) *ir.Func { return pass.Run(f, options.passes()...) }
+
+func planOf(f *ir.Func) *plan.Plan {
+	return plan.Make(fuse.Place(prepare(f, Options{})), nil, tuning.For(isa.AVX2))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/eval/replica"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/pass"
 	"github.com/weft/weft/internal/pass/batch"
 	"github.com/weft/weft/internal/pass/decompose"
 	"github.com/weft/weft/internal/pass/simplify"
@@ -35,13 +36,15 @@ func replicates(f *ir.Func) *ir.Op {
 func scratchOf(p *codemap.Program) int { return p.ArenaBytes + p.ScratchBytes + p.FrameBytes }
 
 func (e *Executable) compileReplicated(f *ir.Func, options Options) (_ *Executable, err error) {
-	if f = simplify.Run(f); mapsReplicas(f) {
+	f = pass.Run(f, simplify.Pass)
+	if mapsReplicas(f) {
 		// With no Light, no map is left for the second pass over the parts.
-		f = simplify.Run(batch.Run(simplify.Run(decompose.Run(f)), batch.Options{Treatment: options.Treatment, Looped: options.looped}))
+		lowerMaps := batch.Pass(batch.Options{Treatment: options.Treatment, Looped: options.looped})
+		f = pass.Run(f, simplify.After(decompose.Pass), simplify.After(lowerMaps))
 	}
 	r, inner := new(replicated), options
 	inner.Aliases = nil
-	f = replica.Split(f, func(part *replica.Part) *ir.Host {
+	compilePart := func(part *replica.Part) *ir.Host {
 		l := &launcher{Part: part}
 		inner.exchanges = part.WithHostCalls
 		if inner.Threads = max(options.Threads/len(part.Local()), 1); err == nil {
@@ -52,7 +55,8 @@ func (e *Executable) compileReplicated(f *ir.Func, options Options) (_ *Executab
 			e.scratchBytes += len(part.Local()) * (scratchOf(l.program) + part.ScratchBytes())
 		}
 		return &ir.Host{Role: ir.RoleReplicate, Name: "replicate", Run: l.run}
-	})
+	}
+	f = pass.Run(f, pass.Pass{Name: "replicas", Run: func(f *ir.Func) *ir.Func { return replica.Split(f, compilePart) }})
 	if err == nil {
 		r.Program, err = compileNative(f, options)
 	}

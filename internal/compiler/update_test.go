@@ -81,7 +81,7 @@ func TestItem3UpdatesInLoopsAreInPlace(t *testing.T) {
 				if err := agree(t, f, []*array.Array{counts, data}, Options{}); err != nil {
 					t.Error(err)
 				}
-				if most := largestInLoops(plan.Make(prepare(f, Options{}), nil).Steps, false); most >= rows*width {
+				if most := largestInLoops(planOf(f).Steps, false); most >= rows*width {
 					t.Errorf("a trip has a step of size %d", most)
 				}
 			})

@@ -2,23 +2,29 @@
 package inspect
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/isa"
 	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/kernel/plan"
 	"github.com/weft/weft/internal/machine/codegen"
+	"github.com/weft/weft/internal/pass"
 )
 
 // Recorder gathers the programs that are compiled with its Observe. It is safe for concurrent use.
 type Recorder struct {
 	// Timed has the code read the clock around each kernel. Otherwise it is the code that always runs.
 	Timed bool
+	// Listed, unless empty, is the one of compiler.Stages whose text each Program keeps.
+	Listed string
 	// Params and Results name the first of those of the outermost function, if there is only one.
 	Params, Results []string
 
@@ -30,7 +36,7 @@ type Recorder struct {
 func (r *Recorder) Observe() compiler.Observer {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	p := &Program{Stages: map[string]*ir.Func{}, timed: r.Timed, kernels: map[*plan.Step][]*Kernel{}}
+	p := &Program{timed: r.Timed, listed: r.Listed, kernels: map[*plan.Step][]*Kernel{}}
 	r.programs = append(r.programs, p)
 	return p
 }
@@ -68,14 +74,20 @@ func (r *Recorder) Reset() {
 
 // Program is one piece of native code.
 type Program struct {
-	Stages map[string]*ir.Func // by the names of compiler.Stages
-	Plan   *plan.Plan
-	Code   *codegen.Program // nil if the compilation failed
+	// Source is the function as it was given, and Final is what the last pass has made of it.
+	Source, Final *ir.Func
+	// Listing is the text of the stage that the Recorder lists.
+	Listing strings.Builder
+
+	Level isa.Level
+	Plan  *plan.Plan
+	Code  *codegen.Program // nil if the compilation failed
 	// Kernels is in the order of the schedule, which Schedule gives with its loops and branches.
 	Kernels  []*Kernel
 	Schedule []*Item
 
 	timed             bool
+	listed            string
 	constants, packed blocks
 	kernels           map[*plan.Step][]*Kernel // by their origin
 }
@@ -87,14 +99,22 @@ type Item struct {
 	Items        []*Item
 }
 
-// Passed keeps the function.
-func (p *Program) Passed(stage string, f *ir.Func) { p.Stages[stage] = f }
-
-// Planned keeps the plan.
-func (p *Program) Planned(made *plan.Plan) { p.Plan = made }
+// Passed keeps what is needed of a stage's result.
+func (p *Program) Passed(stage string, form pass.Form) {
+	switch form := form.(type) {
+	case pass.Tensor:
+		p.Source, p.Final = cmp.Or(p.Source, form.Func), form.Func
+	case *plan.Plan:
+		p.Plan = form
+	}
+	if stage == p.listed {
+		p.Listing.WriteString(form.String())
+	}
+}
 
 // Generated keeps the code, but no hold on packed weights, which are freed with it.
-func (p *Program) Generated(code *codegen.Program) {
+func (p *Program) Generated(code *codegen.Program, level isa.Level) {
+	p.Level = level
 	p.Code = &codegen.Program{Artifact: code.Artifact, Ends: code.Ends}
 	p.constants, p.packed = blocks{}, blocks{}
 	for _, panels := range code.Packed {

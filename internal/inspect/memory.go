@@ -4,7 +4,6 @@ import (
 	"maps"
 	"unsafe"
 
-	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/ir"
 )
 
@@ -39,7 +38,7 @@ func MemoryOf(programs []*Program, threads int) (m Memory) {
 	for _, p := range programs {
 		maps.Copy(packed, p.packed)
 		maps.Copy(constants, p.constants)
-		for op := range p.Stages[compiler.SourceStage].Body.WithCallees() {
+		for op := range p.Source.Body.WithCallees() {
 			if op.Kind == ir.Constant {
 				constants.add(op.Literal().Data)
 			}

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/base/pretty"
-	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/kernel/fuse"
 	"github.com/weft/weft/internal/kernel/kir"
 	"github.com/weft/weft/internal/kernel/plan"
@@ -17,7 +16,7 @@ import (
 
 // describe fills in the kernels, whose IDs start at first, and the schedule.
 func (p *Program) describe(first int, params, results []string) {
-	count := len(p.Stages[compiler.SourceStage].Body.Params)
+	count := len(p.Source.Body.Params)
 	for i, k := range p.Kernels {
 		k.ID = first + i
 		k.describe(p.Plan.Stored)

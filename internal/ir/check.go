@@ -1,8 +1,10 @@
 package ir
 
 import (
+	"errors"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
@@ -36,9 +38,23 @@ func (op *Op) Fault(kind error, format string, args ...any) *fault.Error {
 	return err
 }
 
+// operandsNote follows the message of an op that does not type-check.
+const operandsNote = " (operands: "
+
+// IsIllTyped reports whether err is the fault of an op whose operands do not fit it.
+func IsIllTyped(err *fault.Error) bool {
+	return errors.Is(err, fault.ErrInvalid) && strings.Contains(err.Message, operandsNote)
+}
+
+// WithoutOperands is the message of such a fault, for a caller that names other operands: those that its user gave.
+func WithoutOperands(message string) string {
+	message, _, _ = strings.Cut(message, operandsNote)
+	return message
+}
+
 func (op *Op) fail(format string, args ...any) {
 	if len(op.Args) > 0 {
-		format, args = format+" (operands: %v)", append(args, Types(op.Args))
+		format, args = format+operandsNote+"%v)", append(args, Types(op.Args))
 	}
 	panic(op.Fault(fault.ErrInvalid, format, args...))
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
 )
 
 func init() {
@@ -43,7 +44,10 @@ func inferCall(op *Op) []array.Type {
 
 func inferParallelFor(op *Op) []array.Type {
 	lanes := op.Lanes()
-	op.require(lanes >= 0 && lanes <= math.MaxInt32, "the number of lanes must be from 0 to 2147483647")
+	op.require(lanes >= 0, "the number of lanes must not be negative")
+	if lanes > math.MaxInt32 { // as when the lanes of nested maps are joined
+		panic(op.Fault(fault.ErrLimit, "the number of lanes must be at most %d", math.MaxInt32))
+	}
 	return inferRows(op, lanes)
 }
 

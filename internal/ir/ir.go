@@ -177,3 +177,6 @@ func (op *Op) HasEffects() bool { return op.holds(func(k Kind) bool { return k.H
 // Speculable reports whether op may run where the program would not have run it:
 // it has no effects, is sure to end, and does not depend on which lanes run it.
 func (op *Op) Speculable() bool { return !op.HasEffects() && !op.Contains(While) && !op.CrossesLanes() }
+
+// Alias says that a function's result is computed in the memory of a parameter.
+type Alias struct{ Param, Result int }

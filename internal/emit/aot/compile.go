@@ -70,7 +70,7 @@ func listed(ports []*port) (list []manifest.Port) {
 // updating is a function with what variable.PlanBounded has made of it.
 type updating struct {
 	f       *ir.Func
-	aliases []compiler.Alias
+	aliases []ir.Alias
 	saves   map[*ir.Host]int
 }
 

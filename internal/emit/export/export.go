@@ -3,21 +3,29 @@ package export
 
 import (
 	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/emit/standard"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/load/stablehlo"
+	"github.com/weft/weft/internal/pass"
 	"github.com/weft/weft/internal/pass/batch"
 	"github.com/weft/weft/internal/pass/simplify"
 )
 
-// StableHLO writes f, simplified and with its maps vectorised, as text that XLA
-// accepts. Shapes there are static, so divergent loops and branches are masked.
-func StableHLO(f *ir.Func) (_ string, err error) {
-	defer fault.Catch(&err)
-	return stablehlo.Export(simplify.Run(batch.Run(withoutImportedChecks(simplify.Run(f)), batch.Options{Treatment: batch.Mask})))
+// passes prepares a function for export. Shapes in StableHLO are static, so divergent loops and branches are masked.
+var passes = []pass.Pass{
+	simplify.Pass,
+	{Name: "model-checks", Run: withoutModelChecks},
+	batch.Pass(batch.Options{Treatment: batch.Mask}),
+	simplify.Pass,
 }
 
-// withoutImportedChecks drops the checks of loaded models, which StableHLO cannot express.
-func withoutImportedChecks(f *ir.Func) *ir.Func {
+// StableHLO writes f, simplified and with its maps vectorised, as text that XLA accepts.
+func StableHLO(f *ir.Func) (_ string, err error) {
+	defer fault.Catch(&err)
+	return standard.Text(pass.Run(f, passes...)), nil
+}
+
+// withoutModelChecks drops the checks of loaded models, which StableHLO cannot express.
+func withoutModelChecks(f *ir.Func) *ir.Func {
 	return ir.Rewrite(f, func(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
 		if op.HasRole(ir.RoleModelCheck) {
 			return nil

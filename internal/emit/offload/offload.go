@@ -10,6 +10,7 @@ import (
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/emit/standard"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/pass"
 	"github.com/weft/weft/internal/pass/batch"
 	"github.com/weft/weft/internal/pass/simplify"
 )
@@ -57,13 +58,19 @@ var (
 
 // Prepare simplifies f and vectorises its maps. Shapes on a device are static, so divergent loops and branches are masked.
 func Prepare(f *ir.Func, target Target) *Source {
-	f = simplify.Run(f)
+	f = pass.Run(f, simplify.Pass)
 	refuseHostCalls(f)
 	s := &Source{target: target}
-	f = hoistCollectives(vectorise(f)) // maps first, so that the replicas that become lanes are the innermost
-	if s.f, s.devices = place(f, target); s.f != f {
-		s.f = vectorise(s.f)
-	}
+	vectorize := simplify.After(batch.Pass(batch.Options{Treatment: batch.Mask}))
+	// Maps come first, so that the replicas which become lanes are the innermost.
+	f = pass.Run(f, vectorize)
+	s.f = pass.Run(f,
+		pass.Pass{Name: "hoist-collectives", Run: hoistCollectives},
+		pass.Pass{Name: "place", Run: func(f *ir.Func) (placed *ir.Func) {
+			placed, s.devices = place(f, target)
+			return placed
+		}},
+		vectorize)
 	for op := range s.f.Body.All() {
 		if op.Fails() {
 			s.checks = append(s.checks, op)
@@ -73,10 +80,6 @@ func Prepare(f *ir.Func, target Target) *Source {
 	}
 	s.meets = meetings(s.f)
 	return s
-}
-
-func vectorise(f *ir.Func) *ir.Func {
-	return simplify.Run(batch.Run(f, batch.Options{Treatment: batch.Mask}))
 }
 
 // Module returns the module that computes the function's results.
@@ -89,20 +92,24 @@ func (s *Source) Module() *Module {
 	if checked {
 		whole++
 	}
-	return s.finish(simplify.Run(s.thread(nil, checked)), checked, whole)
+	return s.finish(s.withEffects(nil, checked), checked, whole)
 }
 
-// Inquest returns the module whose results are what the message of a failure shows, or nil if it shows
+func (s *Source) withEffects(examined *ir.Op, checked bool) *ir.Func {
+	return pass.Run(s.f, pass.Pass{Name: "effects", Run: func(*ir.Func) *ir.Func { return s.thread(examined, checked) }}, simplify.Pass)
+}
+
+// Diagnostic returns the module whose results are what the message of a failure shows, or nil if it shows
 // nothing. Running that after the failure spares every other call from carrying those values out.
-func (s *Source) Inquest(code int) *Module {
+func (s *Source) Diagnostic(code int) *Module {
 	if code < 0 || len(s.checks[code-1].Args) == 0 {
 		return nil
 	}
-	f := simplify.Run(s.thread(s.checks[code-1], true))
+	f := s.withEffects(s.checks[code-1], true)
 	return s.finish(f, true, len(f.Body.Results))
 }
 
-// Failure returns the error that a code stands for. shown holds the results of its Inquest, or is nil if they are not known.
+// Failure returns the error that a code stands for. shown holds the results of its Diagnostic, or is nil if they are not known.
 func (s *Source) Failure(ctx context.Context, code int, shown []*array.Array) error {
 	if code < 0 {
 		return s.meets[-code-1].Fault(fault.ErrInvalid, unmatched)
@@ -119,10 +126,14 @@ func (s *Source) Failure(ctx context.Context, code int, shown []*array.Array) er
 
 func (s *Source) finish(f *ir.Func, checked bool, wholeResults int) *Module {
 	m := &Module{Devices: s.devices, Seeded: s.seeded, Checked: checked}
-	f, m.Constants = liftConstants(f)
+	f = pass.Run(f, pass.Pass{Name: "lift-constants", Run: func(f *ir.Func) (lifted *ir.Func) {
+		lifted, m.Constants = liftConstants(f)
+		return lifted
+	}})
 	m.SplitParams, m.SplitResults = make([]bool, len(s.f.Body.Params)), make([]bool, len(f.Body.Results))
 	if len(s.devices) > 1 {
-		f = simplify.Run(spread(f, len(s.devices), m.SplitParams[:len(m.SplitParams)-s.target.WholeParams], m.SplitResults[:len(m.SplitResults)-wholeResults]))
+		params, results := m.SplitParams[:len(m.SplitParams)-s.target.WholeParams], m.SplitResults[:len(m.SplitResults)-wholeResults]
+		f = pass.Run(f, pass.Pass{Name: "spread", Run: func(f *ir.Func) *ir.Func { return spread(f, len(s.devices), params, results) }}, simplify.Pass)
 	}
 	m.Main = standard.Main(f)
 	return m

@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/mlir/printer"
+	"github.com/weft/weft/internal/pass"
 )
 
 type exporter struct {
@@ -21,10 +22,12 @@ func Text(f *ir.Func) string { return printer.Options{Replicas: Replicas(f)}.Pri
 // Main returns the function that Text prints.
 func Main(f *ir.Func) *ir.Func {
 	refuseHostCalls(f)
-	e := &exporter{lowered: map[*ir.Func]*ir.Func{}}
-	main := *e.lower(f)
-	main.Name = "main"
-	return &main
+	return pass.Run(f, pass.Pass{Name: "standard", Run: func(f *ir.Func) *ir.Func {
+		e := &exporter{lowered: map[*ir.Func]*ir.Func{}}
+		main := *e.lower(f)
+		main.Name = "main"
+		return &main
+	}})
 }
 
 // refuseHostCalls raises one fault that lists them all.

@@ -33,7 +33,7 @@ func blameOperands(name string, operands []*Value) {
 	cause := recover()
 	if err, ok := cause.(*fault.Error); ok {
 		err.Op, err.Pos = name, Caller()
-		err.Message, _, _ = strings.Cut(err.Message, " (operands: ") // those of a step within the op
+		err.Message = ir.WithoutOperands(err.Message)
 		if len(operands) > 0 && !slices.Contains(operands, nil) {
 			err.Message += fmt.Sprintf(" (operands: %s)", listTypes(Types(operands)))
 		}

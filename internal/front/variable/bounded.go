@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
-	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/ir"
 )
 
@@ -13,7 +12,7 @@ import (
 // grow. It takes only slots whose updates are small, and outside loops. Before each comes a host
 // call whose operands are the old elements, their flat Int32 positions, and indices that it must
 // pass on as its results. saves gives the slot of each such call. Slots that copied marks are left alone.
-func PlanBounded(f *ir.Func, slots []Slot, copied []bool) (_ *ir.Func, _ []compiler.Alias, saves map[*ir.Host]int) {
+func PlanBounded(f *ir.Func, slots []Slot, copied []bool) (_ *ir.Func, _ []ir.Alias, saves map[*ir.Host]int) {
 	const leastRatio = 8 // of a slot to what is written; below it a copy of the whole is no dearer
 	suits := func(l *lineage, param *ir.Value) bool {
 		return !copied[param.Index-len(f.Body.Params)+len(slots)] &&

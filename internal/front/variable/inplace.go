@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
-	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/ir"
 )
 
@@ -14,20 +13,20 @@ const inPlaceBytes = 16 << 10
 // PlanInPlace takes what Thread returned, and marks the large slots whose new
 // value comes from the old by partial updates alone. It returns their aliases,
 // and f with a record in the undo log before each such update.
-func PlanInPlace(f *ir.Func, slots []Slot) (*ir.Func, []compiler.Alias) {
+func PlanInPlace(f *ir.Func, slots []Slot) (*ir.Func, []ir.Alias) {
 	return planInPlace(f, slots, func(*lineage, *ir.Value) bool { return true }, logUpdate)
 }
 
 // planInPlace updates in place those of the parameters that suits accepts, and calls log before each update.
 func planInPlace(f *ir.Func, slots []Slot, suits func(l *lineage, param *ir.Value) bool,
 	log func(b *ir.Builder, op *ir.Op, args []*ir.Value, slot int),
-) (*ir.Func, []compiler.Alias) {
-	var candidates []compiler.Alias
+) (*ir.Func, []ir.Alias) {
+	var candidates []ir.Alias
 	firstParam, result := len(f.Body.Params)-len(slots), len(f.Body.Results)
 	for i, slot := range slices.Backward(slots) {
 		if slot.Written {
 			if result--; slot.Bytes() >= inPlaceBytes {
-				candidates = append(candidates, compiler.Alias{Param: firstParam + i, Result: result})
+				candidates = append(candidates, ir.Alias{Param: firstParam + i, Result: result})
 			}
 		}
 	}
@@ -40,7 +39,7 @@ func planInPlace(f *ir.Func, slots []Slot, suits func(l *lineage, param *ir.Valu
 		l.source[param.ID] = param
 	}
 	l.follow(f.Body)
-	var aliases []compiler.Alias
+	var aliases []ir.Alias
 	for _, c := range slices.Backward(candidates) {
 		if param := f.Body.Params[c.Param]; l.source[f.Body.Results[c.Result].ID] == param && !l.mixed[param] && suits(&l, param) {
 			slots[c.Param-firstParam].InPlace = true

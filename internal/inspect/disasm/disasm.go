@@ -35,8 +35,8 @@ type listing struct {
 }
 
 // Write lists a program's kernels and then its schedule. The constants between them are not decoded.
-func Write(w io.Writer, p *inspect.Program, level isa.Level) {
-	l, code := listing{w, p, decodeAMD64, map[int]string{}}, p.Code
+func Write(w io.Writer, p *inspect.Program) {
+	l, code, level := listing{w, p, decodeAMD64, map[int]string{}}, p.Code, p.Level
 	if level == isa.NEON {
 		l.decode = decodeARM64
 	}

@@ -30,7 +30,7 @@ func TestListsEveryInstructionAndNoConstant(t *testing.T) {
 			t.Errorf("%v: the code that is listed is not the code that runs", level)
 		}
 		var listing strings.Builder
-		Write(&listing, recorder.Programs()[0], level)
+		Write(&listing, recorder.Programs()[0])
 		text := listing.String()
 		for _, want := range []string{multiplyAdd, "; dot_general exponential add -> float32[64,64]\n", "; #0 2\nkernel0:\n", "schedule:\n", ": ; loop\n", "or float32 1.75\n", "; fuel\n"} {
 			if !strings.Contains(text, want) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/ir"
 )
 
@@ -14,13 +15,6 @@ const (
 	UnrolledElements = 8
 	// RankedRow is the longest row that is sorted by counting, for each key, the keys below it.
 	RankedRow = 64
-
-	leastProductWork = 512
-	fewRows          = 4
-	// A matrix this large and wide is read faster a few rows at a time than down its columns, even for one vector.
-	streamedBytes = 512 << 10
-	streamedRow   = 1 << 10
-	longSum       = 64
 )
 
 // IsView reports whether each element of op's result is an element of its first operand.
@@ -61,13 +55,13 @@ func IsProduct(op *ir.Op) bool {
 		return false
 	}
 	rows, columns := sides(op)
-	if rows <= fewRows && Terms(op) >= longSum && runsAlongTerms(op) {
+	if rows <= tuning.FewRows && Terms(op) >= tuning.LongSum && runsAlongTerms(op) {
 		return false // transposing the larger operand would cost more than the product
 	}
 	if y := op.Args[1]; rows == 1 && op.Kind == ir.Dot {
-		return !runsAlongTerms(op) && y.Bytes() > streamedBytes && y.Shape[y.Rank()-1]*y.DType.Size() >= streamedRow && Terms(op) >= longSum
+		return !runsAlongTerms(op) && y.Bytes() > tuning.StreamedMatrix && y.Shape[y.Rank()-1]*y.DType.Size() >= tuning.StreamedRow && Terms(op) >= tuning.LongSum
 	}
-	return rows > 1 && columns > 1 && Terms(op) > UnrolledTerms && rows*columns*Terms(op) >= leastProductWork
+	return rows > 1 && columns > 1 && Terms(op) > UnrolledTerms && rows*columns*Terms(op) >= tuning.MinProductWork
 }
 
 // runsAlongTerms reports whether a reduction's terms, not its results, lie side by side in memory.

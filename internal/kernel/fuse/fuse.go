@@ -15,6 +15,8 @@ import (
 
 // Placement is the decision for one function, in the form that package legalize gives.
 type Placement struct {
+	Func *ir.Func
+
 	stored  []bool  // by value
 	uses    []int32 // by value
 	light   map[*ir.Op][]bool
@@ -76,6 +78,7 @@ const (
 func Place(f *ir.Func) *Placement {
 	n := f.NumValues
 	p := &Placement{
+		Func:   f,
 		stored: make([]bool, n), uses: make([]int32, n), light: map[*ir.Op][]bool{},
 		demands: make([]demand, n), price: make([]int, n), updated: make([]bool, n),
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/kernel/elementwise"
 	"github.com/weft/weft/internal/kernel/fuse"
@@ -86,7 +87,7 @@ func (n *nest) monoid(kind ir.Kind, dtype array.DType, vars []*kir.Atom, term fu
 // isLongSum reports whether a sum would lose too many digits in its own type.
 // Only windows and convolutions can, since package legalize cuts other sums into blocks.
 func isLongSum(dtype array.DType, shape []int) bool {
-	return dtype == array.Float32 && array.Count(shape) > 8192
+	return dtype == array.Float32 && array.Count(shape) > tuning.MaxReduceTerms
 }
 
 // longSum adds float32 terms to initial, in float64.

@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/kernel/kir"
 )
 
 // Bounds on a chain.
 const (
-	mostLinks    = 16
-	chainedBytes = 768 << 10 // that one unit touches, so that they stay in the second-level cache
-	amplyShared  = 16        // units
+	mostLinks   = 16
+	amplyShared = 16 // units
 	// fewestChainedRows is the height down to which a product is cut. Each unit packs the right operand anew.
 	fewestChainedRows = 64
 )
@@ -19,14 +19,14 @@ const (
 // chain joins products and the nests between them, where a part of each needs only the same part of
 // those before it. Their temporaries then shrink to one part. That is how attention runs head by head,
 // or a block of queries at a time, and never stores its scores.
-func chain(steps []*Step, users map[*Buffer]int) []*Step {
+func chain(steps []*Step, users map[*Buffer]int, cpu *tuning.Processor) []*Step {
 	var chained []*Step
 	for len(steps) > 0 {
 		for i, block := range steps[0].Blocks {
-			steps[0].Blocks[i] = chain(block, users)
+			steps[0].Blocks[i] = chain(block, users, cpu)
 		}
 		before, links := candidates(steps)
-		if c := newChain(links, users); c != nil {
+		if c := newChain(links, users, cpu); c != nil {
 			chained, steps = append(append(chained, before...), c), steps[len(before)+len(links):]
 		} else {
 			chained, steps = append(chained, steps[0]), steps[1:]
@@ -66,7 +66,7 @@ type link struct {
 }
 
 // newChain returns the step that runs steps part by part, or nil if that would be wrong or would not pay.
-func newChain(steps []*Step, users map[*Buffer]int) *Step {
+func newChain(steps []*Step, users map[*Buffer]int, cpu *tuning.Processor) *Step {
 	if steps == nil {
 		return nil
 	}
@@ -83,7 +83,7 @@ func newChain(steps []*Step, users map[*Buffer]int) *Step {
 	for i, s := range steps {
 		links[i] = link{Nest: s.Nests[0], axes: cuttable(s.Nests[0], tied)}
 	}
-	if c.Rows = chooseParts(links, tied); c.Rows == 0 {
+	if c.Rows = chooseParts(links, tied, cpu.Rounding.ChainPart); c.Rows == 0 {
 		return nil
 	}
 	cutAll(links, c.Rows)
@@ -100,7 +100,7 @@ func newChain(steps []*Step, users map[*Buffer]int) *Step {
 	for _, b := range local {
 		b.Bytes, b.Home = b.Bytes/c.Rows, PerPart
 	}
-	c.Parts = group(steps)
+	c.Parts = group(steps, cpu)
 	shrink(c.Parts, PerPart)
 	return c
 }
@@ -128,8 +128,8 @@ func cuttable(n *Nest, tied []*Buffer) []*kir.Atom {
 	return vars
 }
 
-// chooseParts returns the fewest parts that fit the cache and can be shared out, or 0. It looks at shapes alone.
-func chooseParts(links []link, tied []*Buffer) (best int) {
+// chooseParts returns the fewest parts that each fit in room bytes and can be shared out, or 0. It looks at shapes alone.
+func chooseParts(links []link, tied []*Buffer, room int) (best int) {
 	const fewestParts = 4
 	for _, parts := range divisors(kir.Steps(links[0].axes)) {
 		if parts < fewestParts || !cutAll(links, parts) || slices.ContainsFunc(links, link.isTooLow) ||
@@ -137,8 +137,8 @@ func chooseParts(links []link, tied []*Buffer) (best int) {
 			continue
 		}
 		// However large they are, temporaries that are not stored whole are a gain over those that are.
-		if shared, own := footprints(links, tied); shared+own <= chainedBytes || own > 2*shared {
-			if best = parts; parts >= amplyShared && shared+own <= chainedBytes {
+		if shared, own := footprints(links, tied); shared+own <= room || own > 2*shared {
+			if best = parts; parts >= amplyShared && shared+own <= room {
 				break
 			}
 		}

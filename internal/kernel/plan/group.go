@@ -3,13 +3,13 @@ package plan
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/kernel/kir"
 )
 
 // Bounds on a group of nests.
 const (
-	fewestRows = 8         // or threads could not share it
-	widestRow  = 128 << 10 // bytes, or a row would leave the cache between nests
+	fewestRows = 8 // or threads could not share it
 	mostNests  = 24
 )
 
@@ -29,11 +29,11 @@ func shrink(steps []*Step, home Home) {
 
 // group joins neighbouring nests that can run row by row, so that one reads what
 // another wrote while that is still in the cache.
-func group(steps []*Step) []*Step {
+func group(steps []*Step, cpu *tuning.Processor) []*Step {
 	var grouped []*Step
 	for _, s := range steps {
 		for i, block := range s.Blocks {
-			s.Blocks[i] = group(block)
+			s.Blocks[i] = group(block, cpu)
 		}
 		if s.Parts == nil {
 			s.Rows = rowsOf(s)
@@ -42,7 +42,7 @@ func group(steps []*Step) []*Step {
 		switch {
 		case last < 0 || grouped[last].Rows == 0 || grouped[last].Parts != nil || s.Parts != nil:
 			grouped = append(grouped, s)
-		case s.Rows > 0 && grouped[last].absorb(s):
+		case s.Rows > 0 && grouped[last].absorb(s, cpu.GroupRow):
 		case s.Kind == Run && isMinor(s, grouped[last]) && !s.dependsOn(grouped[last]):
 			grouped = slices.Insert(grouped, last, s) // out of the group's way
 		default:
@@ -84,7 +84,7 @@ func (s *Step) dependsOn(earlier *Step) bool {
 }
 
 // absorb adds the nest of next to s, if that is right and likely to pay.
-func (s *Step) absorb(next *Step) bool {
+func (s *Step) absorb(next *Step, widestRow int) bool {
 	rows, nests := gcd(s.Rows, next.Rows), slices.Concat(s.Nests, next.Nests)
 	if rows < fewestRows || len(nests) > mostNests || !overlap(s.touched(), next.touched()) {
 		return false

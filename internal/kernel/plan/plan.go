@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/kernel/fuse"
 	"github.com/weft/weft/internal/kernel/kir"
@@ -100,18 +101,17 @@ type Step struct {
 // Plan is a whole program. Its table of addresses lists the parameters, the results, and then constants.
 type Plan struct {
 	Steps      []*Step
+	Params     int // the number of parameters
 	Arrays     int // the number of parameters and results
 	ArenaBytes int
 	// Stored reports whether a value is in memory, rather than computed within the nests that use it.
 	Stored func(*ir.Value) bool
 }
 
-// Alias says that a result is given the memory of a parameter.
-type Alias struct{ Param, Result int }
-
-// Make plans f, which is in the form that package legalize gives.
-func Make(f *ir.Func, aliases []Alias) *Plan {
-	p := &planner{Lowerer: lower.New(fuse.Place(f)), of: make([]*Buffer, f.NumValues)}
+// Make plans the function that has been placed so.
+func Make(placement *fuse.Placement, aliases []ir.Alias, cpu *tuning.Processor) *Plan {
+	f := placement.Func
+	p := &planner{Lowerer: lower.New(placement), of: make([]*Buffer, f.NumValues)}
 	for i, v := range f.Body.Params {
 		p.of[v.ID] = p.newBuffer(v.Bytes(), Input, i)
 	}
@@ -124,9 +124,12 @@ func Make(f *ir.Func, aliases []Alias) *Plan {
 	}
 	steps := p.block(f.Body, outputs, len(aliases) > 0)
 	steps = coalesce(steps, p.buffers, outputs)
-	steps = group(chain(steps, countUsers(steps)))
+	steps = group(chain(steps, countUsers(steps), cpu), cpu)
 	shrink(steps, Arena)
-	return &Plan{Steps: steps, Arrays: len(f.Body.Params) + len(f.Body.Results), ArenaBytes: allocate(steps, len(p.buffers)), Stored: p.Stored}
+	return &Plan{
+		Steps: steps, Params: len(f.Body.Params), Arrays: len(f.Body.Params) + len(f.Body.Results),
+		ArenaBytes: allocate(steps, len(p.buffers)), Stored: p.Stored,
+	}
 }
 
 type planner struct {

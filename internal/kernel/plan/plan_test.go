@@ -4,20 +4,23 @@ import (
 	"testing"
 
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/isa"
+	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/kernel/fuse"
 )
 
 type values = []*ir.Value
 
 var (
 	matrix  = array.Of(array.Float32, 128, 128)
-	inPlace = []Alias{{Param: 0, Result: 0}}
+	inPlace = []ir.Alias{{Param: 0, Result: 0}}
 )
 
 // planOf plans a function of a matrix and an Int32.
-func planOf(aliases []Alias, body func(b *ir.Builder, x, i *ir.Value) *ir.Value) *Plan {
+func planOf(aliases []ir.Alias, body func(b *ir.Builder, x, i *ir.Value) *ir.Value) *Plan {
 	b := ir.NewBuilder()
-	return Make(b.Finish("main", body(b, b.Param(matrix), b.Param(array.Of(array.Int32)))), aliases)
+	return Make(fuse.Place(b.Finish("main", body(b, b.Param(matrix), b.Param(array.Of(array.Int32))))), aliases, tuning.For(isa.AVX2))
 }
 
 // count is the number of steps of a kind, within at least that many loops, that write a whole matrix.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
@@ -238,7 +237,7 @@ func (t *tracer) blame(err *fault.Error) *fault.Error {
 	if c == nil {
 		return err
 	}
-	message, _, _ := strings.Cut(err.Message, " (operands: ") // those of a step within the node
+	message := ir.WithoutOperands(err.Message)
 	if len(c.in) > 0 {
 		message += " (inputs: " + describeAll(c.in) + ")"
 	}

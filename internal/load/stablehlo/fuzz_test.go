@@ -10,6 +10,7 @@ import (
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/mlir/printer"
 )
 
 // survive checks that data gives either a refusal or a valid program, and no panic.
@@ -39,7 +40,7 @@ func survive(t *testing.T, data []byte) {
 func seeds() [][]byte {
 	f, _ := rareOps()
 	network, _, _ := peerCase("network.1.13.0.mlirbc", read("network.1.13.0.mlirbc"))
-	files := [][]byte{[]byte(Print(f)), []byte(Print(network))}
+	files := [][]byte{[]byte(printer.Print(f)), []byte(printer.Print(network))}
 	for _, name := range peerPrograms {
 		files = append(files, read(name))
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/weft/weft/internal/eval/interp"
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/mlir/printer"
 	"github.com/weft/weft/internal/testing/irtest"
 )
 
@@ -71,7 +72,7 @@ func TestProgramsAgreeWithXLA(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f, inputs, want := peerCase(name, read(name))
 			wantResults(t, run(t, f, inputs...), want...)
-			wantResults(t, run(t, must(ParseFunc(Print(f))), inputs...), want...)
+			wantResults(t, run(t, must(ParseFunc(printer.Print(f))), inputs...), want...)
 		})
 	}
 }

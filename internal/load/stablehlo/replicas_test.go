@@ -10,6 +10,7 @@ import (
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/eval/interp"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/mlir/printer"
 )
 
 // testdata/make_sharded.py takes the expected results from XLA.
@@ -17,8 +18,8 @@ func TestShardMapAgreesWithXLA(t *testing.T) {
 	for _, name := range []string{"sharded.mlir", "sharded.jaxexport"} {
 		f, inputs, want := peerCase(name, read(name))
 		wantResults(t, run(t, f, inputs...), want...)
-		wantResults(t, run(t, must(ParseFunc(Print(f))), inputs...), want...)
-		exported := must(Export(f))
+		wantResults(t, run(t, must(ParseFunc(printer.Print(f))), inputs...), want...)
+		exported := must(exportText(f))
 		if !strings.Contains(exported, "mhlo.num_replicas = 4") {
 			t.Errorf("the export does not ask for four replicas:\n%s", exported)
 		}

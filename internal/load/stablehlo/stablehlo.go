@@ -1,6 +1,5 @@
-// Package stablehlo reads and writes StableHLO, whose text form is the IR's too.
-//
-//	text, bytecode → syntax → translate → ir.Func → (standard) → printer
+// Package stablehlo reads StableHLO, whose text form is also that of the IR.
+// The parsers in ir/mlir give a syntax tree, and package translate turns that into a function.
 package stablehlo
 
 import (
@@ -10,11 +9,9 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
-	"github.com/weft/weft/internal/emit/standard"
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/mlir/bytecode"
-	"github.com/weft/weft/internal/ir/mlir/printer"
 	"github.com/weft/weft/internal/ir/mlir/text"
 	"github.com/weft/weft/internal/load/stablehlo/translate"
 )
@@ -65,22 +62,11 @@ func load(name string, data []byte) (_ *translate.Module, positions []int) {
 	return translate.Load(name, text.Parse(name, string(data))), nil
 }
 
-// ParseFunc reads text whose entry function has no open dimension.
+// ParseFunc reads text whose entry function has no open dimension. It undoes printer.Print, unless there is a HostCall.
 func ParseFunc(source string) (_ *ir.Func, err error) {
 	defer fault.Catch(&err)
 	module := translate.Load("", text.Parse("", source))
 	return module.Build(module.Inputs), nil
-}
-
-// Print writes f and the functions that it calls, as text that ParseFunc reads
-// back to the same program, unless it has a HostCall.
-func Print(f *ir.Func) string { return printer.Print(f) }
-
-// Export writes f as StableHLO that XLA accepts, with the entry function main.
-// f must have no ParallelFor left; a HostCall is refused.
-func Export(f *ir.Func) (_ string, err error) {
-	defer fault.Catch(&err)
-	return standard.Text(f), nil
 }
 
 // source has the one program that fits its inputs, or the module to build programs from.

@@ -7,11 +7,14 @@ import (
 	"testing"
 
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/isa"
+	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/kernel/fuse"
 	"github.com/weft/weft/internal/kernel/plan"
 	"github.com/weft/weft/internal/machine/codegen"
 	"github.com/weft/weft/internal/machine/mir"
+	"github.com/weft/weft/internal/pass"
 	"github.com/weft/weft/internal/pass/batch"
 	"github.com/weft/weft/internal/pass/decompose"
 	"github.com/weft/weft/internal/pass/legalize"
@@ -36,8 +39,9 @@ func compile(t *testing.T, f *ir.Func) (functions [][]string) {
 	t.Helper()
 	l := &listing{Image: NewImage()}
 	l.functions = [][]byte{slices.Clone(l.code)}
-	f = simplify.Run(batch.Run(simplify.Run(decompose.Run(simplify.Run(f))), batch.Options{Light: fuse.Light}))
-	codegen.Generate(plan.Make(legalize.Run(f), nil), codegen.Target{Image: l, Threads: 1})
+	f = pass.Run(f, simplify.Pass, simplify.After(decompose.Pass), simplify.After(batch.Pass(batch.Options{Light: fuse.Light})))
+	cpu := tuning.For(isa.NEON)
+	codegen.Generate(plan.Make(fuse.Place(pass.Run(f, legalize.Passes...)), nil, cpu), codegen.Target{Image: l, CPU: cpu, Threads: 1})
 	for _, code := range l.functions {
 		functions = append(functions, disassemble(t, code))
 	}

@@ -3,9 +3,11 @@
 package codegen
 
 import (
+	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/kernel/plan"
 	"github.com/weft/weft/internal/machine/mir"
+	"github.com/weft/weft/internal/pass"
 	"github.com/weft/weft/internal/run/abi"
 	"github.com/weft/weft/internal/run/panel"
 )
@@ -42,6 +44,10 @@ type Target struct {
 	Image Image
 	// Wide, if not nil, adds to the same code with wider vectors. It gets the kernels that gain from them.
 	Wide Image
+	// CPU holds the cache sizes and the tuning numbers.
+	CPU *tuning.Processor
+	// Runner runs the stage that writes machine IR, once for each function.
+	Runner pass.Runner
 	// Threads is the number that work is split to suit. The code is right, and gives the same results, on any number.
 	Threads int
 	// Panels, if not nil, shares packed weights between programs.
@@ -67,15 +73,28 @@ type generator struct {
 	key     []byte
 }
 
+// Stage names the stage that writes machine IR.
+const Stage = "mir"
+
 // Generate compiles p.
 func Generate(p *plan.Plan, target Target) *Program {
 	g, image := &generator{Target: target, kernels: map[string]*kernel{}}, target.Image
 	g.ScratchBytes = scratchHeader
-	s := scheduler{generator: g, Builder: mir.NewBuilder(image.VectorBytes()), moved: map[*plan.Buffer]mir.Value{}, arrays: p.Arrays, entries: map[*byte]int{}}
-	s.block(p.Steps)
-	s.Emit(mir.Instr{Op: mir.Yield, Imm: abi.Done})
+	schedule := pass.Stage(g.Runner, Stage, func() *mir.Func {
+		s := scheduler{generator: g, Builder: mir.NewBuilder(image.VectorBytes()), moved: map[*plan.Buffer]mir.Value{}, arrays: p.Arrays, entries: map[*byte]int{}}
+		s.Name = "schedule"
+		s.block(p.Steps)
+		s.Emit(mir.Instr{Op: mir.Yield, Imm: abi.Done})
+		return &s.Func
+	})
 	// The schedule's spill slots lie beyond all that kernels use of the same frame.
-	g.Main, g.FrameBytes = image.Add(&s.Func, max(g.FrameBytes, 8*abi.Args))
+	g.Main, g.FrameBytes = encode(image, schedule, max(g.FrameBytes, 8*abi.Args))
 	g.Code, g.Exit, g.ArenaBytes = image.Code(), image.Exit(), p.ArenaBytes
 	return &g.Program
+}
+
+// encode allocates a function's registers, and adds its bytes to the image.
+func encode(image Image, f *mir.Func, spillBase int) (entry, frameBytes int) {
+	pass.Guard("encode", func() { entry, frameBytes = image.Add(f, spillBase) })
+	return entry, frameBytes
 }

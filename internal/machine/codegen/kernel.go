@@ -11,19 +11,10 @@ import (
 	"github.com/weft/weft/internal/kernel/plan"
 	"github.com/weft/weft/internal/machine/mir"
 	"github.com/weft/weft/internal/machine/vectorize"
+	"github.com/weft/weft/internal/pass"
 	"github.com/weft/weft/internal/run/abi"
 	"github.com/weft/weft/internal/run/panel"
 )
-
-// Amounts of work, in simple instructions, of which a core runs about ten thousand in a microsecond.
-const (
-	leastShared = 30_000 // to gain from a second thread
-	leastClaim  = 6_000  // to be worth a thread's claiming it
-	mostInUnit  = 200_000
-)
-
-// unitsPerThread is enough for threads that run at different speeds to end together.
-const unitsPerThread = 16
 
 // scratchHeader is the part of scratch memory that holds a kernel's note of what is in the rest.
 const scratchHeader = array.Alignment
@@ -115,40 +106,36 @@ func indexIn[T comparable](list *[]T, x T) int {
 }
 
 func (g *generator) compile(step *plan.Step, buffers []*plan.Buffer) *kernel {
-	image, analyses := g.chooseWidth(step)
-	t := newTask(step, analyses, image, g.Threads)
-	d := t.division
-
-	f := &frame{Builder: mir.NewBuilder(image.VectorBytes()), whole: d, buffers: buffers, offsets: map[*plan.Buffer]int{}}
-	units := mir.Span{From: f.Word(abi.Begin), To: f.Word(abi.End), Step: 1, Trips: d.units, NotEmpty: true}
-	if d.units == 1 {
-		units = f.Count(1, 1)
-	}
-	f.Each(units, func(unit mir.Value) {
-		t.emit(f, unit, 0)
-		f.Charge()
+	var image Image
+	var t *task
+	var f *frame
+	code := pass.Stage(g.Runner, Stage, func() *mir.Func {
+		var analyses map[*plan.Nest]*vectorize.Analysis
+		image, analyses = g.chooseWidth(step)
+		t = newTask(step, analyses, image, g.CPU, g.Threads)
+		f = t.function(image, buffers)
+		f.Name = fmt.Sprint("kernel", len(g.Kernels))
+		return &f.Func
 	})
-
-	entry, frameBytes := image.Add(&f.Func, 8*(abi.Args+len(f.args)))
+	d := t.division
+	entry, frameBytes := encode(image, code, 8*(abi.Args+len(f.args)))
 	d.scratchBytes += scratchHeader
 	g.FrameBytes, g.ScratchBytes = max(g.FrameBytes, frameBytes), max(g.ScratchBytes, d.scratchBytes)
 	unitsIn := func(work float64) int { return int(min(max(work*float64(d.units)/d.cost, 1), float64(d.units))) }
-	g.Kernels = append(g.Kernels, abi.Kernel{Entry: entry, Args: len(f.args), Grain: unitsIn(leastClaim), ScratchBytes: d.scratchBytes})
+	g.Kernels = append(g.Kernels, abi.Kernel{Entry: entry, Args: len(f.args), Grain: unitsIn(g.CPU.ClaimedWork), ScratchBytes: d.scratchBytes})
 	g.Ends = append(g.Ends, len(image.Code()))
-	k := &kernel{division: *d, id: len(g.Kernels) - 1, alone: unitsIn(leastShared), args: f.args}
+	k := &kernel{division: *d, id: len(g.Kernels) - 1, alone: unitsIn(g.CPU.SharedWork), args: f.args}
 	if g.Observe != nil {
 		k.method = fmt.Sprintf("%d-bit vectors: %v", 8*image.VectorBytes(), t)
 	}
 	return k
 }
 
-// chooseWidth picks the image for a step, and analyses its nests for that. Wide vectors
-// have fewer execution units and longer latencies, so they must save much.
+// chooseWidth picks the image for a step, and analyses its nests for that.
 func (g *generator) chooseWidth(step *plan.Step) (Image, map[*plan.Nest]*vectorize.Analysis) {
-	const leastWork, mostShare = 400, 0.7
 	narrow, wide := map[*plan.Nest]*vectorize.Analysis{}, map[*plan.Nest]*vectorize.Analysis{}
 	for _, n := range step.Nests {
-		narrow[n] = vectorize.Analyse(n.Nest, g.Image.VectorBytes())
+		narrow[n] = vectorize.Analyse(n.Nest, g.Image.VectorBytes(), g.CPU)
 	}
 	if g.Wide == nil || step.Nests[0].Routine != nil {
 		return g.Image, narrow
@@ -156,13 +143,13 @@ func (g *generator) chooseWidth(step *plan.Step) (Image, map[*plan.Nest]*vectori
 	for n, a := range narrow {
 		wide[n] = a.WithWidth(g.Wide.VectorBytes())
 	}
-	if w := work(step, narrow); w < leastWork || work(step, wide) > mostShare*w {
+	if w := work(step, narrow); w < g.CPU.Rounding.WideWork || work(step, wide) > g.CPU.Rounding.WideShare*w {
 		return g.Image, narrow
 	}
 	return g.Wide, wide
 }
 
-// scratchAt is an address in the part of scratch memory that a lone stage has to itself.
+// scratchAt is an address in the part of scratch memory that a lone nest has to itself.
 func scratchAt(e *vectorize.Emitter, offset int) mir.Address {
 	return mir.Address{Base: e.Word(abi.Scratch), Disp: scratchHeader + offset}
 }

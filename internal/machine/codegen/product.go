@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/kernel/kir"
 	"github.com/weft/weft/internal/kernel/plan"
 	"github.com/weft/weft/internal/machine/vectorize"
@@ -30,7 +31,7 @@ type product struct {
 
 	size          int // of an element
 	constantBytes int // of the array that right reads, if that is a constant which nothing else in the nest reads
-	cachedBytes   int // the room for right's block: half of a second-level cache
+	cpu           *tuning.Processor
 
 	tileRows, tileVectors, tileColumns int // the register tile
 	blockRows, blockColumns            int
@@ -76,11 +77,8 @@ func matchProduct(n *plan.Nest, a *vectorize.Analysis) *product {
 }
 
 // arrange plans the product for a target.
-func (p *product) arrange(a *vectorize.Analysis, image Image, threads int) {
-	p.cachedBytes = 256 << 10
-	if image.VectorBytes() >= 64 { // such processors have a megabyte or more
-		p.cachedBytes *= 2
-	}
+func (p *product) arrange(a *vectorize.Analysis, image Image, cpu *tuning.Processor, threads int) {
+	p.cpu = cpu
 	inPlace := isStrided(a, p.right, append(slices.Clip(p.sum.Vars), p.column)...) && p.right.Index.Scale(p.column) == 1
 	p.cost = p.work(image.VectorBytes())
 	p.chooseTile(image, inPlace)

@@ -93,10 +93,10 @@ func (p productEmitter) packLeft(from operand) operand {
 // prefetchNextBlock asks for a line of what will be packed next, which with few
 // rows would be a large part of the time. Each strip asks for a share of the terms.
 func (p productEmitter) prefetchNextBlock(row, term mir.Value) {
-	const large, mostStrips = 2 << 20, 128
+	const mostStrips = 128
 	last, strips := len(p.sum.Vars)-1, arith.CeilDiv(kir.Steps(p.rows), p.tileRows)
 	if !p.packs || p.right.Op != kir.Load || p.right.Index.Scale(p.column) != 1 || p.cut != last ||
-		strips < unrolledTerms || strips > mostStrips || kir.Steps(p.sum.Vars)*p.column.Steps()*p.size < large {
+		strips < unrolledTerms || strips > mostStrips || kir.Steps(p.sum.Vars)*p.column.Steps()*p.size < p.cpu.PrefetchOperand {
 		return
 	}
 	stride, shift := p.stridesOf(p.right)[last], bits.Len(uint(strips))-1
@@ -113,12 +113,12 @@ func (p productEmitter) prefetchNextBlock(row, term mir.Value) {
 	}
 }
 
-// prefetchNextWeights asks for the weights that the thread will need next, which lie in memory or a distant
-// cache. Each strip asks for a share of the terms, of the panels that stand to the next block as its tile does to this.
+// prefetchNextWeights prefetches the matching panel of the next block, which lies in memory or a distant cache.
+// The prefetches are spread over the strips of rows.
 func (t tile) prefetchNextWeights(row, right mir.Value) {
-	const small, mostStrips = 32 << 10, 64
+	const mostStrips = 64
 	strips := arith.CeilDiv(kir.Steps(t.rows), t.tileRows)
-	if t.weights == nil || t.weights.PackedBytes() < small || strips > mostStrips {
+	if t.weights == nil || t.weights.PackedBytes() < t.cpu.PrefetchWeights || strips > mostStrips {
 		return
 	}
 	ahead := t.packedBytes(t.blockColumns)

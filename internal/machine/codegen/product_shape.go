@@ -52,7 +52,7 @@ func tiledCycles(rows, vectors, height, width, chains int) float64 {
 
 // chooseReading decides whether right is packed, and when.
 func (p *product) chooseReading(a *vectorize.Analysis, inPlace bool) {
-	const near = 16 << 10
+	near, far := p.cpu.Rounding.NearOperand, p.cpu.Rounding.StreamedOperand
 	rows, span := kir.Steps(p.rows), 0
 	if inPlace {
 		for _, v := range p.sum.Vars {
@@ -66,9 +66,9 @@ func (p *product) chooseReading(a *vectorize.Analysis, inPlace bool) {
 		p.weights = nil
 	}
 	// Packing pays if many tiles then read the block, and it would not have been close together anyway.
-	mayBeFew := p.rowLimit != nil && span <= p.cachedBytes
+	mayBeFew := p.rowLimit != nil && span <= far
 	p.packs = !inPlace || rows > 2*p.tileRows && !mayBeFew && span > max(near, p.terms()*2*array.Alignment)
-	p.streams = !p.packs && span > p.cachedBytes && span > p.terms()*4*array.Alignment
+	p.streams = !p.packs && span > far && span > p.terms()*4*array.Alignment
 }
 
 // layoutOfRight describes right, if it is a load with a stride for each variable.
@@ -89,13 +89,12 @@ func (p *product) layoutOfRight(a *vectorize.Analysis) *panel.Layout {
 // chooseTerms cuts a sum that is streamed, or would leave room for few columns.
 // It looks at shapes alone, as it decides the rounding.
 func (p *product) chooseTerms() {
-	const leastRowBytes = 256 // of a packed block that has the whole sum
-	cutTerms := 384
+	cutTerms := p.cpu.Rounding.CutTerms
 	if p.streams {
-		cutTerms = 8
+		cutTerms = p.cpu.Rounding.StreamedTerms
 	}
 	p.cutLength = p.sum.Vars[0].Steps()
-	if p.terms() <= cutTerms || !p.streams && p.terms()*leastRowBytes <= p.cachedBytes {
+	if p.terms() <= cutTerms || !p.streams && p.terms() <= p.cpu.Rounding.WholeSum {
 		return
 	}
 	inner := 1
@@ -113,16 +112,12 @@ func (p *product) chooseTerms() {
 const fewRows = 512
 
 func (p *product) chooseColumns(threads int) {
-	const (
-		mostColumns  = 256
-		mostStreamed = 16 << 10 // bytes of sums, which stay in the first-level cache
-	)
 	rows, batches, panels := kir.Steps(p.rows), kir.Steps(p.outer), arith.CeilDiv(p.column.Steps(), p.tileColumns)
-	blocks := arith.CeilDiv(panels, max(min(p.cachedBytes/p.size/p.blockTerms(), mostColumns)/p.tileColumns, 1))
+	blocks := arith.CeilDiv(panels, max(min(p.cpu.ProductBlock/p.size/p.blockTerms(), p.cpu.ProductColumns)/p.tileColumns, 1))
 	if p.streams {
-		blocks = min(max(arith.CeilDiv(rows*p.column.Steps()*p.size, mostStreamed), arith.CeilDiv(threads, batches)), panels)
+		blocks = min(max(arith.CeilDiv(rows*p.column.Steps()*p.size, p.cpu.StreamedSums), arith.CeilDiv(threads, batches)), panels)
 	}
-	if batches == 1 && rows <= fewRows && p.cost >= leastShared && p.rowLimit == nil && panels >= 3*threads {
+	if batches == 1 && rows <= fewRows && p.cost >= p.cpu.SharedWork && p.rowLimit == nil && panels >= 3*threads {
 		blocks = arith.RoundUp(blocks, threads)
 	}
 	p.blockColumns = arith.CeilDiv(panels, blocks) * p.tileColumns
@@ -130,16 +125,16 @@ func (p *product) chooseColumns(threads int) {
 
 func (p *product) chooseRows(threads int) {
 	rows, batches, columnBlocks := kir.Steps(p.rows), kir.Steps(p.outer), arith.CeilDiv(p.column.Steps(), p.blockColumns)
-	want := min(max(p.cost/float64(threads*unitsPerThread), leastClaim), 4*mostInUnit)
+	want := min(max(p.cost/float64(threads*p.cpu.UnitsPerThread), p.cpu.ClaimedWork), 4*p.cpu.UnitWork)
 	if p.rowLimit != nil {
-		want = min(want, leastShared)
+		want = min(want, p.cpu.SharedWork)
 	}
 	blocks := int(min(p.cost/float64(batches*columnBlocks)/want+1, float64(rows)))
 	if p.isCut() && p.inPanels() || p.streams { // each unit reads all of its part of right
 		blocks = min(blocks, max(arith.CeilDiv(threads, batches*columnBlocks), rows/fewRows))
 	}
 	if p.isCut() {
-		blocks = max(blocks, arith.CeilDiv(rows*p.blockColumns*p.size, p.cachedBytes))
+		blocks = max(blocks, arith.CeilDiv(rows*p.blockColumns*p.size, p.cpu.ProductBlock))
 	}
 	p.blockRows = arith.RoundUp(arith.CeilDiv(rows, blocks), p.tileRows)
 	p.units = batches * columnBlocks * arith.CeilDiv(rows, p.blockRows)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/kernel/kir"
 	"github.com/weft/weft/internal/kernel/plan"
 	"github.com/weft/weft/internal/machine/mir"
@@ -13,42 +14,42 @@ import (
 	"github.com/weft/weft/internal/run/abi"
 )
 
-// A stage emits one unit of a nest's work.
-type stage interface {
+// An emitter emits one unit of a nest's work.
+type emitter interface {
 	emit(e *vectorize.Emitter, unit mir.Value)
 	String() string
 }
 
-// task is how a step runs: each unit runs the stages, one for each nest, or else all of each of the parts.
+// task is how a step runs: each unit runs the emitters, one for each nest, or else all of each of the parts.
 type task struct {
 	*division
 	step       *plan.Step
 	analyses   map[*plan.Nest]*vectorize.Analysis
-	stages     []stage
+	emitters   []emitter
 	rowsInUnit int // of a group
 	parts      []*task
 }
 
-func newTask(step *plan.Step, analyses map[*plan.Nest]*vectorize.Analysis, image Image, threads int) *task {
+func newTask(step *plan.Step, analyses map[*plan.Nest]*vectorize.Analysis, image Image, cpu *tuning.Processor, threads int) *task {
 	t, first := &task{step: step, analyses: analyses}, analyses[step.Nests[0]]
 	if step.Parts != nil {
 		t.division = &division{units: step.Rows}
 		for _, s := range step.Parts {
-			part := newTask(s, analyses, image, 1)
+			part := newTask(s, analyses, image, cpu, 1)
 			t.parts, t.cost = append(t.parts, part), t.cost+part.cost*float64(step.Rows)
 		}
 	} else if len(step.Nests) > 1 {
-		t.stages, t.division, t.rowsInUnit = tileGroup(step, analyses)
+		t.emitters, t.division, t.rowsInUnit = tileGroup(step, analyses, cpu)
 	} else if first.Nest.Routine != nil {
 		r := newRoutine(first.Nest)
-		t.stages, t.division = []stage{r}, &r.division
+		t.emitters, t.division = []emitter{r}, &r.division
 	} else if p := matchProduct(step.Nests[0], first); p != nil {
-		p.arrange(first, image, threads)
-		t.stages, t.division = []stage{p}, &p.division
+		p.arrange(first, image, cpu, threads)
+		t.emitters, t.division = []emitter{p}, &p.division
 	} else {
 		loops := newTiling(first)
-		loops.interchange(first.Nest)
-		t.stages, t.division = []stage{loops}, loops.divide(threads)
+		loops.interchange(first.Nest, cpu)
+		t.emitters, t.division = []emitter{loops}, loops.divide(cpu, threads)
 	}
 	for _, part := range t.parts {
 		t.scratchBytes = max(t.scratchBytes, part.scratchBytes)
@@ -58,7 +59,7 @@ func newTask(step *plan.Step, analyses map[*plan.Nest]*vectorize.Analysis, image
 
 func (t *task) String() string {
 	var names []string
-	for _, s := range t.stages {
+	for _, s := range t.emitters {
 		names = append(names, s.String())
 	}
 	for _, part := range t.parts {
@@ -90,6 +91,20 @@ func (f *frame) local(b *plan.Buffer, bytes int) mir.Value {
 	return f.Imm(mir.Add, f.Word(abi.Scratch), f.offsets[b])
 }
 
+// function writes the kernel, which runs the units that its caller asks for.
+func (t *task) function(image Image, buffers []*plan.Buffer) *frame {
+	f := &frame{Builder: mir.NewBuilder(image.VectorBytes()), whole: t.division, buffers: buffers, offsets: map[*plan.Buffer]int{}}
+	units := mir.Span{From: f.Word(abi.Begin), To: f.Word(abi.End), Step: 1, Trips: t.units, NotEmpty: true}
+	if t.units == 1 {
+		units = f.Count(1, 1)
+	}
+	f.Each(units, func(unit mir.Value) {
+		t.emit(f, unit, 0)
+		f.Charge()
+	})
+	return f
+}
+
 // emit writes one unit. lead is the unit of the chain that the task is a part of, if it is.
 func (t *task) emit(f *frame, unit, lead mir.Value) {
 	for _, part := range t.parts {
@@ -98,7 +113,7 @@ func (t *task) emit(f *frame, unit, lead mir.Value) {
 		}
 		f.Each(f.Count(part.units, 1), func(own mir.Value) { part.emit(f, own, unit) })
 	}
-	for i, s := range t.stages {
+	for i, s := range t.emitters {
 		n := t.step.Nests[i]
 		bases := make([]mir.Value, len(n.Memory))
 		for k, b := range n.Memory {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/kernel/kir"
 	"github.com/weft/weft/internal/kernel/plan"
 	"github.com/weft/weft/internal/machine/mir"
@@ -54,8 +55,7 @@ func (t *tiling) total() float64 { return t.Cost * float64(kir.Steps(t.vars)) }
 
 // interchange makes the outermost loop the innermost if each of its steps would
 // sweep the same large array, and the next loop's steps share only a small one.
-func (t *tiling) interchange(n *kir.Nest) {
-	const small, large = 64 << 10, 256 << 10
+func (t *tiling) interchange(n *kir.Nest, cpu *tuning.Processor) {
 	swept := func(v *kir.Atom) (bytes int) {
 		for _, a := range n.Accesses {
 			if low, high := a.Index.Range(); a.Index.Scale(v) == 0 {
@@ -64,23 +64,23 @@ func (t *tiling) interchange(n *kir.Nest) {
 		}
 		return bytes
 	}
-	if len(t.vars) == 2 && t.Var == nil && !t.vars[0].Ordered && swept(t.vars[0]) > large && swept(t.vars[1]) <= small {
+	if len(t.vars) == 2 && t.Var == nil && !t.vars[0].Ordered && swept(t.vars[0]) > cpu.SweptLarge && swept(t.vars[1]) <= cpu.SweptSmall {
 		t.vars = []*kir.Atom{t.vars[1], t.vars[0]}
 		t.tiles = stepsOf(t.vars)
 	}
 }
 
 // divide cuts the outer variables until a unit is small enough to be shared out evenly.
-func (t *tiling) divide(threads int) *division {
+func (t *tiling) divide(cpu *tuning.Processor, threads int) *division {
 	const (
 		crossingTile = 32
 		leastRun     = 256 // elements, or threads would write to the same cache lines
 	)
 	d := &division{units: 1, cost: t.total()}
-	if d.cost < leastShared {
+	if d.cost < cpu.SharedWork {
 		return d
 	}
-	want := min(max(d.cost/float64(threads*unitsPerThread), leastClaim), mostInUnit)
+	want := min(max(d.cost/float64(threads*cpu.UnitsPerThread), cpu.ClaimedWork), cpu.UnitWork)
 	work := d.cost
 	for i, v := range t.vars {
 		least := 1
@@ -106,8 +106,7 @@ func (t *tiling) divide(threads int) *division {
 }
 
 // tileGroup gives each nest of a group the same rows in each unit.
-func tileGroup(step *plan.Step, analyses map[*plan.Nest]*vectorize.Analysis) (stages []stage, d *division, rows int) {
-	const cachedBytes = 8 << 10 // of each buffer, so that several stay in the first-level cache
+func tileGroup(step *plan.Step, analyses map[*plan.Nest]*vectorize.Analysis, cpu *tuning.Processor) (emitters []emitter, d *division, rows int) {
 	d = &division{}
 	tilings := make([]*tiling, len(step.Nests))
 	for i, n := range step.Nests {
@@ -125,9 +124,9 @@ func tileGroup(step *plan.Step, analyses map[*plan.Nest]*vectorize.Analysis) (st
 			}
 		}
 	}
-	rows = cachedBytes / rowBytes
-	if d.cost >= leastShared {
-		rows = min(rows, step.Rows/16, int(mostInUnit*float64(step.Rows)/d.cost))
+	rows = cpu.GroupBuffer / rowBytes
+	if d.cost >= cpu.SharedWork {
+		rows = min(rows, step.Rows/16, int(cpu.UnitWork*float64(step.Rows)/d.cost))
 	}
 	rows = min(max(rows/multiple, 1)*multiple, step.Rows)
 	for _, t := range tilings {
@@ -135,10 +134,10 @@ func tileGroup(step *plan.Step, analyses map[*plan.Nest]*vectorize.Analysis) (st
 		for t.Var == t.vars[0] && rows < step.Rows && t.tiles[0]%t.Lanes != 0 {
 			t.Lanes--
 		}
-		stages = append(stages, t)
+		emitters = append(emitters, t)
 	}
 	d.units = arith.CeilDiv(step.Rows, rows)
-	return stages, d, rows
+	return emitters, d, rows
 }
 
 func (t *tiling) emit(e *vectorize.Emitter, unit mir.Value) {

@@ -10,8 +10,6 @@ import (
 // outside all loops that do not change its operands.
 type Builder struct {
 	Func
-	// VectorBytes is the width of the target's vector registers.
-	VectorBytes int
 
 	current   *Block
 	loadFloor int // loads stay at this depth or below it
@@ -23,9 +21,9 @@ type Builder struct {
 func NewBuilder(vectorBytes int) *Builder {
 	body := &Block{open: true}
 	return &Builder{
-		Func:        Func{Instrs: make([]Instr, 1, 256), Blocks: make([]*Block, 1, 256), Body: body},
-		VectorBytes: vectorBytes, current: body,
-		shared: make(map[Instr]Value, 64), pooled: map[string]int64{},
+		Func:    Func{VectorBytes: vectorBytes, Instrs: make([]Instr, 1, 256), Blocks: make([]*Block, 1, 256), Body: body},
+		current: body,
+		shared:  make(map[Instr]Value, 64), pooled: map[string]int64{},
 	}
 }
 

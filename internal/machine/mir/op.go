@@ -219,6 +219,10 @@ type Block struct {
 
 // Func is a kernel or a program's schedule.
 type Func struct {
+	Name string
+	// VectorBytes is the width of the target's vector registers.
+	VectorBytes int
+
 	Instrs []Instr
 	Blocks []*Block // the one that holds each instruction; nil if it floats
 	Body   *Block

@@ -3,6 +3,7 @@ package target
 
 import (
 	"github.com/weft/weft/internal/base/isa"
+	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/machine/amd64"
 	"github.com/weft/weft/internal/machine/arm64"
 	"github.com/weft/weft/internal/machine/codegen"
@@ -12,12 +13,12 @@ import (
 func New(level isa.Level) codegen.Target {
 	switch level {
 	case isa.AVX2:
-		return codegen.Target{Image: amd64.NewImage()}
+		return codegen.Target{Image: amd64.NewImage(), CPU: tuning.For(level)}
 	case isa.AVX512:
 		image := amd64.NewImage()
-		return codegen.Target{Image: image, Wide: &amd64.Wide{Image: image}}
+		return codegen.Target{Image: image, Wide: &amd64.Wide{Image: image}, CPU: tuning.For(level)}
 	case isa.NEON:
-		return codegen.Target{Image: arm64.NewImage()}
+		return codegen.Target{Image: arm64.NewImage(), CPU: tuning.For(level)}
 	default:
 		panic("target: no encoder for this level")
 	}

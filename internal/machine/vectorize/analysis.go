@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/kernel/kir"
 )
 
@@ -12,6 +13,8 @@ type Analysis struct {
 	Nest *kir.Nest
 
 	vectorBytes int
+	cpu         *tuning.Processor
+	costs       *tuning.Costs
 	dependences map[*kir.Atom]*kir.Dependence
 	written     []bool    // by buffer
 	repeats     []float64 // by node ID: how often the loops around it run it
@@ -23,10 +26,11 @@ type Analysis struct {
 const guessedTrips = 64
 
 // Analyse studies a traced nest, for registers of that many bytes.
-func Analyse(n *kir.Nest, vectorBytes int) *Analysis {
+func Analyse(n *kir.Nest, vectorBytes int, cpu *tuning.Processor) *Analysis {
 	a := &Analysis{
-		Nest: n, vectorBytes: vectorBytes, dependences: map[*kir.Atom]*kir.Dependence{},
-		written: make([]bool, len(n.Buffers)), repeats: slices.Repeat([]float64{1}, len(n.Nodes)),
+		Nest: n, vectorBytes: vectorBytes, cpu: cpu, costs: &cpu.Rounding.Costs,
+		dependences: map[*kir.Atom]*kir.Dependence{},
+		written:     make([]bool, len(n.Buffers)), repeats: slices.Repeat([]float64{1}, len(n.Nodes)),
 	}
 	for _, access := range n.Accesses {
 		a.written[access.Buffer] = a.written[access.Buffer] || access.Write
@@ -116,7 +120,7 @@ func (a *Analysis) isCheap(c *kir.Control, side []*kir.Node) bool {
 			return
 		}
 		seen[n] = true
-		if budget -= int(opCost(n)); n.Op == kir.Result || n.Op == kir.Load {
+		if budget -= int(a.opCost(n)); n.Op == kir.Result || n.Op == kir.Load {
 			budget = -1
 		}
 		n.Inputs(visit)

@@ -16,29 +16,19 @@ type Choice struct {
 	Cost float64
 }
 
-// Costs of one register's worth of work, in simple instructions. Those that go lane by lane are for 32 bytes.
-const (
-	contiguousCost = 2
-	stridedCost    = 16
-	gatherCost     = 24
-	scatteredCost  = 32 // of a strided store
-	combineCost    = 16 // of the lanes of a reduction
-	loopCost       = 2
-)
-
-func opCost(n *kir.Node) float64 {
+func (a *Analysis) opCost(n *kir.Node) float64 {
 	switch n.Op {
 	case kir.Const, kir.Param, kir.Result, kir.Bitcast:
 		return 0
 	case kir.Div, kir.DivU, kir.Sqrt:
-		return 10
+		return a.costs.Divide
 	default:
 		return 1
 	}
 }
 
 // accessCost is that of a load or a store of one register, or +Inf if its lanes' offsets would not fit.
-func accessCost(x *kir.Index, d *kir.Dependence) float64 {
+func (a *Analysis) accessCost(x *kir.Index, d *kir.Dependence) float64 {
 	stride, regular := d.Stride(x)
 	far := max(stride, -stride) > math.MaxInt32/8
 	x.Visit(func(part *kir.Index) {
@@ -49,11 +39,11 @@ func accessCost(x *kir.Index, d *kir.Dependence) float64 {
 	case far:
 		return math.Inf(1)
 	case !regular:
-		return gatherCost
+		return a.costs.Gather
 	case stride == 0 || stride == 1:
-		return contiguousCost
+		return a.costs.Contiguous
 	default:
-		return stridedCost
+		return a.costs.Strided
 	}
 }
 
@@ -67,18 +57,18 @@ func (a *Analysis) cost(nodes []*kir.Node, stores []kir.Store, v *kir.Atom) floa
 		return 1
 	}
 	byLane := func(cost float64) float64 {
-		if cost <= contiguousCost || v == nil {
+		if cost <= a.costs.Contiguous || v == nil {
 			return cost
 		}
 		return cost * float64(min(per, arith.RoundUp(v.Steps(), 8))) / 8
 	}
-	total := float64(loopCost)
+	total := a.costs.Loop
 	for _, n := range nodes {
-		cost := opCost(n)
+		cost := a.opCost(n)
 		if n.Index != nil {
-			cost = accessCost(n.Index, d)
-			if n.Op == kir.IndexValue && cost == stridedCost {
-				cost = contiguousCost
+			cost = a.accessCost(n.Index, d)
+			if n.Op == kir.IndexValue && cost == a.costs.Strided {
+				cost = a.costs.Contiguous
 			}
 		}
 		if d.Node(n) {
@@ -91,9 +81,9 @@ func (a *Analysis) cost(nodes []*kir.Node, stores []kir.Store, v *kir.Atom) floa
 		if v != nil && (!regular || stride == 0 || s.When != nil && d.Node(s.When)) {
 			return math.Inf(1)
 		}
-		cost := accessCost(s.Index, d)
-		if cost == stridedCost {
-			cost = scatteredCost
+		cost := a.accessCost(s.Index, d)
+		if cost == a.costs.Strided {
+			cost = a.costs.StridedStore
 		}
 		total += byLane(cost) * registers(s.Value.Type) * a.repeats[s.Value.ID]
 	}
@@ -154,14 +144,15 @@ func (a *Analysis) chooseWithin(c *kir.Control) Choice {
 	nodes := a.inside(c)
 	best := Choice{Lanes: 1, Cost: a.cost(nodes, nil, nil)}
 	for _, v := range slices.Backward(c.Vars) {
-		if cost := a.cost(nodes, nil, v) + combineCost; cost < best.Cost {
+		if cost := a.cost(nodes, nil, v) + a.costs.Combine; cost < best.Cost {
 			best = Choice{Var: v, Cost: cost}
 		}
 	}
 	if best.Var != nil {
 		// Independent totals hide the latency of the combiner.
+		const longBody, shortLoop = 40, 64
 		registers := 4 * a.narrowness()
-		if len(nodes) > 40 || best.Var.Steps() < 64 {
+		if len(nodes) > longBody || best.Var.Steps() < shortLoop {
 			registers = 2
 		}
 		best.Lanes = registers * a.vectorBytes / a.widest(nodes, best.Var)
@@ -196,15 +187,18 @@ func (a *Analysis) LanesFor(nodes []*kir.Node, v *kir.Atom) int {
 		}
 	}
 	reduces := slices.ContainsFunc(nodes, func(n *kir.Node) bool { return n.Op == kir.Param && n.Control.Kind == kir.Reduce })
+	// The more nodes differ between lanes, the fewer copies of them are needed to keep the core busy.
+	const shortReduction, shortLoop, shortBody, longBody = 120, 200, 250, 500
+	const stateRegisters = 12 // that a loop's state may take
 	registers := 1
 	switch {
-	case a.hasWhile && varying <= 200:
-		registers = min(max(12*a.narrowness()/(carried+1), 2), 3*a.narrowness())
-	case reduces && varying <= 120:
+	case a.hasWhile && varying <= shortLoop:
+		registers = min(max(stateRegisters*a.narrowness()/(carried+1), 2), 3*a.narrowness())
+	case reduces && varying <= shortReduction:
 		registers = 8
-	case varying <= 250:
+	case varying <= shortBody:
 		registers = 4
-	case varying <= 500:
+	case varying <= longBody:
 		registers = 2
 	}
 	return registers * a.vectorBytes / a.widest(nodes, v)

@@ -3,6 +3,7 @@ package vectorize
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/kernel/kir"
 	"github.com/weft/weft/internal/machine/mir"
 )
@@ -24,7 +25,7 @@ func (e *Emitter) reduce(c *kir.Control) Value {
 // prefetchRows asks for the lines that a Reduce will soon need, where it goes down
 // the columns of a large array. Hardware does not foresee jumps from row to row.
 func (e *Emitter) prefetchRows(c *kir.Control) {
-	const rowsAhead, line, large = 4, 64, 1 << 20
+	const rowsAhead = 4
 	if len(c.Vars) == 0 || e.across.Var == nil {
 		return
 	}
@@ -34,8 +35,8 @@ func (e *Emitter) prefetchRows(c *kir.Control) {
 		}
 		size := e.Nest.Buffers[n.Buffer].Size
 		stride := n.Index.Scale(c.Vars[len(c.Vars)-1]) * size
-		if low, high := n.Index.Range(); (high-low)*size >= large && stride > e.lanes*size {
-			for offset := 0; offset < e.lanes*size; offset += line {
+		if low, high := n.Index.Range(); (high-low)*size >= e.cpu.PrefetchColumns && stride > e.lanes*size {
+			for offset := 0; offset < e.lanes*size; offset += array.Alignment {
 				e.Access(mir.Instr{Op: mir.Prefetch}, e.Address(n.Buffer, n.Index).Plus(rowsAhead*stride+offset))
 			}
 		}

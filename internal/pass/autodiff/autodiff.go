@@ -17,6 +17,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/pass"
 	"github.com/weft/weft/internal/pass/simplify"
 )
 
@@ -44,16 +45,20 @@ func (o Options) deriver(b *ir.Builder) deriver {
 }
 
 // prepare inlines calls and moves invariant work and state out of loops and maps.
-func prepare(f *ir.Func) *ir.Func { return simplify.KeepingDerivatives(f) }
+func prepare(f *ir.Func) *ir.Func {
+	return pass.Run(f, pass.Pass{Name: simplify.Pass.Name, Run: simplify.KeepingDerivatives})
+}
 
 // Forward returns the function that takes f's arguments and then tangents for those
 // that wrt marks. It gives f's results and then a tangent for each of the first n.
 func Forward(f *ir.Func, wrt []bool, n int) *ir.Func {
-	d := deriver{Builder: ir.NewBuilder()}
-	x := d.Params(ir.Types(f.Body.Params))
-	dx, _ := spread(d.Params(ir.Types(only(x, wrt))), wrt)
-	y, dy := d.push(prepare(f), x, dx, ir.Each(ir.Axes(len(f.Body.Results)), func(i int) bool { return i < n }))
-	return d.Finish(f.Name, slices.Concat(y, d.filled(dy[:n], y))...)
+	return pass.Run(prepare(f), pass.Pass{Name: "jvp", Run: func(f *ir.Func) *ir.Func {
+		d := deriver{Builder: ir.NewBuilder()}
+		x := d.Params(ir.Types(f.Body.Params))
+		dx, _ := spread(d.Params(ir.Types(only(x, wrt))), wrt)
+		y, dy := d.push(f, x, dx, ir.Each(ir.Axes(len(f.Body.Results)), func(i int) bool { return i < n }))
+		return d.Finish(f.Name, slices.Concat(y, d.filled(dy[:n], y))...)
+	}})
 }
 
 // Reverse splits reverse mode in two. forward takes f's arguments, and gives its results
@@ -61,15 +66,21 @@ func Forward(f *ir.Func, wrt []bool, n int) *ir.Func {
 // each result that wanted marks. It gives one for each argument that wrt marks.
 func Reverse(f *ir.Func, wrt, wanted []bool, options Options) (forward, backward *ir.Func) {
 	d := options.deriver(ir.NewBuilder())
-	j := d.join(prepare(f), wrt, wanted, len(wrt), nil)
-	j.store(isView)
-	results, residuals := j.forward(d.Builder, d.Params(ir.Types(j.inputs)))
-	forward = d.Finish(f.Name, slices.Concat(results, residuals)...)
-
-	d.Builder = ir.NewBuilder()
-	x := d.Params(ir.Types(j.inputs))
-	grads, _ := j.backward(d.Builder, x, d.Params(ir.Types(residuals)), d.Params(ir.Types(j.seeds)), nil)
-	return forward, d.Finish(f.Name, d.filled(only(grads, wrt), only(x, wrt))...)
+	var j *joint
+	forward = pass.Run(prepare(f), pass.Pass{Name: "vjp-forward", Run: func(f *ir.Func) *ir.Func {
+		j = d.join(f, wrt, wanted, len(wrt), nil)
+		j.store(isView)
+		results, residuals := j.forward(d.Builder, d.Params(ir.Types(j.inputs)))
+		return d.Finish(f.Name, slices.Concat(results, residuals)...)
+	}})
+	backward = pass.Run(forward, pass.Pass{Name: "vjp-backward", Run: func(forward *ir.Func) *ir.Func {
+		d.Builder = ir.NewBuilder()
+		x := d.Params(ir.Types(j.inputs))
+		residuals := d.Params(ir.Types(forward.Body.Results[len(f.Body.Results):]))
+		grads, _ := j.backward(d.Builder, x, residuals, d.Params(ir.Types(j.seeds)), nil)
+		return d.Finish(f.Name, d.filled(only(grads, wrt), only(x, wrt))...)
+	}})
+	return forward, backward
 }
 
 // SuitsForward reports whether r can run once for each direction: it has no effects, and no rule made for reverse mode.

@@ -6,7 +6,10 @@
 // predicate is divergent, and gets a Treatment.
 package batch
 
-import "github.com/weft/weft/internal/ir"
+import (
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/pass"
+)
 
 // Treatment is a way to run a divergent loop or branch.
 type Treatment uint8
@@ -38,6 +41,17 @@ type Options struct {
 	Looped func(op *ir.Op, cause string)
 }
 
+// Pass is Run with these options.
+func Pass(options Options) pass.Pass {
+	return pass.Pass{
+		Name: "batch",
+		Run:  func(f *ir.Func) *ir.Func { return Run(f, options) },
+		Removes: func(op *ir.Op) bool {
+			return op.Kind == ir.AcrossLanes || op.Kind == ir.ParallelFor && options.Light == nil
+		},
+	}
+}
+
 // Run lowers the ParallelFor ops of f, which must have no Calls outside them.
 // Those that remain hold only what Options.Light has accepted.
 //
@@ -45,9 +59,9 @@ type Options struct {
 // invariant work once. An inner map leaves its divergent parts as smaller maps,
 // which are treated when the outermost one has joined their lanes with its own.
 func Run(f *ir.Func, options Options) *ir.Func {
-	for level := nesting(f.Body); level > 0; level-- {
-		p := &pass{Options: options, inner: level > 1, outer: map[*ir.Op]bool{}}
-		p.markOuter(f.Body, level-1)
+	for depth := nesting(f.Body); depth > 0; depth-- {
+		p := &level{Options: options, inner: depth > 1, outer: map[*ir.Op]bool{}}
+		p.markOuter(f.Body, depth-1)
 		f = ir.Rewrite(f, p.rewrite)
 	}
 	return f
@@ -68,8 +82,8 @@ func nesting(r *ir.Region) int {
 	return deepest
 }
 
-// pass lowers the maps at one level of nesting.
-type pass struct {
+// level lowers the maps at one level of nesting.
+type level struct {
 	Options
 	inner     bool            // a later pass lowers the maps around these
 	outer     map[*ir.Op]bool // those maps
@@ -79,7 +93,7 @@ type pass struct {
 	borrowed map[*ir.Value]borrowed
 }
 
-func (p *pass) markOuter(r *ir.Region, levels int) {
+func (p *level) markOuter(r *ir.Region, levels int) {
 	if levels == 0 {
 		return
 	}
@@ -95,7 +109,7 @@ func (p *pass) markOuter(r *ir.Region, levels int) {
 	}
 }
 
-func (p *pass) rewrite(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
+func (p *level) rewrite(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
 	if op.Kind == ir.DynamicSlice || op.Kind == ir.Gather {
 		if part, ok := p.borrowed[op.Args[0]]; ok {
 			return []*ir.Value{part.read(r.Builder, op, args[1:])}
@@ -128,12 +142,12 @@ func (p *pass) rewrite(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value 
 	return l.rowsOf(l.mapBody(body, params, limits))
 }
 
-func (p *pass) light(op *ir.Op) bool {
+func (p *level) light(op *ir.Op) bool {
 	return !p.inner && p.Treatment <= Lanes && p.Light != nil && p.Light(op)
 }
 
 // keep copies op with the maps that it holds.
-func (p *pass) keep(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
+func (p *level) keep(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
 	defer func(was bool) { p.verbatim = was }(p.verbatim)
 	p.verbatim = true
 	return r.Copy(op, args)

@@ -10,7 +10,7 @@ import (
 // lowering batches the body of one map. The Rewriter holds its invariant values.
 type lowering struct {
 	*ir.Rewriter
-	*pass
+	*level
 	analysis
 	chains
 
@@ -19,9 +19,9 @@ type lowering struct {
 	fetched map[fetch]*ir.Value
 }
 
-func (p *pass) lowering(r *ir.Rewriter, f *frame, body *ir.Region, stacked []*ir.Value) *lowering {
+func (p *level) lowering(r *ir.Rewriter, f *frame, body *ir.Region, stacked []*ir.Value) *lowering {
 	return &lowering{
-		Rewriter: r, pass: p, analysis: analyse(body, stacked, nil), chains: findChains(body),
+		Rewriter: r, level: p, analysis: analyse(body, stacked, nil), chains: findChains(body),
 		frame: f, vals: map[*ir.Value]*val{}, fetched: map[fetch]*ir.Value{},
 	}
 }

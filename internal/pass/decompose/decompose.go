@@ -13,7 +13,11 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/pass"
 )
+
+// Pass is Run.
+var Pass = pass.Pass{Name: "decompose", Run: Run, Removes: func(op *ir.Op) bool { return isComposite(op) || anyComplex(op.Results) }}
 
 // Run decomposes f, which must have no Call ops. If there is nothing to do it returns f.
 func Run(f *ir.Func) *ir.Func {

@@ -6,13 +6,14 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/pass"
 	"github.com/weft/weft/internal/pass/legalize"
 	"github.com/weft/weft/internal/pass/simplify"
 )
 
 // lowered runs the end of the pipeline, and checks that its result has the promised form, which simplify.Run keeps.
 func lowered(f *ir.Func) (*ir.Func, error) {
-	g := legalize.Run(simplify.Run(f))
+	g := pass.Run(simplify.Run(f), legalize.Passes...)
 	if err := checkForm(g); err != nil {
 		return g, err
 	}

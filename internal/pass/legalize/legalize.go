@@ -5,8 +5,8 @@
 //     compute in 16-bit floats.
 //   - Conv has channels last (ir.ConvSpec.ChannelsLast) and one batch group.
 //     Neither it nor ReduceWindow has padding or base dilation.
-//   - A Reduce with a monoid has at most 8,192 terms for each result, and a Dot of
-//     floats at most 6,144.
+//   - A Reduce with a monoid has at most tuning.MaxReduceTerms terms for each result,
+//     and a Dot of floats at most tuning.MaxDotTerms.
 //   - A large Dot or Conv of small integers is a sum of exact float32 ones.
 //   - There is no Barrier.
 //   - JAX's argmax and argmin are Reduces with monoids.
@@ -22,25 +22,30 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/pass"
 	"github.com/weft/weft/internal/pass/simplify"
 )
 
-// Run returns f in the back end's form, simplified. It takes a function that
-// simplify.Run has simplified, with no complex type, FFT, factorisation or
-// SelectAndScatter, and returns f itself if that needs no change.
-func Run(f *ir.Func) *ir.Func {
+// Passes puts a function in the back end's form, simplified. The function must have been simplified and decomposed.
+var Passes = []pass.Pass{
+	simplify.After(pass.Pass{Name: "legalize", Run: legalize, Removes: isIllegal}),
+	// These come after the last simplification, which would merge what a barrier keeps apart and undo a layout.
+	{Name: "barriers", Run: withoutBarriers, Removes: func(op *ir.Op) bool { return op.Kind == ir.Barrier }},
+	{Name: "layout", Run: transposePoints},
+}
+
+func legalize(f *ir.Func) *ir.Func {
 	for op := range f.Body.All() {
 		if needsWork(op) {
 			l := &lowering{restored: map[*ir.Value]bool{}}
-			f = simplify.Run(ir.Rewrite(f, l.rule))
-			break
+			return ir.Rewrite(f, l.rule)
 		}
 	}
-	return transposePoints(withoutBarriers(f))
+	return f
 }
 
-// withoutBarriers comes last, since opt would merge what they keep apart.
 func withoutBarriers(f *ir.Func) *ir.Func {
 	if !slices.ContainsFunc(f.Body.Ops, func(op *ir.Op) bool { return op.Contains(ir.Barrier) }) {
 		return f
@@ -57,12 +62,12 @@ func needsWork(op *ir.Op) bool {
 	switch op.Kind {
 	case ir.Dot:
 		x := op.Args[0]
-		return isHalf(x) || sumsInFloats(op) || x.DType.Is(array.Float) && termsOf(x, op.Attr.(ir.DotSpec).LeftContract) > maxDotTerms
+		return isHalf(x) || sumsInFloats(op) || x.DType.Is(array.Float) && termsOf(x, op.Attr.(ir.DotSpec).LeftContract) > tuning.MaxDotTerms
 	case ir.Conv:
 		c := op.Attr.(ir.ConvSpec)
 		return isHalf(op.Args[0]) || isEmpty(op.Args[1]) || !c.ChannelsLast() || c.BatchGroups > 1 || isPadded(c.Window) || sumsInFloats(op)
 	case ir.Reduce:
-		return len(op.Results) == 2 || isHalf(op.Args[0]) || termsOf(op.Args[0], op.Axes()) > maxReduceTerms
+		return len(op.Results) == 2 || isHalf(op.Args[0]) || termsOf(op.Args[0], op.Axes()) > tuning.MaxReduceTerms
 	case ir.ReduceWindow:
 		return isHalf(op.Args[0]) || isPadded(op.Attr.(ir.Window))
 	case ir.Scatter:
@@ -101,7 +106,7 @@ func (l *lowering) rule(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value
 func (l *lowering) lower(op *ir.Op, args []*ir.Value) []*ir.Value {
 	switch op.Kind {
 	case ir.Dot:
-		product := l.dot(op.Attr.(ir.DotSpec), l.widen(args[0]), l.widen(args[1]), maxDotTerms)
+		product := l.dot(op.Attr.(ir.DotSpec), l.widen(args[0]), l.widen(args[1]), tuning.MaxDotTerms)
 		return []*ir.Value{l.Convert(product, args[0].DType)}
 	case ir.Cumulative:
 		return []*ir.Value{l.Convert(l.Op(op.Kind, op.Attr, l.widen(args[0])), args[0].DType)}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/pass"
 	"github.com/weft/weft/internal/pass/legalize"
 	"github.com/weft/weft/internal/testing/irtest"
 	"github.com/weft/weft/internal/testing/passtest"
@@ -101,7 +102,7 @@ func TestNothingToDo(t *testing.T) {
 	b := ir.NewBuilder()
 	x := b.Param(array.Of(array.Float32, 8, 8))
 	f := b.Finish("main", b.Reduce(ir.Add, b.Op(ir.Dot, ir.DotSpec{LeftContract: []int{1}, RightContract: []int{0}}, x, x), 0))
-	if legalize.Run(f) != f {
+	if pass.Run(f, legalize.Passes...) != f {
 		t.Error("Run made a new function")
 	}
 }

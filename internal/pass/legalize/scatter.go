@@ -4,28 +4,22 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/ir"
 )
 
-// Updates that may meet must be made in order, by one thread. So a long list of
-// them for a small target is dealt out to several copies, which are then combined.
-const (
-	leastDealtUpdates = 1 << 17
-	updatesPerElement = 8 // of each copy, at least
-	mostCopies        = 8
-)
-
-// copiesFor is the number of copies of a Scatter's target. It depends on shapes alone, as it decides the rounding.
+// copiesFor is the number of private copies of a Scatter's target. Updates that may hit the same element must be
+// made in order, by one thread, so only copies let threads share them. It depends on shapes alone, as it decides the rounding.
 func copiesFor(op *ir.Op) int {
 	spec, target, updates := op.Attr.(ir.ScatterSpec), op.Args[0], op.Args[len(op.Args)-1]
 	_, isMonoid := op.Regions[0].Monoid()
 	listsFirst := spec.VectorAxis > 0 && !slices.Contains(spec.WindowAxes, 0) && updates.Rank() > 0
 	if !isMonoid || !listsFirst || spec.Unique || len(spec.OperandBatchAxes) > 0 || isHalf(target) || isEmpty(target) ||
-		updates.Len() < leastDealtUpdates || op.Args[1].Is(ir.Extent) || target.Rank() == array.MaxRank {
+		updates.Len() < tuning.MinPrivatisedUpdates || op.Args[1].Is(ir.Extent) || target.Rank() == array.MaxRank {
 		return 1
 	}
-	copies := mostCopies
-	for copies > 1 && (copies*updatesPerElement > updates.Len()/target.Len() || copies > updates.Shape[0]) {
+	copies := tuning.MaxScatterCopies
+	for copies > 1 && (copies*tuning.UpdatesPerElement > updates.Len()/target.Len() || copies > updates.Shape[0]) {
 		copies /= 2
 	}
 	return copies

@@ -5,36 +5,24 @@ import (
 
 	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/ir"
 )
 
-// A long sum loses accuracy and runs on one thread, so it is cut into blocks.
-// Their size depends on shapes alone, so that results do not depend on the machine.
-const (
-	maxReduceTerms = 8192
-	maxDotTerms    = 6144
-	minBlock       = 1024
-	maxBlock       = 4096
-
-	// The blocks of a Dot are added one by one, not stacked, if they are few and their results large.
-	maxStackedResult = 1 << 14
-	maxChainedBlocks = 16
-)
-
-// cut says where blocks begin in dims, whose product is above maxBlock. A block
+// cut says where blocks begin in dims, whose product is above tuning.MaxBlock. A block
 // has rows indices of dims[at] and all of the later ones. Rows divides dims[at] if any fitting number does.
 func cut(dims []int) (at, rows int) {
 	at, inner := len(dims)-1, 1
-	for inner*dims[at] <= maxBlock {
+	for inner*dims[at] <= tuning.MaxBlock {
 		inner *= dims[at]
 		at--
 	}
-	if inner >= minBlock {
+	if inner >= tuning.MinBlock {
 		return at, 1
 	}
-	rows = maxBlock / inner
+	rows = tuning.MaxBlock / inner
 	for _, multiple := range []int{16, 1} { // Whole vectors are best.
-		for d := rows - rows%multiple; d*inner >= minBlock; d -= multiple {
+		for d := rows - rows%multiple; d*inner >= tuning.MinBlock; d -= multiple {
 			if dims[at]%d == 0 {
 				return at, d
 			}
@@ -65,7 +53,7 @@ func (l *lowering) reduce(op *ir.Op, args []*ir.Value) []*ir.Value {
 	if results := l.argExtreme(op, args); results != nil {
 		return results
 	}
-	if combiner := op.Regions[0]; termsOf(args[0], op.Axes()) > maxReduceTerms && addsFloats(combiner) && isElementwise(combiner) {
+	if combiner := op.Regions[0]; termsOf(args[0], op.Axes()) > tuning.MaxReduceTerms && addsFloats(combiner) && isElementwise(combiner) {
 		return l.pairwise(op, args)
 	}
 	return l.Copy(op, args)
@@ -73,7 +61,7 @@ func (l *lowering) reduce(op *ir.Op, args []*ir.Value) []*ir.Value {
 
 // fold emits a Reduce with a monoid, in stages if it is long.
 func (l *lowering) fold(monoid ir.Kind, x, initial *ir.Value, axes []int) *ir.Value {
-	if termsOf(x, axes) <= maxReduceTerms {
+	if termsOf(x, axes) <= tuning.MaxReduceTerms {
 		return l.Emit(ir.Reduce, ir.AxisList(axes), []*ir.Value{x, initial}, l.Combiner(monoid, x.DType))[0]
 	}
 	axes = slices.Sorted(slices.Values(axes))
@@ -103,9 +91,9 @@ func (l *lowering) dot(d ir.DotSpec, x, y *ir.Value, limit int) *ir.Value {
 	dims := ir.Pick(x.Shape, d.LeftContract)
 
 	_, right := d.FreeAxes(x.Rank(), y.Rank())
-	if x.Len()/terms*termsOf(y, right) > maxStackedResult && terms <= maxChainedBlocks*maxBlock {
+	if x.Len()/terms*termsOf(y, right) > tuning.MaxStackedResult && terms <= tuning.MaxChainedBlocks*tuning.MaxBlock {
 		at := slices.IndexFunc(dims, func(dim int) bool { return dim > 1 })
-		blocks := arith.CeilDiv(dims[at], max(maxBlock/(terms/dims[at]), 1))
+		blocks := arith.CeilDiv(dims[at], max(tuning.MaxBlock/(terms/dims[at]), 1))
 		return l.chain(d, x, y, at, arith.CeilDiv(dims[at], blocks))
 	}
 	at, rows := cut(dims)
@@ -121,7 +109,7 @@ func (l *lowering) chain(d ir.DotSpec, x, y *ir.Value, at, length int) *ir.Value
 	var total *ir.Value
 	for start := 0; start < x.Shape[left]; start += length {
 		limit := min(start+length, x.Shape[left])
-		part := l.dot(d, l.SliceAxis(x, left, start, limit), l.SliceAxis(y, right, start, limit), maxBlock)
+		part := l.dot(d, l.SliceAxis(x, left, start, limit), l.SliceAxis(y, right, start, limit), tuning.MaxBlock)
 		if total != nil {
 			part = l.Apply(ir.Add, total, part)
 		}

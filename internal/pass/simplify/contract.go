@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/ir"
 )
 
@@ -56,18 +57,16 @@ func (s *simplifier) transposedDot(product *ir.Value, perm []int) *ir.Value {
 	return s.keep(ir.Transpose, ir.Permutation(ir.Pick(ir.Inverse(order), perm)), product)
 }
 
-// maxContractedTerms leaves alone the longer sums, which package legalize splits in just this way for accuracy.
-const maxContractedTerms = 6144
-
 // contractedDot returns the sum of product over axes as one Dot, if they are batch axes.
 // That is how the lanes' gradients of a shared weight are added up without being stored.
+// It leaves alone the long sums that package legalize splits in just this way.
 func (s *simplifier) contractedDot(product *ir.Value, axes []int) *ir.Value {
 	if !product.Is(ir.Dot) || s.of(product).shared || s.undefined || len(axes) == 0 || product.DType.Size() < 4 {
 		return nil
 	}
 	d := product.Op.Attr.(ir.DotSpec)
 	if slices.Max(axes) >= len(d.LeftBatch) ||
-		array.Count(ir.Pick(product.Shape, axes))*array.Count(ir.Pick(product.Op.Args[0].Shape, d.LeftContract)) > maxContractedTerms {
+		array.Count(ir.Pick(product.Shape, axes))*array.Count(ir.Pick(product.Op.Args[0].Shape, d.LeftContract)) > tuning.MaxDotTerms {
 		return nil
 	}
 	kept := ir.OtherAxes(len(d.LeftBatch), axes)

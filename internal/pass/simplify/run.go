@@ -6,23 +6,27 @@
 // but never makes a defined element depend on one.
 package simplify
 
-import "github.com/weft/weft/internal/ir"
+import (
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/pass"
+)
 
-// A round is one run of the passes over a function.
+// Pass is Run. It inlines calls, which no later pass takes.
+var Pass = pass.Pass{Name: "simplify", Run: Run, Removes: func(op *ir.Op) bool { return op.Kind == ir.Call }}
+
+// After returns p, with Run to simplify what it has changed.
+func After(p pass.Pass) pass.Pass {
+	p.Tidy = Run
+	return p
+}
+
+// A round is one walk and one sweep over a function.
 type round struct {
 	f *ir.Func
 	// loops holds what simplify assumed about each loop that it built.
 	loops map[*ir.Op]assumptions
 
 	keepsDerivatives bool
-}
-
-var passes = []func(*round){
-	// One forward walk inlines, folds, simplifies, unrolls, shares and hoists, so
-	// that each of those sees what the others made of an op's operands.
-	simplify,
-	// It edits in place the function that simplify has just built, and so must follow it.
-	sweep,
 }
 
 // maxRounds keeps Run linear. A further round is needed only where simplifying
@@ -40,9 +44,11 @@ func KeepingDerivatives(f *ir.Func) *ir.Func { return round{f: f, keepsDerivativ
 func (r round) run() *ir.Func {
 	f := r.f
 	for range maxRounds {
-		for _, pass := range passes {
-			pass(&r)
-		}
+		// One forward walk inlines, folds, simplifies, unrolls, shares and hoists, so
+		// that each of those sees what the others made of an op's operands.
+		simplify(&r)
+		// The sweep edits in place the function that has just been built.
+		sweep(&r)
 		if !r.revealedMore() {
 			break
 		}

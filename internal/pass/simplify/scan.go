@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/counted"
+	"github.com/weft/weft/internal/pass"
 )
 
 // Bounds on a product that is taken out of a loop. One with more rows runs near full speed where it is.
@@ -16,10 +17,13 @@ const (
 	mostScannedBytes = 32 << 20
 )
 
-// BatchScannedProducts finds the loops that multiply each row of an array by the
+// Scans is the pass that batches the products of a scan.
+var Scans = After(pass.Pass{Name: "scans", Run: batchScannedProducts})
+
+// batchScannedProducts finds the loops that multiply each row of an array by the
 // same weights, as a recurrent layer does with its inputs, and makes that one product
 // before the loop. It takes and gives a function that Run has simplified, after differentiation.
-func BatchScannedProducts(f *ir.Func) *ir.Func {
+func batchScannedProducts(f *ir.Func) *ir.Func {
 	scanned := map[*ir.Op][]*ir.Op{} // the Dots of each loop
 	for op := range f.Body.All() {
 		if dots := scannedProducts(op); dots != nil {
@@ -30,7 +34,7 @@ func BatchScannedProducts(f *ir.Func) *ir.Func {
 		return f
 	}
 	whole := map[*ir.Op]*ir.Value{}
-	return Run(ir.Rewrite(f, func(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
+	return ir.Rewrite(f, func(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
 		for _, dot := range scanned[op] {
 			row, spec := dot.Args[0], dot.Attr.(ir.DotSpec)
 			rows := r.Lookup(sliceOf(row).Args[0])
@@ -45,7 +49,7 @@ func BatchScannedProducts(f *ir.Func) *ir.Func {
 			return r.Copy(op, args)
 		}
 		return []*ir.Value{r.RowAt(all, r.Lookup(sliceOf(op.Args[0]).Args[1]))}
-	}))
+	})
 }
 
 // sliceOf is the DynamicSlice that v is or reshapes, or nil.

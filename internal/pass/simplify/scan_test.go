@@ -8,6 +8,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/eval/interp"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/pass"
 	"github.com/weft/weft/internal/pass/simplify"
 	"github.com/weft/weft/internal/testing/irtest"
 )
@@ -44,7 +45,7 @@ func TestScannedProductsLeaveTheLoop(t *testing.T) {
 				return []*ir.Value{b.Apply(ir.Add, product(x), product(state[0]))}
 			})...)
 
-			batched := simplify.BatchScannedProducts(simplify.Run(f))
+			batched := pass.Run(simplify.Run(f), simplify.Scans)
 			loop := batched.Body.Ops[slices.IndexFunc(batched.Body.Ops, func(op *ir.Op) bool { return op.Kind == ir.While })]
 			if dots := slices.DeleteFunc(slices.Clone(loop.Regions[1].Ops), func(op *ir.Op) bool { return op.Kind != ir.Dot }); len(dots) != c.inLoop {
 				t.Errorf("the loop has %d products, want %d", len(dots), c.inLoop)

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/weft/weft/internal/base/fault"
+	_ "github.com/weft/weft/internal/testing/verify" // for every test that uses this package
 )
 
 // Is checks that err is of a kind, and that its text has all the parts.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	_ "github.com/weft/weft/internal/testing/verify" // for every test that uses this package
 )
 
 // Family is a set of groups of ops.

@@ -17,7 +17,9 @@ import (
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/eval/interp"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/mlir/printer"
 	"github.com/weft/weft/internal/load/stablehlo"
+	_ "github.com/weft/weft/internal/testing/verify" // for every test that uses this package
 )
 
 var (
@@ -61,9 +63,9 @@ func Check(t *testing.T, name string, f *ir.Func, pass Pass, compare func(got, w
 		return nil
 	}()
 	if err != nil {
-		t.Errorf("%s: %v\nbefore:\n%s", name, err, stablehlo.Print(f))
+		t.Errorf("%s: %v\nbefore:\n%s", name, err, printer.Print(f))
 		if g != nil {
-			t.Logf("after:\n%s", stablehlo.Print(g))
+			t.Logf("after:\n%s", printer.Print(g))
 		}
 		t.FailNow()
 	}
@@ -90,7 +92,7 @@ func Golden(t *testing.T, pass Pass) {
 					t.Fatalf("%s: %v", title, err)
 				}
 				g := Check(t, title, f, pass, Identical, Inputs(f, 12)...)
-				got.WriteString(separator + title + "\n" + stablehlo.Print(g))
+				got.WriteString(separator + title + "\n" + printer.Print(g))
 			}
 			golden := strings.TrimSuffix(path, "mlir") + "golden"
 			if *update {
