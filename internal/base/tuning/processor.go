@@ -55,7 +55,7 @@ var avx2 = Processor{
 	Rounding: Rounding{
 		WholeSum: 1024, CutTerms: 384, StreamedTerms: 8,
 		NearOperand: 16 << 10, StreamedOperand: 256 << 10,
-		ChainPart: 768 << 10,
+		ChainPart: 512 << 10,
 		Costs:     Costs{Contiguous: 2, Strided: 16, Gather: 24, StridedStore: 32, Combine: 16, Loop: 2, Divide: 10},
 	},
 }
