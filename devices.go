@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/weft/weft/internal/bridge"
+	"github.com/weft/weft/internal/front/opaque"
 	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/ir"
 )
@@ -12,17 +12,15 @@ import (
 // Devices lists where the replicas of [Replicate] or [Shard] run: replica i on entry i. It comes
 // from [CPUs], or from the packages mpi and pjrt. A traced function captures it.
 type Devices struct {
-	platform ir.Platform // nil for this process's cores
-	count    int
-	picked   []int // nil for 0 to count-1
+	box[ir.Platform] // nil for this process's cores
+	count            int
+	picked           []int // nil for 0 to count-1
 }
 
 // CPUs returns n devices in this process, which share out its cores. There may be more of them than cores.
 func CPUs(n int) Devices { return Devices{count: n} }
 
-func init() {
-	bridge.NewDevices = func(platform ir.Platform) any { return Devices{platform: platform, count: platform.Len()} }
-}
+func (d Devices) platform() ir.Platform { return opaque.Contents(d.box) }
 
 // Len is the number of devices, and so of replicas.
 func (d Devices) Len() int { return d.count }
@@ -47,7 +45,7 @@ func (d Devices) Pick(positions ...int) Devices {
 			invalid("device %d is picked twice, but can run only one replica", position)
 		}
 	}
-	return Devices{d.platform, len(positions), ir.Pick(ids, positions)}
+	return Devices{d.box, len(positions), ir.Pick(ids, positions)}
 }
 
 // Groups lays the replicas out, in row-major order, as a mesh of this shape. It returns
@@ -74,10 +72,10 @@ func (d Devices) Groups(shape []int, axes ...int) [][]int {
 
 func (d Devices) String() string {
 	all := fmt.Sprintf("%d CPUs", d.count)
-	if d.platform != nil {
-		all = d.platform.String()
+	if d.platform() != nil {
+		all = d.platform().String()
 	}
-	if d.picked != nil && d.platform != nil {
+	if d.picked != nil && d.platform() != nil {
 		return fmt.Sprintf("%v of %s", d.picked, all)
 	}
 	return all
@@ -87,5 +85,5 @@ func (d Devices) spec() ir.ReplicateSpec {
 	if d.count <= 0 || d.count > ir.MaxReplicas {
 		invalid("the number of devices is %d, but must be from 1 to %d", d.count, ir.MaxReplicas)
 	}
-	return ir.ReplicateSpec{Platform: d.platform, Devices: d.IDs()}
+	return ir.ReplicateSpec{Platform: d.platform(), Devices: d.IDs()}
 }

@@ -85,7 +85,7 @@ func VJP[X, Y any](g *Graph, at X, fn func(X) Y, options ...Option) (y Y, pullba
 // WithGradientMemory limits the bytes that reverse mode stores for one loop, over all lanes. A
 // loop that needs more keeps some checkpoints and computes the rest again. The default is 256 MiB.
 func WithGradientMemory(bytes int) Option {
-	return Option{name: "WithGradientMemory", valid: bytes > 0, derive: func(d *derivation) { d.Budget = bytes }}
+	return Option{box: named("WithGradientMemory", bytes > 0), derive: func(d *derivation) { d.Budget = bytes }}
 }
 
 // derivation holds the options of a derivative.
@@ -96,16 +96,10 @@ type derivation struct {
 
 func derivationOf(g *Graph, options []Option, inChunks bool) derivation {
 	d := derivation{Options: autodiff.Options{Lanes: g.graph().Width()}}
-	for i, o := range options {
-		if !o.valid {
-			invalid("the value of %v is out of range", o.describe())
-		}
-		if o.derive != nil {
-			o.derive(&d)
-		}
-		if o.derive == nil || d.chunk > 0 && !inChunks {
-			refuse(options[i:])
-		}
+	for _, o := range options {
+		o.require(o.derive != nil)
+		o.derive(&d)
+		o.require(inChunks || d.chunk == 0)
 	}
 	return d
 }

@@ -3,9 +3,9 @@ package weft
 import (
 	"context"
 
-	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/base/lru"
 	"github.com/weft/weft/internal/front/dispatch"
+	"github.com/weft/weft/internal/front/opaque"
 	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/mlir/printer"
@@ -31,9 +31,11 @@ func (g *Graph) graph() *trace.Graph {
 
 // Func is a compiled function. It is safe for concurrent use.
 type Func[In, Out any] struct {
-	inner *dispatch.Func[In, Out]
-	err   error // in the options
+	box[dispatch.Traceable[In]] // a *dispatch.Func, unless the options were refused
 }
+
+// box holds the state of a public type that weft's other packages need. See package bridge.
+type box[T any] = opaque.Box[T]
 
 // Jit returns fn as a function that is compiled on the first call with each
 // signature: the structure, constants, dtypes and shapes of its argument.
@@ -41,24 +43,23 @@ type Func[In, Out any] struct {
 // fn may be traced again at any time, so what it captures must not change. Make
 // changing values arguments, or [Var]s.
 func Jit[In, Out any](fn func(g *Graph, in In) Out, options ...Option) *Func[In, Out] {
-	config, err := configure(options)
+	config, err := dispatch.Configure(ir.Each(options, Option.common))
 	if err != nil {
 		located := trace.AsFault(err)
 		located.Op, located.Pos = "Jit", trace.Caller()
+		return &Func[In, Out]{opaque.Of[dispatch.Traceable[In]](dispatch.Refused[In]{Err: located})}
 	}
-	return newFunc(fn, config, err)
+	body := func(g *trace.Graph, in In) Out { return fn(&Graph{g}, in) }
+	return &Func[In, Out]{opaque.Of[dispatch.Traceable[In]](dispatch.New(body, config))}
 }
 
-func newFunc[In, Out any](fn func(*Graph, In) Out, config dispatch.Config, err error) *Func[In, Out] {
-	return &Func[In, Out]{dispatch.New(func(g *trace.Graph, in In) Out { return fn(&Graph{g}, in) }, config), err}
-}
-
-// usable reports why f cannot be called.
-func (f *Func[In, Out]) usable() error {
-	if f == nil || f.inner == nil {
-		return fault.New(ErrInvalid, "the Func is nil or zero: make it with Jit")
+// inner returns what runs the function, or else the reason why nothing does.
+func (f *Func[In, Out]) inner() (*dispatch.Func[In, Out], error) {
+	var held dispatch.Traceable[In]
+	if f != nil {
+		held = opaque.Contents(f.box)
 	}
-	return f.err
+	return dispatch.Usable[*dispatch.Func[In, Out]](held, false)
 }
 
 // Call runs the function. Its results share memory with nothing. It never panics,
@@ -73,40 +74,47 @@ func (f *Func[In, Out]) Call(ctx context.Context, in In) (Out, error) {
 // returned, and so allocates nothing once warm. Others it replaces. out may overlap
 // in. After an error the elements of *out are unspecified, unless they are also inputs.
 func (f *Func[In, Out]) CallInto(ctx context.Context, in In, out *Out) error {
-	if err := f.usable(); err != nil {
+	inner, err := f.inner()
+	if err != nil {
 		return err
 	}
-	return f.inner.CallInto(ctx, in, out)
+	return inner.CallInto(ctx, in, out)
 }
 
 // Apply uses the function within another, whose program it becomes part of.
 func (f *Func[In, Out]) Apply(g *Graph, in In) Out {
 	defer trace.Blame("Apply")
-	if err := f.usable(); err != nil {
+	inner, err := f.inner()
+	if err != nil {
 		panic(err)
 	}
-	return f.inner.Apply(g.graph(), in)
+	return inner.Apply(g.graph(), in)
 }
 
 // Compile prepares the function for arguments like in, so that a later call need not
 // wait. It runs nothing, and reads only dtypes and shapes: [Zeros] makes good arguments.
 func (f *Func[In, Out]) Compile(ctx context.Context, in In) (*Program, error) {
-	if err := f.usable(); err != nil {
-		return nil, err
-	}
-	executable, traced, err := f.inner.Compile(ctx, in)
+	inner, err := f.inner()
 	if err != nil {
 		return nil, err
 	}
-	return &Program{Backend(executable.Backend()), executable.ScratchBytes(), traced, executable.Fallbacks}, nil
+	return programOf(inner.Compile(ctx, in))
+}
+
+func programOf(p *dispatch.Program, err error) (*Program, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &Program{Backend(p.Backend()), p.ScratchBytes(), p.Source, p.Fallbacks}, nil
 }
 
 // Stats returns the counters of the function's cache of programs.
 func (f *Func[In, Out]) Stats() Stats {
-	if f.usable() != nil {
+	inner, err := f.inner()
+	if err != nil {
 		return Stats{}
 	}
-	return statsOf(f.inner.Stats())
+	return statsOf(inner.Stats())
 }
 
 func statsOf(s lru.Stats) Stats {
@@ -116,20 +124,9 @@ func statsOf(s lru.Stats) Stats {
 // Close frees the compiled code, as soon as running calls have ended. Later calls
 // fail. Without Close, the garbage collector frees it.
 func (f *Func[In, Out]) Close() {
-	if f.usable() == nil {
-		f.inner.Close()
+	if inner, err := f.inner(); err == nil {
+		inner.Close()
 	}
-}
-
-func (f *Func[In, Out]) trace(in any) (*ir.Func, error) {
-	if err := f.usable(); err != nil {
-		return nil, err
-	}
-	typed, ok := in.(In)
-	if !ok {
-		return nil, fault.New(ErrInvalid, "the function takes a %T, not a %T", typed, in)
-	}
-	return f.inner.Trace(typed)
 }
 
 // Stats counts the use of a cache of compiled programs.

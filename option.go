@@ -1,93 +1,77 @@
 package weft
 
 import (
-	"github.com/weft/weft/internal/base/fault"
-	"github.com/weft/weft/internal/bridge"
 	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/front/dispatch"
+	"github.com/weft/weft/internal/front/opaque"
 )
-
-// Backend is a way to run compiled programs.
-type Backend uint8
-
-// The back ends. The default is Native where it exists, and otherwise Interpreter.
-const (
-	Native      = Backend(compiler.Native)      // generated machine code
-	Interpreter = Backend(compiler.Interpreter) // slow, but on every platform
-	PJRT        = Backend(compiler.PJRT)        // a plugin's device, which an option of package pjrt chooses
-)
-
-// String is "native", "interp" or "pjrt".
-func (b Backend) String() string {
-	if b != Native && b != Interpreter && b != PJRT {
-		return "unknown"
-	}
-	return compiler.Backend(b).String()
-}
 
 // Option adjusts a compiled function, a loaded model or a transform. An option that
 // does not apply where it is given is an error.
 type Option struct {
-	name      string
-	valid     bool
-	configure func(*dispatch.Config) // if it applies to functions and models
-	derive    func(*derivation)      // if it applies to derivatives
-	mapping   func(*mapping)         // if it applies to maps
-	sharding  func(*sharding)        // if it applies to replication
-	loading   any                    // if it applies to a loader, which takes it out
+	box[dispatch.Option]
+	derive   func(*derivation) // if it applies to derivatives
+	mapping  func(*mapping)    // if it applies to maps
+	sharding func(*sharding)   // if it applies to replication
 }
 
-func init() {
-	bridge.LoaderOption = func(name string, setting any) any { return Option{name: name, valid: true, loading: setting} }
-	bridge.LoaderSetting = func(option any) any { return option.(Option).loading }
+func (o Option) common() dispatch.Option { return opaque.Contents(o.box) }
+
+// named is the common part of an option for a transform.
+func named(name string, valid bool) box[dispatch.Option] {
+	return opaque.Of(dispatch.Option{Name: name, Valid: valid})
+}
+
+// configuring is an option for functions and models.
+func configuring(name string, valid bool, configure func(*dispatch.Config)) Option {
+	return Option{box: opaque.Of(dispatch.Option{Name: name, Valid: valid, Configure: configure})}
+}
+
+// require raises a fault unless the option is valid and applies.
+func (o Option) require(applies bool) {
+	if err := o.common().Check(applies); err != nil {
+		panic(err)
+	}
 }
 
 // WithBackend chooses the back end of a function or model. If it cannot run the program, calls fail.
 func WithBackend(b Backend) Option {
-	return Option{name: "WithBackend", valid: b == Native || b == Interpreter, configure: func(c *dispatch.Config) { c.Backend = compiler.Backend(b) }}
+	return configuring("WithBackend", b == Native || b == Interpreter, func(c *dispatch.Config) { c.Backend = compiler.Backend(b) })
 }
 
 // WithThreads limits the threads that one call of a function or model uses. The default, 0, is all cores.
 func WithThreads(n int) Option {
-	return Option{name: "WithThreads", valid: n >= 0, configure: func(c *dispatch.Config) { c.Threads = n }}
+	return configuring("WithThreads", n >= 0, func(c *dispatch.Config) { c.Threads = n })
 }
 
 // WithCacheSize limits how many compiled programs, one for each signature, a function
 // or model keeps. The one used longest ago goes first. The default is 64.
 func WithCacheSize(n int) Option {
-	return Option{name: "WithCacheSize", valid: n > 0, configure: func(c *dispatch.Config) { c.CacheSize = n }}
+	return configuring("WithCacheSize", n > 0, func(c *dispatch.Config) { c.CacheSize = n })
 }
 
 // WithScratchLimit limits the bytes of scratch memory that all running calls of a
 // function or model hold together. Further calls wait; one that could never fit fails with [ErrLimit].
 // A host function that calls the function again may so wait until its context ends.
 func WithScratchLimit(bytes int) Option {
-	return Option{name: "WithScratchLimit", valid: bytes > 0, configure: func(c *dispatch.Config) { c.ScratchLimit = bytes }}
+	return configuring("WithScratchLimit", bytes > 0, func(c *dispatch.Config) { c.ScratchLimit = bytes })
 }
 
-func configure(options []Option) (dispatch.Config, error) {
-	config := dispatch.Config{CacheSize: 64}
-	for _, o := range options {
-		if !o.valid {
-			return dispatch.Config{}, fault.New(ErrInvalid, "the value of %v is out of range", o.describe())
-		}
-		if o.configure == nil {
-			return dispatch.Config{}, fault.New(ErrInvalid, "%v does not apply here", o.describe())
-		}
-		o.configure(&config)
-	}
-	return config, nil
-}
-
-func (o Option) describe() string {
-	if o.name == "" {
-		return "a zero Option"
-	}
-	return "the option " + o.name
-}
-
+// refuse is for a function that takes no options yet.
 func refuse(options []Option) {
-	if len(options) > 0 {
-		invalid("%v does not apply here", options[0].describe())
+	for _, o := range options {
+		o.require(false)
 	}
+}
+
+// WithDebug has a function or model run op by op, on the [Interpreter], to find two kinds of mistake.
+//
+// A call fails with [ErrAssertion] at the first op that makes a NaN or meets an index out of range,
+// unless [Where] discards what comes of it. The error names the line, or the model's node, and the
+// lane and the trip of a loop. NaNs among the inputs, constants and variables do not count.
+//
+// A function is also traced again on each call, which fails with [ErrInvalid] if a value that
+// the function captures has changed.
+func WithDebug() Option {
+	return configuring("WithDebug", true, func(c *dispatch.Config) { c.Debug, c.Recheck = true, true })
 }

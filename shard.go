@@ -42,10 +42,8 @@ func Shard[X, Y any](g *Graph, devices Devices, x X, fn func(r *Replica, part X)
 func Shards[X any](x X, n int, options ...Option) []X {
 	defer trace.Blame("Shards")
 	s := shardingOf(options, true)
-	for i, o := range options {
-		if o.name == "WithResultAxis" || o.name == "WithResultAxes" || o.name == "WithFirstShard" {
-			refuse(options[i:])
-		}
+	for _, o := range options {
+		o.require(!slices.Contains([]string{"WithResultAxis", "WithResultAxes", "WithFirstShard"}, o.common().Name))
 	}
 	return cutInto(s, x, CPUs(n).spec().Replicas())
 }
@@ -134,13 +132,8 @@ func (p perTensor[T]) at(k, tensors int) T {
 }
 
 func shardingOf(options []Option, cuts bool) (s sharding) {
-	for i, o := range options {
-		if !o.valid {
-			invalid("the value of %v is out of range", o.describe())
-		}
-		if o.sharding == nil || !cuts && o.name != "WithPadding" {
-			refuse(options[i:])
-		}
+	for _, o := range options {
+		o.require(o.sharding != nil && (cuts || o.common().Name == "WithPadding"))
 		o.sharding(&s)
 	}
 	return s
@@ -149,13 +142,13 @@ func shardingOf(options []Option, cuts bool) (s sharding) {
 // WithAxes has [Shard] cut each tensor of its argument along its own axis. They are in the order of [Leaves].
 func WithAxes(axes ...int) Option {
 	list := perTensor[int]{each: slices.Clone(axes), listBy: "WithAxes"}
-	return Option{name: list.listBy, valid: true, sharding: func(s *sharding) { s.axes = list }}
+	return Option{box: named(list.listBy, true), sharding: func(s *sharding) { s.axes = list }}
 }
 
 // WithResultAxes has [Shard] join each tensor of its result along its own axis. They are in the order of [Leaves].
 func WithResultAxes(axes ...int) Option {
 	list := perTensor[int]{each: slices.Clone(axes), listBy: "WithResultAxes"}
-	return Option{name: list.listBy, valid: true, sharding: func(s *sharding) { s.resultAxes = list }}
+	return Option{box: named(list.listBy, true), sharding: func(s *sharding) { s.resultAxes = list }}
 }
 
 // WithFirstShard has [Shard] return the first replica's result, rather than join all: for every
@@ -165,7 +158,7 @@ func WithFirstShard(marked ...bool) Option {
 	if len(marked) > 1 {
 		list.each, list.listBy = slices.Clone(marked), "WithFirstShard"
 	}
-	return Option{name: "WithFirstShard", valid: true, sharding: func(s *sharding) { s.first = list }}
+	return Option{box: named("WithFirstShard", true), sharding: func(s *sharding) { s.first = list }}
 }
 
 // Padding says how tensors that differ in shape between replicas are brought to one.
@@ -184,7 +177,7 @@ type Padding struct {
 // that do not divide, of which the first replicas then get one row more.
 func WithPadding(p Padding) Option {
 	p.Bounds = maps.Clone(p.Bounds)
-	return Option{name: "WithPadding", valid: true, sharding: func(s *sharding) { s.padding = &p }}
+	return Option{box: named("WithPadding", true), sharding: func(s *sharding) { s.padding = &p }}
 }
 
 // shapes gives the shape that each tensor is padded to, from its type in each replica.

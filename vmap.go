@@ -43,14 +43,14 @@ func PFor[Y any](g *Graph, n int, fn func(i Tensor) Y, options ...Option) Y {
 
 // WithAxis has [Vmap] map over, or [Shard] cut, this axis of every tensor of its argument, not the first.
 func WithAxis(axis int) Option {
-	return Option{name: "WithAxis", valid: true, mapping: func(m *mapping) { m.axis, m.hasAxis = axis, true },
+	return Option{box: named("WithAxis", true), mapping: func(m *mapping) { m.axis, m.hasAxis = axis, true },
 		sharding: func(s *sharding) { s.axes = perTensor[int]{all: axis} }}
 }
 
 // WithResultAxis makes the lanes this axis of every result of [Vmap] or [PFor], not the first.
 // [Shard] joins its results along it.
 func WithResultAxis(axis int) Option {
-	return Option{name: "WithResultAxis", valid: true, mapping: func(m *mapping) { m.resultAxis = axis },
+	return Option{box: named("WithResultAxis", true), mapping: func(m *mapping) { m.resultAxis = axis },
 		sharding: func(s *sharding) { s.resultAxes = perTensor[int]{all: axis} }}
 }
 
@@ -58,14 +58,14 @@ func WithResultAxis(axis int) Option {
 // [BatchJacobian] or [Hessian] n rows or columns, so that scratch memory follows n.
 // The results are the same, but for rounding. 1 is one after another, and the default is all at once.
 func WithChunk(n int) Option {
-	return Option{name: "WithChunk", valid: n > 0, derive: func(d *derivation) { d.chunk = n }, mapping: func(m *mapping) { m.chunk = n }}
+	return Option{box: named("WithChunk", n > 0), derive: func(d *derivation) { d.chunk = n }, mapping: func(m *mapping) { m.chunk = n }}
 }
 
 // OnFallback has a function or model call handle, when it is compiled, for each op
 // within a map that must run lane by lane. The error has the op, its place and the cause.
 // If handle returns an error, compiling fails. Without this option, native code logs a warning with log/slog.
 func OnFallback(handle func(cause error) error) Option {
-	return Option{name: "OnFallback", valid: handle != nil, configure: func(c *dispatch.Config) { c.OnFallback = handle }}
+	return configuring("OnFallback", handle != nil, func(c *dispatch.Config) { c.OnFallback = handle })
 }
 
 // mapping holds the options of a map.
@@ -75,16 +75,10 @@ type mapping struct {
 }
 
 func mappingOf(options []Option, hasArgument bool) (m mapping) {
-	for i, o := range options {
-		if !o.valid {
-			invalid("the value of %v is out of range", o.describe())
-		}
-		if o.mapping != nil {
-			o.mapping(&m)
-		}
-		if o.mapping == nil || m.hasAxis && !hasArgument {
-			refuse(options[i:])
-		}
+	for _, o := range options {
+		o.require(o.mapping != nil)
+		o.mapping(&m)
+		o.require(hasArgument || !m.hasAxis)
 	}
 	return m
 }

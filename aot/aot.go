@@ -17,8 +17,8 @@ import (
 	"github.com/weft/weft/internal/bridge"
 	"github.com/weft/weft/internal/emit/aot"
 	"github.com/weft/weft/internal/front/dispatch"
+	"github.com/weft/weft/internal/front/runner"
 	"github.com/weft/weft/internal/front/variable"
-	"github.com/weft/weft/internal/load/dataflow"
 )
 
 // Language is that of the output.
@@ -77,13 +77,10 @@ func Build[In any](ctx context.Context, f Function[In], config Config, in In, ot
 	if err := settings.Check(); err != nil {
 		return err
 	}
-	sizes := []any{in}
-	for _, other := range otherSizes {
-		sizes = append(sizes, other)
-	}
+	sizes := append([]In{in}, otherSizes...)
 	var p *aot.Program
 	if m, isModel := any(f).(*weft.Model); isModel {
-		p, err = ofModel(m, config.Thaw, sizes)
+		p, err = ofModel(m, config.Thaw, any(sizes).([]bridge.Named))
 	} else if len(config.Thaw) > 0 {
 		err = fault.New(fault.ErrInvalid, "Thaw is for a model: a traced function's variables are never frozen")
 	} else {
@@ -98,20 +95,24 @@ func Build[In any](ctx context.Context, f Function[In], config Config, in In, ot
 	return aot.Write(ctx, p, settings)
 }
 
-func ofModel(m *weft.Model, thaw []string, sizes []any) (*aot.Program, error) {
+func ofModel(m *weft.Model, thaw []string, sizes []bridge.Named) (*aot.Program, error) {
+	r, err := bridge.Runner(m)
+	if err != nil {
+		return nil, err
+	}
 	if len(thaw) > 0 {
-		var err error
-		if m, err = thawed(m, thaw); err != nil {
+		thawed, err := r.Source.Thaw(thaw)
+		if err != nil {
 			return nil, err
 		}
-		defer m.Close()
+		r = runner.New[weft.Tensor](thawed, dispatch.Config{})
 	}
-	source := bridge.Source(m)
+	source := r.Source
 	p := aot.OfModel(source.Inputs(), source.Outputs(), func(name string) bool {
-		return slices.ContainsFunc(sizes, func(in any) bool { return !in.(map[string]weft.Tensor)[name].IsZero() })
+		return slices.ContainsFunc(sizes, func(in bridge.Named) bool { return !in[name].IsZero() })
 	})
 	for _, in := range sizes {
-		whole, err := bridge.Whole(m, in)
+		whole, err := r.Whole(in)
 		if err != nil {
 			return nil, err
 		}
@@ -120,21 +121,7 @@ func ofModel(m *weft.Model, thaw []string, sizes []any) (*aot.Program, error) {
 	return p, nil
 }
 
-func thawed(m *weft.Model, names []string) (*weft.Model, error) {
-	staged, hasVariables := bridge.Source(m).(*dataflow.Model)
-	if !hasVariables {
-		return nil, fault.New(fault.ErrInvalid, "the model has no variable %q", names[0])
-	}
-	source, err := staged.Thawed(names)
-	if err != nil {
-		return nil, err
-	}
-	copied, err := bridge.NewModel(source, nil)
-	m, _ = copied.(*weft.Model)
-	return m, err
-}
-
-func ofFunc(f any, sizes []any) (_ *aot.Program, onFallback func(error) error, _ error) {
+func ofFunc[In any](f Function[In], sizes []In) (_ *aot.Program, onFallback func(error) error, _ error) {
 	p := new(aot.Program)
 	var first *dispatch.Description
 	for i, in := range sizes {

@@ -57,7 +57,7 @@ func Open() (_ *World, err error) {
 func (w *World) Rank() int { return w.network.Rank() }
 
 // Devices lists the ranks. [weft.Devices.Pick] may change their order, but must keep them all.
-func (w *World) Devices() weft.Devices { return bridge.NewDevices(w.network).(weft.Devices) }
+func (w *World) Devices() weft.Devices { return bridge.Devices(w.network) }
 
 // Close waits until all ranks have called it, and leaves the job. A rank that still runs replicas gets an
 // error. If this one has lost touch with the others, Close says so at once, and the launcher ends them when it exits.

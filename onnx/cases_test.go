@@ -55,7 +55,7 @@ func readArrays(files fs.FS, path string) map[string]*array.Array {
 func readInputs(files fs.FS, name string) map[string]weft.Tensor {
 	in := map[string]weft.Tensor{}
 	for name, a := range readArrays(files, name+"/inputs.npz") {
-		in[name] = bridge.Wrap(a).(weft.Tensor)
+		in[name] = bridge.Tensor(a)
 	}
 	return in
 }
@@ -96,7 +96,7 @@ func checkCase(t *testing.T, files fs.FS, name string, options ...weft.Option) {
 		t.Fatal(err)
 	}
 	for port, want := range readArrays(files, name+"/expected.npz") {
-		got := must(bridge.Unwrap(out[port]))
+		got := must(bridge.Array(out[port]))
 		if !got.Equal(want.Type) {
 			t.Fatalf("%s is %v, want %v", port, got.Type, want.Type)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/base/array"
+	front "github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/onnx"
 )
@@ -28,7 +29,7 @@ func survive(t *testing.T, data []byte) {
 			types = append(types, array.Of(port.DType, shape...))
 		}
 		var f *ir.Func
-		if f, err = source.Specialize(types); err == nil {
+		if f, err = front.Specialize(source, types); err == nil {
 			if err := ir.Verify(f); err != nil {
 				t.Errorf("the program is invalid: %v, from %q", err, data)
 			}

@@ -35,9 +35,5 @@ func newModel(source model.Source, err error, options []weft.Option) (*weft.Mode
 	if err != nil {
 		return nil, err
 	}
-	m, err := bridge.NewModel(source, options)
-	if err != nil {
-		return nil, err
-	}
-	return m.(*weft.Model), nil
+	return bridge.NewModel(source, options...)
 }

@@ -103,7 +103,7 @@ func (c *copies) destroy(wanted bool) {
 	}
 }
 
-// Download implements compiler.Buffer. It works once for a result, even after the plugin has been closed.
+// Download implements device.Buffer. It works once for a result, even after the plugin has been closed.
 func (b *buffer) Download(data []byte) error {
 	defer runtime.KeepAlive(b)
 	alive := b.client.enterUnlessEnded()
@@ -125,5 +125,5 @@ func (b *buffer) Download(data []byte) error {
 	}
 }
 
-// Free implements compiler.Buffer.
+// Free implements device.Buffer.
 func (b *buffer) Free() { b.object.free() }

@@ -84,7 +84,7 @@ var failsWith = expect.IsFault
 
 func arraysOf[T any](tree T) (arrays []*array.Array) {
 	weft.Map(tree, func(x tensor) tensor {
-		arrays = append(arrays, must(bridge.Unwrap(x)))
+		arrays = append(arrays, must(bridge.Array(x)))
 		return x
 	})
 	return arrays

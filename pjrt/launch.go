@@ -7,8 +7,8 @@ import (
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
-	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/emit/offload"
+	"github.com/weft/weft/internal/ir/device"
 	"github.com/weft/weft/pjrt/internal/capi"
 )
 
@@ -24,7 +24,7 @@ type launch struct {
 }
 
 // run fills results, and returns the module's code. If that is 0 it returns the further results too.
-func (e *executable) run(ctx context.Context, args arguments, results [][]byte) (kept []compiler.Buffer, code int, err error) {
+func (e *executable) run(ctx context.Context, args arguments, results [][]byte) (kept []device.Buffer, code int, err error) {
 	if err := e.plugin.enter(); err != nil {
 		return nil, 0, err
 	}
@@ -36,7 +36,7 @@ func (e *executable) run(ctx context.Context, args arguments, results [][]byte) 
 	return kept, code, err
 }
 
-func (e *executable) attempt(ctx context.Context, args arguments, results [][]byte) ([]compiler.Buffer, int, error) {
+func (e *executable) attempt(ctx context.Context, args arguments, results [][]byte) ([]device.Buffer, int, error) {
 	l := &launch{executable: e}
 	err := l.gather(ctx, args)
 	if err == nil && ctx.Done() != nil {
@@ -174,7 +174,7 @@ func (l *launch) download(results [][]byte, code []byte) (err error) {
 }
 
 // keep takes over the results from first on, but for the code.
-func (l *launch) keep(first int) (kept []compiler.Buffer) {
+func (l *launch) keep(first int) (kept []device.Buffer) {
 	end := len(l.results)
 	if l.Checked {
 		end--

@@ -12,6 +12,8 @@ import (
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/bridge"
+	"github.com/weft/weft/internal/compiler"
+	"github.com/weft/weft/internal/front/dispatch"
 	"github.com/weft/weft/pjrt/internal/capi"
 )
 
@@ -87,10 +89,12 @@ func open(path string) (*capi.API, error) {
 
 // OnDevice returns the option that has a function or a model run on the plugin's device i, counted from 0.
 // One that replicates runs on the devices that it names instead.
-func (p *Plugin) OnDevice(i int) weft.Option { return bridge.OnDevice(device{p, i}).(weft.Option) }
+func (p *Plugin) OnDevice(i int) weft.Option {
+	return bridge.Configuring("OnDevice", func(c *dispatch.Config) { c.Backend, c.Device = compiler.PJRT, target{p, i} })
+}
 
 // Devices lists all of the plugin's devices, for [weft.Replicate] and [weft.Shard] in a function that is compiled with [Plugin.OnDevice].
-func (p *Plugin) Devices() weft.Devices { return bridge.NewDevices(platform{p}).(weft.Devices) }
+func (p *Plugin) Devices() weft.Devices { return bridge.Devices(platform{p}) }
 
 // Platform is the plugin's name for itself, such as cpu, cuda or tpu.
 func (p *Plugin) Platform() string { return p.platform }

@@ -11,13 +11,13 @@ import (
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
-	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/emit/offload"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/device"
 )
 
-// device is the compiler.Device that compiles for one of a plugin's devices.
-type device struct {
+// target is the device.Device that compiles for one of a plugin's devices.
+type target struct {
 	plugin *Plugin
 	index  int
 }
@@ -28,8 +28,8 @@ type platform struct{ plugin *Plugin }
 func (p platform) Len() int       { return len(p.plugin.devices) }
 func (p platform) String() string { return fmt.Sprintf("the %s plugin", p.plugin.platform) }
 
-// Compile implements compiler.Device.
-func (d device) Compile(f *ir.Func, resident compiler.Resident) (_ compiler.DeviceProgram, err error) {
+// Compile implements device.Device.
+func (d target) Compile(f *ir.Func, resident device.Resident) (_ device.Program, err error) {
 	defer fault.Catch(&err)
 	p := d.plugin
 	if p == nil || p.client == nil {
@@ -46,7 +46,7 @@ func (d device) Compile(f *ir.Func, resident compiler.Resident) (_ compiler.Devi
 	return &program{plugin: p, source: source, main: main, inquests: map[int]*executable{}}, nil
 }
 
-// program is the compiler.DeviceProgram of a function.
+// program is the device.Program of a function.
 type program struct {
 	plugin *Plugin
 	source *offload.Source
@@ -59,12 +59,12 @@ type program struct {
 // arguments are those of one call.
 type arguments struct {
 	params [][]byte
-	state  []compiler.Buffer
+	state  []device.Buffer
 	seed   []byte
 }
 
-// Run implements compiler.DeviceProgram.
-func (p *program) Run(ctx context.Context, params, results [][]byte, state []compiler.Buffer) ([]compiler.Buffer, error) {
+// Run implements device.Program.
+func (p *program) Run(ctx context.Context, params, results [][]byte, state []device.Buffer) ([]device.Buffer, error) {
 	args := arguments{params: params, state: state}
 	if p.main.Seeded {
 		args.seed = array.From([]uint64{rand.Uint64(), rand.Uint64()}).Data
@@ -112,8 +112,8 @@ func (p *program) inquest(code int) (_ *executable, err error) {
 	return e, nil
 }
 
-// Upload implements compiler.DeviceProgram.
-func (p *program) Upload(t array.Type, data []byte) (compiler.Buffer, error) {
+// Upload implements device.Program.
+func (p *program) Upload(t array.Type, data []byte) (device.Buffer, error) {
 	b, err := p.plugin.upload(p.main.Devices[0], t, data)
 	if err != nil {
 		return nil, err
@@ -121,16 +121,16 @@ func (p *program) Upload(t array.Type, data []byte) (compiler.Buffer, error) {
 	return b, nil
 }
 
-// Accepts implements compiler.DeviceProgram.
-func (p *program) Accepts(b compiler.Buffer) bool {
+// Accepts implements device.Program.
+func (p *program) Accepts(b device.Buffer) bool {
 	ours, ok := b.(*buffer)
 	return ok && ours.plugin == p.plugin
 }
 
-// ScratchBytes implements compiler.DeviceProgram.
+// ScratchBytes implements device.Program.
 func (p *program) ScratchBytes() int { return p.main.scratchBytes }
 
-// Close implements compiler.DeviceProgram.
+// Close implements device.Program.
 func (p *program) Close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()

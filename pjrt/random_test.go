@@ -16,7 +16,7 @@ import (
 var programs = flag.Int("programs", 8, "how many random programs of each kind to run")
 
 func TestRandomProgramsAgreeWithInterpreter(t *testing.T) {
-	options := compiler.Options{Backend: compiler.PJRT, Device: bridge.DeviceOf(shared(t).OnDevice(0))}
+	options := compiler.Options{Backend: compiler.PJRT, Device: must(bridge.Config(shared(t).OnDevice(0))).Device}
 	for name, config := range map[string]irtest.Config{
 		"all":     {},
 		"complex": {Complex: true, Ops: 4},

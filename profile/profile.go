@@ -1,5 +1,6 @@
 // Package profile measures where the time of a compiled function or model goes, kernel by kernel.
-// It is what weft bench --profile does, for programs that are traced in Go as well.
+// It also prints the stages of its compilation. It does for programs that are traced in Go
+// what weft bench --profile and weft inspect --ir do for model files.
 package profile
 
 import (
@@ -9,9 +10,7 @@ import (
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/bridge"
-	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/inspect"
 	"github.com/weft/weft/internal/inspect/timing"
 )
@@ -29,22 +28,19 @@ type Profile struct{ measured *timing.Profile }
 // times calls for the duration and at least once. The calls are real: they write f's variables and
 // have its effects. f itself is not slowed. A back end other than [weft.Native] is a [weft.ErrUnsupported].
 func Measure[In, Out any](ctx context.Context, f Function[In, Out], in In, duration time.Duration) (*Profile, error) {
-	recorder := &inspect.Recorder{Timed: true}
-	copied, err := bridge.Observed(f, recorder.Observe)
+	callable, err := bridge.Callable[In, Out](f)
 	if err != nil {
 		return nil, err
 	}
-	timed, ok := copied.(Function[In, Out])
-	if !ok {
-		return nil, fault.New(fault.ErrInvalid, "a %T is neither a *weft.Func nor a *weft.Model", f)
-	}
+	recorder := &inspect.Recorder{Timed: true}
+	timed := callable.Observed(recorder.Observe)
 	defer timed.Close()
 	var out Out
 	measured, err := timing.Measure(recorder, duration, func() error { return timed.CallInto(ctx, in, &out) })
 	if err != nil {
 		return nil, err
 	}
-	_, measured.Backend = compiler.DefaultBackend()
+	_, measured.Backend = weft.DefaultBackend()
 	return &Profile{measured}, nil
 }
 

@@ -42,11 +42,7 @@ func load(read func(string) ([]byte, error), path string, options []weft.Option)
 	if err != nil {
 		return nil, err
 	}
-	model, err := bridge.NewModel(source, options)
-	if err != nil {
-		return nil, err
-	}
-	return model.(*weft.Model), nil
+	return bridge.NewModel(source, options...)
 }
 
 // Export writes f, for arguments with the shapes and dtypes of like, as StableHLO
@@ -64,7 +60,7 @@ func ExportModel(w io.Writer, m *weft.Model, like map[string]weft.Tensor) error 
 	return write(w, m, like)
 }
 
-func write(w io.Writer, function, like any) (err error) {
+func write[In any](w io.Writer, function any, like In) (err error) {
 	defer fault.Catch(&err)
 	f, err := bridge.Trace(function, like)
 	if err != nil {

@@ -33,7 +33,7 @@ func Save[T any](path string, tree T) (err error) {
 		if leaf.Var != nil {
 			leaf.Tensor, values = values[0], values[1:]
 		}
-		if arrays[leaf.Path], err = bridge.Unwrap(leaf.Tensor); err != nil {
+		if arrays[leaf.Path], err = bridge.Array(leaf.Tensor); err != nil {
 			return err
 		}
 	}
@@ -48,7 +48,7 @@ func Read(path string) (map[string]weft.Tensor, error) {
 	}
 	tensors := make(map[string]weft.Tensor, len(arrays))
 	for name, a := range arrays {
-		tensors[name] = bridge.Wrap(a).(weft.Tensor)
+		tensors[name] = bridge.Tensor(a)
 	}
 	return tensors, nil
 }

@@ -47,14 +47,14 @@ func tensors(t *testing.T, file string) named {
 	t.Helper()
 	all, data := named{}, must(fs.ReadFile(cases(t), file))
 	for name, a := range must(npy.ReadArchive(bytes.NewReader(data), int64(len(data)))) {
-		all[name] = bridge.Wrap(a).(weft.Tensor)
+		all[name] = bridge.Tensor(a)
 	}
 	return all
 }
 
 func wantClose(t *testing.T, name string, got, want weft.Tensor) {
 	t.Helper()
-	x, y := must(bridge.Unwrap(got)), must(bridge.Unwrap(want))
+	x, y := must(bridge.Array(got)), must(bridge.Array(want))
 	if !x.Equal(y.Type) {
 		t.Fatalf("%s is %v, want %v", name, x.Type, y.Type)
 	}

@@ -12,6 +12,8 @@ import (
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/bridge"
+	"github.com/weft/weft/internal/front/dispatch"
+	"github.com/weft/weft/internal/front/runner"
 	"github.com/weft/weft/internal/load/tensorflow"
 )
 
@@ -44,15 +46,16 @@ func openFS(fsys fs.FS, path string) (*tensorflow.File, error) {
 
 func load(file *tensorflow.File, options []weft.Option) (*weft.Model, error) {
 	own, others := split(options)
+	config, err := bridge.Config(others...)
+	if err != nil {
+		return nil, err
+	}
+	own.Compile = runner.Initializer(config)
 	source, err := file.Load(own)
 	if err != nil {
 		return nil, err
 	}
-	m, err := bridge.NewModel(source, others)
-	if err != nil {
-		return nil, err
-	}
-	return m.(*weft.Model), nil
+	return bridge.NewModel(source, others...)
 }
 
 // Signatures lists the names of a SavedModel's signatures, in order, even those that weft
@@ -129,13 +132,13 @@ func WithInit(nodes ...string) weft.Option {
 }
 
 func option(name string, set func(*tensorflow.Options)) weft.Option {
-	return bridge.LoaderOption("tensorflow."+name, set).(weft.Option)
+	return bridge.Option(dispatch.Option{Name: "tensorflow." + name, Valid: true, Loading: set})
 }
 
 // split applies this package's options, and returns the others.
 func split(options []weft.Option) (own tensorflow.Options, others []weft.Option) {
 	for _, o := range options {
-		if set, ok := bridge.LoaderSetting(o).(func(*tensorflow.Options)); ok {
+		if set, ok := bridge.OptionOf(o).Loading.(func(*tensorflow.Options)); ok {
 			set(&own)
 		} else {
 			others = append(others, o)

@@ -11,27 +11,23 @@ import (
 )
 
 // scaler is a model that multiplies a vector of any length by a scalar, and sums it.
-type scaler struct{}
-
-func (scaler) Inputs() []model.Port {
-	return []model.Port{{Name: "x", Type: array.Of(array.Int32, model.Open)}, {Name: "by", Type: array.Of(array.Int32)}}
-}
-
-func (scaler) Outputs() []model.Port {
-	return []model.Port{{Name: "y", Type: array.Of(array.Int32, model.Open)}, {Name: "sum", Type: array.Of(array.Int32)}}
-}
-
-func (scaler) Specialize(inputs []array.Type) (*ir.Func, error) {
-	b := ir.NewBuilder()
-	p := b.Params(inputs)
-	y := b.Apply(ir.Mul, p[0], b.Splat(p[1], p[0].Shape))
-	return b.Finish("scaler", y, b.Reduce(ir.Add, y, 0)), nil
+var scaler = &model.Pure{
+	Interface: model.Outline{
+		Inputs:  []model.Port{{Name: "x", Type: array.Of(array.Int32, array.Open)}, {Name: "by", Type: array.Of(array.Int32)}},
+		Outputs: []model.Port{{Name: "y", Type: array.Of(array.Int32, array.Open)}, {Name: "sum", Type: array.Of(array.Int32)}},
+	},
+	Specialize: func(inputs []array.Type) (*ir.Func, error) {
+		b := ir.NewBuilder()
+		p := b.Params(inputs)
+		y := b.Apply(ir.Mul, p[0], b.Splat(p[1], p[0].Shape))
+		return b.Finish("scaler", y, b.Reduce(ir.Add, y, 0)), nil
+	},
 }
 
 type named = map[string]tensor
 
 func TestModel(t *testing.T) {
-	m := must(bridge.NewModel(scaler{}, []weft.Option{weft.WithThreads(1)})).(*weft.Model)
+	m := must(bridge.NewModel(scaler, weft.WithThreads(1)))
 	prints(t, []any{m.Inputs(), m.Outputs()}, "[[{x int32 [-1] false [] false} {by int32 [] false [] false}] [{y int32 [-1] false [] false} {sum int32 [] false [] false}]]")
 
 	in := named{"x": ints(1, 2), "by": i32(3)}
@@ -59,7 +55,7 @@ func TestModel(t *testing.T) {
 }
 
 func BenchmarkModelCallInto(b *testing.B) {
-	m, in := must(bridge.NewModel(scaler{}, nil)).(*weft.Model), named{"x": ints(1, 2), "by": i32(3)}
+	m, in := must(bridge.NewModel(scaler)), named{"x": ints(1, 2), "by": i32(3)}
 	out := must(m.Call(ctx, in))
 	b.ReportAllocs()
 	for b.Loop() {

@@ -3,9 +3,8 @@ package main
 import (
 	"fmt"
 
+	"github.com/weft/weft"
 	"github.com/spf13/cobra"
-
-	"github.com/weft/weft/internal/compiler"
 )
 
 func newBackendCommand() *cobra.Command {
@@ -14,7 +13,7 @@ func newBackendCommand() *cobra.Command {
 		Short: "Say which back end runs models here by default, and why",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			backend, why := compiler.DefaultBackend()
+			backend, why := weft.DefaultBackend()
 			if _, err := fmt.Fprintf(cmd.OutOrStdout(), "%v: %s\n", backend, why); err != nil {
 				return failure{err}
 			}
@@ -23,10 +22,20 @@ func newBackendCommand() *cobra.Command {
 	}
 }
 
+// anyBackend is the value of --backend when it is not given.
+const anyBackend weft.Backend = 0
+
+// nativeHere reports whether this process can run native code.
+func nativeHere() bool {
+	backend, _ := weft.DefaultBackend()
+	return backend == weft.Native
+}
+
 // backendNotes tells a user who left the choice of back end open that it fell on the interpreter.
-func backendNotes(asked compiler.Backend) []string {
-	if asked != compiler.Default || compiler.NativeUnavailable() == nil {
+func backendNotes(asked weft.Backend) []string {
+	if asked != anyBackend || nativeHere() {
 		return nil
 	}
-	return []string{fmt.Sprintf("running on the interpreter, because %v", compiler.NativeUnavailable())}
+	_, why := weft.DefaultBackend()
+	return []string{"running on the interpreter, because " + why}
 }

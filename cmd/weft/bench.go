@@ -40,11 +40,14 @@ With --profile it then calls for as long again, and reports the time of each ker
 			}
 			defer p.close()
 			ctx := cmd.Context()
-			r, err := measure(flags.calls, duration, func() error { return p.call(ctx, 1) })
+			if err := p.call(ctx, 1); err != nil { // the first warm-up, which shows its progress if it compiles
+				return err
+			}
+			r, err := measure(flags.calls-1, duration, func() error { return p.run(ctx) })
 			if err != nil {
 				return err
 			}
-			r.Load, r.Compile, r.Backend = p.loadTime, p.compileTime, p.backend.String()
+			r.Load, r.Compile, r.Backend = p.loadTime, p.compileTime(), p.backend.String()
 			table := cmd.OutOrStdout()
 			if asJSON {
 				err, table = json.NewEncoder(table).Encode(r), cmd.ErrOrStderr()

@@ -49,13 +49,7 @@ Shapes that the model leaves open come from --dim, --shape, --inputs or --config
 			if err != nil {
 				return err
 			}
-			flags.output.OnFallback = func(cause error) error {
-				if flags.noFallback {
-					return fmt.Errorf("--no-fallback: %w", cause)
-				}
-				notes = append(notes, cause.Error())
-				return nil
-			}
+			flags.output.OnFallback = flags.onFallback(func(cause error) { notes = append(notes, cause.Error()) })
 			flags.output.OnProgress = func(doing string) { announce(cmd.Context(), doing) }
 			var write func() error
 			err = interruptible(cmd.Context(), func() (err error) {
@@ -126,7 +120,7 @@ func (f *buildFlags) load(modelPath string) (l loaded, err error) {
 	if l.given, err = readFiles(&f.programFlags); err != nil {
 		return l, err
 	}
-	flags := f.modelFlags
+	flags := f.loading()
 	for _, name := range slices.Sorted(maps.Keys(f.shapes)) {
 		flags.alsoFed = append(flags.alsoFed, model.Port{Name: name, AnyRank: true})
 	}
@@ -175,7 +169,7 @@ func (f *buildFlags) program(modelPath string) (p *aot.Program, notes []string, 
 		if err != nil {
 			return nil, nil, err
 		}
-		whole, err := in.specialize(l.source, true)
+		whole, err := in.trace(l.source)
 		if err != nil {
 			return nil, nil, aot.Explain(err)
 		}

@@ -10,7 +10,6 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/emit/aot"
 	"github.com/weft/weft/internal/front/model"
-	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow/tfcompile"
 )
 
@@ -27,16 +26,12 @@ func (f *modelFlags) configure(c *tfcompile.File) {
 }
 
 // thaw makes variables of those of the model's that the configuration and then the flag list, and returns them.
-func (l *loaded) thaw(flagged []string) (kept []*dataflow.Variable, err error) {
+func (l *loaded) thaw(flagged []string) (kept []*model.Variable, err error) {
 	var entries []tfcompile.Entry
 	if l.config != nil {
 		entries = slices.Clone(l.config.Variables)
 	}
-	staged, _ := l.source.(*dataflow.Model)
-	var all []*dataflow.Variable
-	if staged != nil {
-		all = slices.DeleteFunc(slices.Clone(staged.Variables()), func(v *dataflow.Variable) bool { return v.Local })
-	}
+	all := l.source.Outline().Variables
 	if slices.Equal(flagged, []string{"all"}) {
 		flagged = namesOf(all)
 	}
@@ -46,7 +41,7 @@ func (l *loaded) thaw(flagged []string) (kept []*dataflow.Variable, err error) {
 		}
 	}
 	for _, e := range entries {
-		i := slices.IndexFunc(all, func(v *dataflow.Variable) bool { return v.Name == e.Name })
+		i := slices.IndexFunc(all, func(v *model.Variable) bool { return v.Name == e.Name })
 		if i < 0 {
 			return nil, fmt.Errorf("the results use no variable %q; those that they use are %q", e.Name, namesOf(all))
 		}
@@ -62,12 +57,12 @@ func (l *loaded) thaw(flagged []string) (kept []*dataflow.Variable, err error) {
 		}
 	}
 	if len(kept) > 0 {
-		l.source, err = staged.Thawed(namesOf(kept))
+		l.source, err = l.source.Thaw(namesOf(kept))
 	}
 	return kept, err
 }
 
-func namesOf(variables []*dataflow.Variable) (names []string) {
+func namesOf(variables []*model.Variable) (names []string) {
 	for _, v := range variables {
 		names = append(names, v.Name)
 	}
@@ -75,7 +70,7 @@ func namesOf(variables []*dataflow.Variable) (names []string) {
 }
 
 // declare checks a variable against its entry. One that has no value gets zeros, for the caller of generated code to replace.
-func declare(v *dataflow.Variable, e tfcompile.Entry) error {
+func declare(v *model.Variable, e tfcompile.Entry) error {
 	if v.Initial == nil {
 		if e.DType == 0 {
 			return fmt.Errorf("variable %q has no value: run its initialiser with --init, or give its type and shape in --config", v.Name)
@@ -96,7 +91,7 @@ func conform(kind string, e tfcompile.Entry, actual array.Type) error {
 }
 
 // addKept puts those variables first, in their order.
-func addKept(p *aot.Program, kept []*dataflow.Variable) {
+func addKept(p *aot.Program, kept []*model.Variable) {
 	for _, v := range kept {
 		p.AddVar(v.Cell(), aot.Name{Text: v.Name}, v.Initial.Type)
 	}
@@ -151,7 +146,7 @@ func (l *loaded) fedPorts() ([]model.Port, error) {
 }
 
 func overlap(a, b []int) bool {
-	return slices.EqualFunc(a, b, func(x, y int) bool { return x == y || x == model.Open || y == model.Open })
+	return slices.EqualFunc(a, b, func(x, y int) bool { return x == y || x == array.Open || y == array.Open })
 }
 
 func nameOf(e tfcompile.Entry) aot.Name {

@@ -90,7 +90,7 @@ func (f *shapeFlags) addDim(text string) error {
 // dimName is what --dim calls a dimension of a port, or "" if that is not open or has no name.
 func dimName(port model.Port, axis int) string {
 	switch {
-	case port.Shape[axis] != model.Open:
+	case port.Shape[axis] != array.Open:
 		return ""
 	case axis < len(port.Dims) && port.Dims[axis] != "":
 		return port.Dims[axis]
@@ -192,7 +192,7 @@ func (f *shapeFlags) typeOf(port model.Port, round int, lengths map[string]int) 
 			name := dimName(port, axis)
 			if length, found := lengths[name]; found {
 				t.Shape[axis] = length
-			} else if t.Shape[axis] == model.Open {
+			} else if t.Shape[axis] == array.Open {
 				return t, openDimension(port, name)
 			}
 		}

@@ -34,7 +34,7 @@ const (
 func built(t *testing.T, args ...string) string {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "m")
-	wantEqual(t, weft(t.Context(), slices.Concat([]string{"build", "-o", dir}, args)...), outcome{})
+	wantEqual(t, command(t.Context(), slices.Concat([]string{"build", "-o", dir}, args)...), outcome{})
 	return dir
 }
 
@@ -75,7 +75,7 @@ func TestBuildTakesShapesFromFlags(t *testing.T) {
 		wantRefusal(t, words, append([]string{"build", openBatch, "-o", dir}, strings.Fields(flags)...)...)
 	}
 	for _, flags := range []string{"--lang rust", "--shape arg0", "--shape arg0=-1x3", "--dim batch=3..1", "--target plan9/amd64", "--package a-b", "-o="} {
-		if got := weft(t.Context(), append([]string{"build", axpy, "-o", dir}, strings.Fields(flags)...)...); got.Status != exitUsage {
+		if got := command(t.Context(), append([]string{"build", axpy, "-o", dir}, strings.Fields(flags)...)...); got.Status != exitUsage {
 			t.Errorf("%s: got %+v, want a usage error", flags, got)
 		}
 	}
@@ -91,7 +91,7 @@ func TestBuildOrdersAnyModelAsItsConfigurationDoes(t *testing.T) {
 		feed { id { node_name: "arg1" } shape { dim { size: -1 } } }
 		fetch { id { node_name: "out1" } name: "total" shape {} }`)
 	wantEqual(t, fields(t, axpy, "--config", path), []string{"Y int32[3]", "A float32[]", "Arg1 float32[3]", "Total float32[]"})
-	wantEqual(t, weft(t.Context(), "build", axpy, "--list-fetches"), outcome{Stdout: "out0\nout1\n"})
+	wantEqual(t, command(t.Context(), "build", axpy, "--list-fetches"), outcome{Stdout: "out0\nout1\n"})
 }
 
 func TestBuildFromAGraphDef(t *testing.T) {
@@ -101,7 +101,7 @@ func TestBuildFromAGraphDef(t *testing.T) {
 	wantEqual(t, fields(t, frozen...), []string{"ReadScale float32[]"})
 	wantEqual(t, fields(t, append(frozen, "--variable", "scale")...), []string{"ReadScale float32[]", "Scale float32[]"})
 	wantRefusal(t, `"places": Where: cannot be compiled ahead of time`, "build", stateful, "--fetch", "places", "-o", t.TempDir(), "--package", "m")
-	if got := weft(t.Context(), "build", stateful, "--fetch", "strange", "-o", filepath.Join(t.TempDir(), "m")); !strings.Contains(got.Stderr, "NoSuchOp") {
+	if got := command(t.Context(), "build", stateful, "--fetch", "strange", "-o", filepath.Join(t.TempDir(), "m")); !strings.Contains(got.Stderr, "NoSuchOp") {
 		t.Errorf("an unsupported op gave %+v", got)
 	}
 }

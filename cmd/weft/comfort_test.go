@@ -20,17 +20,17 @@ func TestBenchWritesProfiles(t *testing.T) {
 		t.Skip(err)
 	}
 	dir, args := t.TempDir(), []string{"bench", axpy, "--inputs", axpyInputs(t, nil), "--time", "1ms"}
-	wantWords(t, weft(t.Context(), append(args, "--profile", "-")...), "GFLOP/s", "#0 multiply convert add", "axpy.mlir:4\n")
+	wantWords(t, command(t.Context(), append(args, "--profile", "-")...), "GFLOP/s", "#0 multiply convert add", "axpy.mlir:4\n")
 	for name, start := range map[string]string{"p.html": "<!doctype html>", "p.pprof": "\x1f\x8b", "p.txt": ""} {
-		got := weft(t.Context(), append(args, "--json", "--profile", filepath.Join(dir, name))...)
+		got := command(t.Context(), append(args, "--json", "--profile", filepath.Join(dir, name))...)
 		data, err := os.ReadFile(filepath.Join(dir, name))
 		check(t, err)
 		if !json.Valid([]byte(got.Stdout)) || !strings.HasPrefix(string(data), start) || start == "" && "\n"+string(data) != got.Stderr {
 			t.Errorf("%s: got %+v and %.40q", name, got, data)
 		}
 	}
-	wantEqual(t, weft(t.Context(), append(args, "--profile", "-", "--backend", "interp")...).Status, exitUsage)
-	wantEqual(t, weft(t.Context(), append(args, "--profile", "--json")...).Status, exitUsage)
+	wantEqual(t, command(t.Context(), append(args, "--profile", "-", "--backend", "interp")...).Status, exitUsage)
+	wantEqual(t, command(t.Context(), append(args, "--profile", "--json")...).Status, exitUsage)
 }
 
 func TestCompletion(t *testing.T) {
@@ -48,14 +48,14 @@ func TestCompletion(t *testing.T) {
 		"inspect testdata/open.mlir --dim ":   "batch= :6",
 		"run testdata/counter.pbtxt --fetch ": "scaled :4",
 	} {
-		got := weft(t.Context(), append([]string{"__complete"}, strings.Split(line, " ")...)...)
+		got := command(t.Context(), append([]string{"__complete"}, strings.Split(line, " ")...)...)
 		wantEqual(t, strings.Join(strings.Fields(got.Stdout), " "), want)
 	}
-	wantWords(t, weft(t.Context(), "__complete", "run", axpy, "--input", "arg0="+strings.TrimSuffix(npy, ".npy")), "arg0="+npy+"\n")
+	wantWords(t, command(t.Context(), "__complete", "run", axpy, "--input", "arg0="+strings.TrimSuffix(npy, ".npy")), "arg0="+npy+"\n")
 }
 
 func TestVersion(t *testing.T) {
-	wantWords(t, weft(t.Context(), "--version"), "weft version ", runtime.Version())
+	wantWords(t, command(t.Context(), "--version"), "weft version ", runtime.Version())
 }
 
 func TestProgressWaitsAndIsErased(t *testing.T) {

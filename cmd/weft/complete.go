@@ -13,7 +13,6 @@ import (
 	"github.com/weft/weft/internal/emit/aot"
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/inspect/listing"
-	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow"
 )
 
@@ -124,11 +123,11 @@ func fromFile(list func(cmd *cobra.Command, path string) []string) cobra.Complet
 
 func fromModel(list func(model.Source) []string) cobra.CompletionFunc {
 	return fromFile(func(cmd *cobra.Command, path string) []string {
-		var flags modelFlags
+		var flags programFlags
 		flags.signature, _ = cmd.Flags().GetString("signature")
 		flags.fetch, _ = cmd.Flags().GetStringSlice("fetch")
 		flags.fetch = slices.Compact(slices.Sorted(slices.Values(flags.fetch))) // cobra parses them twice
-		source, err := loadModel(path, flags, nil)
+		source, err := loadModel(path, flags.loading(), nil)
 		if err != nil {
 			return nil
 		}
@@ -155,8 +154,8 @@ func signatureNames(file *tensorflow.File) (names []string) {
 }
 
 func variableNames(source model.Source) []string {
-	if staged, isStaged := source.(*dataflow.Model); isStaged {
-		return append(namesOf(staged.Variables()), "all")
+	if variables := source.Outline().Variables; len(variables) > 0 {
+		return append(namesOf(variables), "all")
 	}
 	return nil
 }

@@ -53,28 +53,29 @@ Inputs give only their dtypes and shapes. They are needed for --vmap, --grad, --
 }
 
 func programToExport(modelPath string, flags *programFlags) (_ *ir.Func, notes []string, _ error) {
-	if len(flags.archives)+len(flags.files)+len(flags.vmap)+len(flags.grad)+len(flags.shard) > 0 {
-		source, in, _, err := loadBoth(modelPath, flags)
-		if err != nil {
-			return nil, nil, err
-		}
-		whole, err := in.specialize(source, true)
-		if err != nil {
-			return nil, nil, err
-		}
-		return whole.Func, in.notes, nil
-	}
-	source, err := loadModel(modelPath, flags.modelFlags, nil)
+	given, err := readFiles(flags)
 	if err != nil {
 		return nil, nil, err
 	}
-	var types []array.Type
-	for _, port := range source.Inputs() {
-		if port.IsOpen() {
-			return nil, nil, fmt.Errorf("input %q has a symbolic dimension; give --inputs to fix its size", port.Name)
-		}
-		types = append(types, port.Type)
+	source, err := loadModel(modelPath, flags.loading(), given)
+	if err != nil {
+		return nil, nil, err
 	}
-	f, err := source.Specialize(types)
-	return f, nil, err
+	if len(flags.archives)+len(flags.files)+len(flags.vmap)+len(flags.grad)+len(flags.shard) == 0 {
+		for _, port := range source.Inputs() {
+			if port.IsOpen() {
+				return nil, nil, fmt.Errorf("input %q has a symbolic dimension; give --inputs to fix its size", port.Name)
+			}
+			given[port.Name] = &array.Array{Type: port.Type}
+		}
+	}
+	in, err := bindInputs(source.Inputs(), given, flags)
+	if err != nil {
+		return nil, nil, err
+	}
+	whole, err := in.trace(source)
+	if err != nil {
+		return nil, nil, err
+	}
+	return whole.Func, in.notes, nil
 }

@@ -8,17 +8,17 @@ import (
 )
 
 func TestExportNeedsNoInputsForFixedShapes(t *testing.T) {
-	exported := weft(t.Context(), "export", axpy)
-	got := weft(t.Context(), "run", save(t, "exported.mlir", exported.Stdout), "--inputs", axpyInputs(t, nil))
+	exported := command(t.Context(), "export", axpy)
+	got := command(t.Context(), "run", save(t, "exported.mlir", exported.Stdout), "--inputs", axpyInputs(t, nil))
 	wantEqual(t, got, outcome{Stdout: axpyOutput})
 }
 
 func TestExportAppliesVmap(t *testing.T) {
 	inputs := axpyInputs(t, arrays{"arg0": array.From([]float32{2, 0}, 2)})
 	path := filepath.Join(t.TempDir(), "batched.mlir")
-	wantEqual(t, weft(t.Context(), "export", axpy, "--inputs", inputs, "--vmap", "arg0", "-o", path), outcome{})
+	wantEqual(t, command(t.Context(), "export", axpy, "--inputs", inputs, "--vmap", "arg0", "-o", path), outcome{})
 	const want = "out0: float32[2,3]\n[[ 12  24 -24]\n [ 10  20 -30]]\nout1: float32[2]\n[12  0]\n"
-	wantEqual(t, weft(t.Context(), "run", path, "--inputs", inputs), outcome{Stdout: want})
+	wantEqual(t, command(t.Context(), "run", path, "--inputs", inputs), outcome{Stdout: want})
 }
 
 func TestExportAsksForSymbolicDimensions(t *testing.T) {

@@ -7,9 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weft/weft"
+	"github.com/weft/weft/internal/bridge"
+	"github.com/weft/weft/internal/front/runner"
 	"github.com/spf13/cobra"
-
-	"github.com/weft/weft/internal/compiler"
 )
 
 // programFlags say what to compile and how to call it.
@@ -21,7 +22,7 @@ type programFlags struct {
 	files             []namedFile
 	profiles          []string
 	vmap, grad        []string
-	backend           compiler.Backend
+	backend           weft.Backend
 	threads, calls    int
 	vmapAxis, chunk   int
 	noFallback, debug bool
@@ -82,7 +83,7 @@ func (f *programFlags) addFile(value string) error {
 }
 
 func (f *programFlags) setBackend(value string) error {
-	for _, backend := range []compiler.Backend{compiler.Native, compiler.Interpreter, compiler.PJRT} {
+	for _, backend := range []weft.Backend{weft.Native, weft.Interpreter, weft.PJRT} {
 		if value == backend.String() {
 			f.backend = backend
 			return nil
@@ -107,4 +108,16 @@ func durationInto(duration *time.Duration) func(string) error {
 		}
 		return nil
 	}
+}
+
+// loading returns what it takes to load the model, whose initialisers keep to --backend and --threads.
+func (f *programFlags) loading() modelFlags {
+	options := []weft.Option{weft.WithThreads(f.threads)}
+	if f.backend == weft.Interpreter {
+		options = append(options, weft.WithBackend(f.backend))
+	}
+	config, _ := bridge.Config(options...) // The flags have been checked.
+	flags := f.modelFlags
+	flags.initializer = runner.Initializer(config)
+	return flags
 }

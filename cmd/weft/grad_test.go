@@ -7,11 +7,11 @@ import (
 )
 
 func TestGrad(t *testing.T) {
-	wantEqual(t, weft(t.Context(), "run", axpy, "--inputs", axpyInputs(t, nil), "--grad", "arg1,arg0"),
+	wantEqual(t, command(t.Context(), "run", axpy, "--inputs", axpyInputs(t, nil), "--grad", "arg1,arg0"),
 		outcome{Stdout: "grad_arg1: float32[3]\n[2 2 2]\ngrad_arg0: float32[]\n6\n"})
 
 	examples := axpyInputs(t, arrays{"arg1": array.From([]float32{1, 2, 3, 0, 0, 4}, 2, 3)})
-	wantEqual(t, weft(t.Context(), "run", axpy, "--inputs", examples, "--grad", "arg0", "--vmap", "arg1"),
+	wantEqual(t, command(t.Context(), "run", axpy, "--inputs", examples, "--grad", "arg0", "--vmap", "arg1"),
 		outcome{Stdout: "grad_arg0: float32[2]\n[6 4]\n"})
 }
 

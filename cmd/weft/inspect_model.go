@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weft/weft"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/base/isa"
-	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/inspect"
-	"github.com/weft/weft/internal/load/dataflow"
+	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/tensorflow"
 )
 
@@ -36,12 +36,11 @@ func (i *inspection) note(format string, args ...any) {
 
 // load reads the model and outlines it. One that weft does not support is a finding, and no error.
 func (i *inspection) load(modelPath string) (loaded, error) {
-	backend, why := compiler.DefaultBackend()
+	backend, why := weft.DefaultBackend()
 	i.findings = newFindings(modelPath, backend, why)
 	i.onKind, i.onTensorFlow = func(kind string) { _, i.Kind, _ = strings.Cut(kind, " ") }, i.chooseResults
 	l, err := i.buildFlags.load(modelPath)
-	outliner, _ := l.source.(model.Outliner)
-	var variables []*dataflow.Variable
+	var outliner model.Outliner = l.source
 	if err != nil {
 		if i.Kind == "" || !errors.Is(err, fault.ErrUnsupported) {
 			return l, err
@@ -49,21 +48,12 @@ func (i *inspection) load(modelPath string) (loaded, error) {
 		if i.fail(err); !errors.As(err, &outliner) {
 			return l, nil
 		}
-		if refused, isStaged := outliner.(*dataflow.Unsupported); isStaged {
-			variables = refused.Program.Variables
-		}
 		i.NotCompiled = "the model uses ops that weft does not support"
-	} else if staged, isStaged := l.source.(*dataflow.Model); isStaged {
-		variables = staged.Variables()
 	}
 	o := outliner.Outline()
 	i.Inputs, i.Outputs, i.Unsupported = describePorts(o.Inputs), describePorts(o.Outputs), append(i.Unsupported, o.Refusals...)
 	maps.Copy(i.Ops, o.Ops)
-	for _, v := range variables {
-		if !v.Local {
-			i.Variables = append(i.Variables, describeVariable(v))
-		}
-	}
+	i.Variables = append(i.Variables, ir.Each(o.Variables, describeVariable)...)
 	return l, nil
 }
 
@@ -114,7 +104,7 @@ func (i *inspection) bind(l loaded) (*inputs, error) {
 		port.Shape = slices.Clone(port.Shape)
 		for axis, length := range port.Shape {
 			name := dimName(port, axis)
-			if _, known := lengths[name]; length == model.Open && !known && i.shapes[port.Name] == nil {
+			if _, known := lengths[name]; length == array.Open && !known && i.shapes[port.Name] == nil {
 				if port.Shape[axis], name = 1, cmp.Or(name, fmt.Sprintf("axis %d of %s", axis, port.Name)); !slices.Contains(assumed, name) {
 					assumed = append(assumed, name)
 				}

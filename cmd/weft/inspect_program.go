@@ -8,42 +8,39 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/weft/weft"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/isa"
-	"github.com/weft/weft/internal/compiler"
+	"github.com/weft/weft/internal/bridge"
+	"github.com/weft/weft/internal/front/dispatch"
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/inspect"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/load/dataflow"
-	"github.com/weft/weft/internal/run/panel"
 )
 
 // compile finds what the model becomes for these inputs.
 func (i *inspection) compile(ctx context.Context, source model.Source, in *inputs) {
 	here, _ := isa.Chosen()
-	if compiler.NativeUnavailable() != nil {
+	if !nativeHere() {
 		here = 0
 	}
 	if i.generated = cmp.Or(i.level, here, isa.AVX2); here == 0 && i.level == 0 {
 		i.note("the program is described as %v code, which does not run here", i.generated)
 	}
-	p := &programInfo{ISA: i.generated.String(), Threads: cmp.Or(i.threads, runtime.GOMAXPROCS(0)), Ops: map[string]int{}}
+	p := &programInfo{ISA: i.generated.String(), Threads: i.plannedThreads(), Ops: map[string]int{}}
 	for k, port := range source.Inputs() {
 		p.Inputs = append(p.Inputs, describePort(model.Port{Name: port.Name, Type: in.arrays[k].Type}))
 		p.Memory.Inputs += in.arrays[k].Bytes()
 	}
-	options := compiler.Options{Threads: p.Threads, Panels: new(panel.Cache), Level: i.generated}
-	var results []array.Type
-	whole, err := in.specialize(source, in.transformed())
-	if first, cut := errors.AsType[*dataflow.NeedsCut](err); cut {
-		if i.addCut(first.Cut); !in.transformed() {
-			results, err = i.compilePieces(ctx, source.(*dataflow.Model), in, options)
+	results, err := i.describe(ctx, source, in)
+	if first, cut := errors.AsType[*model.NeedsCut](err); cut {
+		i.addCut(first.Cut)
+		if !in.transformed() {
+			results, err = i.describePieces(ctx, source, in)
 		}
-	} else if err == nil {
-		i.recorder.Params, i.recorder.Results = portNames(source.Inputs()), portNames(in.outputs(source))
-		results, err = ir.Types(whole.Body.Results)[:len(i.recorder.Results)], i.generate(whole.Func, options)
 	}
-	if i.Notes = append(i.Notes, in.notes...); err != nil {
+	i.Notes = append(i.Notes, in.notes...)
+	if err != nil {
 		i.fail(err)
 		return
 	}
@@ -61,49 +58,76 @@ func portNames(ports []model.Port) (names []string) {
 	return names
 }
 
-// generate records f's code, which need not run here nor fit in this machine.
-func (i *inspection) generate(f *ir.Func, options compiler.Options) error {
-	options.Observe = i.recorder.Observe
-	fallbacks, callBytes, err := compiler.DryRun(f, options)
-	i.callBytes = max(i.callBytes, callBytes)
-	for _, cause := range fallbacks {
-		if !slices.Contains(i.Fallbacks, cause.Error()) {
-			i.Fallbacks = append(i.Fallbacks, cause.Error())
+// recording returns the options under which each function that the library is about to compile is also recorded, as
+// code that need not run here nor fit in this machine. then is called after each, and its error ends the compilation.
+func (i *inspection) recording(then func(*ir.Func) error) []weft.Option {
+	record := func(f *ir.Func, aliases []ir.Alias) error {
+		fallbacks, callBytes, err := i.recorder.DryRun(f, aliases, i.generated, i.plannedThreads())
+		i.callBytes = max(i.callBytes, callBytes)
+		for _, cause := range fallbacks {
+			if !slices.Contains(i.Fallbacks, cause.Error()) {
+				i.Fallbacks = append(i.Fallbacks, cause.Error())
+			}
 		}
+		if err != nil {
+			return err
+		}
+		return then(f)
 	}
-	return err
+	return []weft.Option{weft.WithCacheSize(cacheSize), bridge.Configuring("inspect", func(c *dispatch.Config) { c.Inspect = record })}
 }
 
-// compilePieces runs a model that is cut, if all its inputs have elements. Otherwise it gets only to the first cut, and has no results.
-func (i *inspection) compilePieces(ctx context.Context, source *dataflow.Model, in *inputs, options compiler.Options) (types []array.Type, _ error) {
-	runner := source.NewRunner(mostPieces, func(f *ir.Func) (dataflow.Executable, error) {
-		if err := i.generate(f, options); err != nil {
-			return nil, err
-		}
-		return new(program).generate(f, compiler.Options{Panels: options.Panels})
-	})
-	defer func() {
-		for _, cut := range runner.Cuts() {
-			i.addCut(cut)
-		}
-		runner.Close()
-	}()
-	if slices.ContainsFunc(in.arrays, func(a *array.Array) bool { return len(a.Data) != a.Bytes() }) {
-		i.note("only the piece before the first cut is described; give --inputs to run the model and find the rest")
-		_, err := runner.Prepare(ctx, in.exampleTypes())
+func (i *inspection) plannedThreads() int { return cmp.Or(i.threads, runtime.GOMAXPROCS(0)) }
+
+// errDescribed stops a compilation whose code is not needed.
+var errDescribed = errors.New("the program has been described")
+
+// describe records the model as one program, and returns the types of its results.
+func (i *inspection) describe(ctx context.Context, source model.Source, in *inputs) (results []array.Type, _ error) {
+	fn, err := in.function(source, in.transformed())
+	if err != nil {
 		return nil, err
 	}
-	results, err := runner.Run(ctx, in.arrays)
+	outputs := portNames(in.outputs(source))
+	i.recorder.Params, i.recorder.Results = portNames(source.Inputs()), outputs
+	_, err = weft.Jit(fn, i.recording(func(f *ir.Func) error {
+		results = ir.Types(f.Body.Results)[:len(outputs)]
+		return errDescribed
+	})...).Compile(ctx, in.tensors())
+	if errors.Is(err, errDescribed) {
+		return results, nil
+	}
+	return nil, err
+}
+
+// describePieces runs a model that is cut, if all its inputs have elements. Otherwise it gets only to the first cut, and has no results.
+func (i *inspection) describePieces(ctx context.Context, source model.Source, in *inputs) ([]array.Type, error) {
+	m, err := bridge.NewModel(source, i.recording(func(*ir.Func) error { return nil })...)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if pieces := piecesOf(m); pieces != nil {
+			for _, cut := range pieces.Cuts() {
+				i.addCut(cut)
+			}
+		}
+		m.Close()
+	}()
+	named := byName(source, in.tensors())
+	if slices.ContainsFunc(in.arrays, func(a *array.Array) bool { return !hasElements(a) }) {
+		i.note("only the piece before the first cut is described; give --inputs to run the model and find the rest")
+		_, err := m.Compile(ctx, named)
+		return nil, err
+	}
+	out, err := m.Call(ctx, named)
 	if err != nil {
 		return nil, fmt.Errorf("the run that finds its pieces failed: %w", err)
 	}
-	for _, a := range results {
-		types = append(types, a.Type)
-	}
-	return types, nil
+	return ir.Each(inOrder(source, out), func(t weft.Tensor) array.Type { return array.Of(array.DType(t.DType()), t.Shape()...) }), nil
 }
 
-func (i *inspection) addCut(cut dataflow.Cut) {
+func (i *inspection) addCut(cut model.Cut) {
 	if !slices.ContainsFunc(i.Cuts, func(c cutInfo) bool { return c.Node == cut.Node && c.Op == cut.Op }) {
 		i.Cuts = append(i.Cuts, cutInfo(cut))
 	}

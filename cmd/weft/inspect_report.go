@@ -12,11 +12,10 @@ import (
 	"text/tabwriter"
 	"unicode/utf16"
 
+	"github.com/weft/weft"
 	"github.com/weft/weft/internal/base/pretty"
-	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/inspect"
-	"github.com/weft/weft/internal/load/dataflow"
 )
 
 // findings is what inspect prints.
@@ -40,7 +39,7 @@ type findings struct {
 }
 
 // newFindings has empty lists, which JSON tells from none.
-func newFindings(path string, backend compiler.Backend, why string) findings {
+func newFindings(path string, backend weft.Backend, why string) findings {
 	return findings{
 		Model: path, Backend: backend.String(), BackendReason: why, Signatures: []signatureInfo{}, Inputs: []portInfo{}, Outputs: []portInfo{},
 		Variables: []variableInfo{}, Ops: map[string]int{}, Unsupported: []model.Refusal{}, Cuts: []cutInfo{}, Fallbacks: []string{}, Notes: []string{},
@@ -121,7 +120,7 @@ func describePorts(ports []model.Port) []portInfo {
 	return described
 }
 
-func describeVariable(v *dataflow.Variable) variableInfo {
+func describeVariable(v *model.Variable) variableInfo {
 	if v.Initial == nil {
 		return variableInfo{portInfo{Name: v.Name, text: "not initialised"}, 0, v.Written}
 	}
@@ -171,7 +170,7 @@ func (f *findings) writeText(w io.Writer) {
 	}
 	section("unsupported")
 	for _, cut := range f.Cuts {
-		add(dataflow.Cut(cut).String())
+		add(model.Cut(cut).String())
 	}
 	section(pretty.Count(len(f.Cuts), "cut"))
 	for _, cause := range f.Fallbacks {

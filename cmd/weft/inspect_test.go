@@ -12,7 +12,7 @@ import (
 
 func inspected(t *testing.T, args ...string) (f findings) {
 	t.Helper()
-	got := weft(t.Context(), append([]string{"inspect", "--json"}, args...)...)
+	got := command(t.Context(), append([]string{"inspect", "--json"}, args...)...)
 	if got.Status != exitSuccess || got.Stderr != "" {
 		t.Fatalf("got %+v", got)
 	}
@@ -39,21 +39,21 @@ func TestInspectPlansMemory(t *testing.T) {
 }`)
 	f := inspected(t, path, "--dim", "batch=256", "--threads", "5", "--isa", "neon")
 	wantEqual(t, f.Ops, map[string]int{"stablehlo.constant": 1, "stablehlo.dot_general": 1})
-	wantEqual(t, [][]int{f.Inputs[0].Shape, f.Program.Outputs[0].Shape}, [][]int{{model.Open, side}, {side, side}})
+	wantEqual(t, [][]int{f.Inputs[0].Shape, f.Program.Outputs[0].Shape}, [][]int{{array.Open, side}, {side, side}})
 	m := f.Program.Memory
 	wantEqual(t, []int{m.Inputs, m.Outputs, m.Constants, m.Temporaries, f.Program.Kernels, len(f.Notes)}, []int{bytes, bytes, bytes, 0, 1, 0})
 	if m.Packed < bytes || m.Packed > bytes*11/10 || m.WorkerScratch != 4*m.CallScratch || m.Total != 3*bytes+m.Packed+m.Code+5*m.CallScratch {
 		t.Errorf("got %+v", m)
 	}
-	wantWords(t, weft(t.Context(), "inspect", path), "arg0  float32[?,256]", "out0 float32[1,256]", "taken as 1 (batch)")
-	wantWords(t, weft(t.Context(), "inspect", path, "--shape", "arg0=7x256"), "out0 float32[7,256]")
+	wantWords(t, command(t.Context(), "inspect", path), "arg0  float32[?,256]", "out0 float32[1,256]", "taken as 1 (batch)")
+	wantWords(t, command(t.Context(), "inspect", path, "--shape", "arg0=7x256"), "out0 float32[7,256]")
 	for _, stage := range []string{"source", "simplify", "decompose", "batch", "collectives", "scans", "legalize", "barriers", "layout"} {
-		wantWords(t, weft(t.Context(), "inspect", path, "--ir", stage), "__elided__> : tensor<256x256xf32>", "dense.mlir:3:8\n")
+		wantWords(t, command(t.Context(), "inspect", path, "--ir", stage), "__elided__> : tensor<256x256xf32>", "dense.mlir:3:8\n")
 	}
-	wantWords(t, weft(t.Context(), "inspect", path, "--ir", "fuse"), "= dot_general(%0")
-	wantWords(t, weft(t.Context(), "inspect", path, "--ir", "kir"), "run dot_general (arg0, c0) -> (out0)", "for i0 < 256 {")
-	wantWords(t, weft(t.Context(), "inspect", path, "--ir", "mir"), "func kernel0 {", "vfma.f32", "func schedule {")
-	wantWords(t, weft(t.Context(), "inspect", path, "--ir", "plan"), "#0 = dot_general (arg0) -> float32[1,256] // dense.mlir:3\n")
+	wantWords(t, command(t.Context(), "inspect", path, "--ir", "fuse"), "= dot_general(%0")
+	wantWords(t, command(t.Context(), "inspect", path, "--ir", "kir"), "run dot_general (arg0, c0) -> (out0)", "for i0 < 256 {")
+	wantWords(t, command(t.Context(), "inspect", path, "--ir", "mir"), "func kernel0 {", "vfma.f32", "func schedule {")
+	wantWords(t, command(t.Context(), "inspect", path, "--ir", "plan"), "#0 = dot_general (arg0) -> float32[1,256] // dense.mlir:3\n")
 	wantRefusal(t, `there is no open dimension "n"`, "inspect", path, "--dim", "n=2")
 	wantRefusal(t, "wrong shape", "inspect", path, "--shape", "arg0=2x3")
 }
@@ -68,7 +68,7 @@ func TestInspectListsWhatIsNotSupported(t *testing.T) {
 	f := inspected(t, path)
 	wantEqual(t, f.Unsupported, []model.Refusal{{Op: "stablehlo.custom_call", Reason: "the target @mine is not supported", Places: []string{path + ":2:8", path + ":3:8"}}})
 	wantEqual(t, []any{f.Ops["stablehlo.negate"], f.Inputs[0].DType, f.Outputs[0].Name, f.Program == nil}, []any{1, "float32", "out0", true})
-	wantEqual(t, weft(t.Context(), "inspect", path, "--asm").Status, exitFailure)
+	wantEqual(t, command(t.Context(), "inspect", path, "--asm").Status, exitFailure)
 }
 
 const floatInput = `node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }`
@@ -76,9 +76,9 @@ const floatInput = `node { name: "x" op: "Placeholder" attr { key: "dtype" value
 func TestNamesCannotActOnATerminal(t *testing.T) {
 	path := save(t, "g.pbtxt", floatInput+`node { name: "y\033[2J\302\233" op: "Odd\033]0;" input: "x" }`)
 	wantEqual(t, inspected(t, path).Outputs[0].Name, "y\x1b[2J\u009b")
-	wantWords(t, weft(t.Context(), "inspect", path), `y\x1b[2J\u009b`, `Odd\x1b]0; 1`, "not compiled")
+	wantWords(t, command(t.Context(), "inspect", path), `y\x1b[2J\u009b`, `Odd\x1b]0; 1`, "not compiled")
 	for _, args := range [][]string{{"inspect"}, {"inspect", "--json"}, {"inspect", "--asm"}, {"run", "--fetch", "y\x1b[2J\u009b"}} {
-		if got := weft(t.Context(), append(args, path)...); strings.ContainsAny(got.Stdout+got.Stderr, "\x1b\u009b") {
+		if got := command(t.Context(), append(args, path)...); strings.ContainsAny(got.Stdout+got.Stderr, "\x1b\u009b") {
 			t.Errorf("%q: got %#v", args, got)
 		}
 	}
@@ -98,12 +98,12 @@ node { name: "second" op: "Where" input: "first" }`)
 }
 
 func TestInspectListsVariables(t *testing.T) {
-	wantWords(t, weft(t.Context(), "inspect", "testdata/counter.pbtxt", "--fetch", "add", "--init", "init", "--shape", "x=2"), "1 variable\n  total  float32[]  written")
+	wantWords(t, command(t.Context(), "inspect", "testdata/counter.pbtxt", "--fetch", "add", "--init", "init", "--shape", "x=2"), "1 variable\n  total  float32[]  written")
 }
 
 func TestInspectRefusesWrongCalls(t *testing.T) {
 	for _, flags := range [][]string{{"--ir", "nope"}, {"--isa", "sse"}, {"--json", "--asm"}, {"--dim", "batch=1,2"}, {"--shape", "a=1", "--shape", "a=2"}} {
-		wantEqual(t, weft(t.Context(), append([]string{"inspect", axpy}, flags...)...).Status, exitUsage)
+		wantEqual(t, command(t.Context(), append([]string{"inspect", axpy}, flags...)...).Status, exitUsage)
 	}
 	wantRefusal(t, "the file is empty", "inspect", save(t, "empty", ""))
 }
@@ -116,8 +116,8 @@ func TestInspectListsSignatures(t *testing.T) {
 	}
 	folder := filepath.Dir(save(t, "saved_model.pbtxt", `meta_graphs { graph_def {`+floatInput+`
 		node { name: "e" op: "Exp" input: "x" } node { name: "s" op: "Sin" input: "x" } }`+signature("grow", "e")+signature("wave", "s")+`}`))
-	wantWords(t, weft(t.Context(), "inspect", folder), "grow (shown)  (in float32[?,3]) -> (out float32[…])\n  wave ", "Exp 1", "no signature serving_default")
-	wantWords(t, weft(t.Context(), "inspect", folder, "--signature", "wave"), "wave (shown)", "Sin 1")
-	wantWords(t, weft(t.Context(), "__complete", "run", folder, "--signature", ""), "grow\nwave\n")
+	wantWords(t, command(t.Context(), "inspect", folder), "grow (shown)  (in float32[?,3]) -> (out float32[…])\n  wave ", "Exp 1", "no signature serving_default")
+	wantWords(t, command(t.Context(), "inspect", folder, "--signature", "wave"), "wave (shown)", "Sin 1")
+	wantWords(t, command(t.Context(), "__complete", "run", folder, "--signature", ""), "grow\nwave\n")
 	wantRefusal(t, `no signature "other"`, "inspect", folder, "--signature", "other")
 }

@@ -53,7 +53,7 @@ func TestSafetensorsAreToldByContent(t *testing.T) {
 	check(t, safetensors.Write(&file, arrays{"arg0": array.From([]float32{3}, 1)}))
 	tensors := save(t, "inputs.bin", file.String())
 	model := save(t, "m.mlir", "func.func @main(%x: tensor<1xf32>) -> tensor<1xf32> { return %x : tensor<1xf32> }")
-	if got := fmt.Sprint(weft(t.Context(), "run", model, "--inputs", tensors)); !strings.Contains(got, "[3]") {
+	if got := fmt.Sprint(command(t.Context(), "run", model, "--inputs", tensors)); !strings.Contains(got, "[3]") {
 		t.Error(got)
 	}
 	wantRefusal(t, "looks like a safetensors file", "run", model, "--input", "arg0="+tensors)

@@ -29,6 +29,8 @@ const (
 type modelFlags struct {
 	signature, init string
 	fetch           []string
+	// initializer compiles what runs once, at load.
+	initializer model.Compiler
 	// What build has been told of a GraphDef in other ways: feeds, whose DType may be 0, and fetches.
 	alsoFed    []model.Port
 	configured []string

@@ -16,7 +16,7 @@ func loadTensorFlow(r loadRequest, feeds []model.Port) (model.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := tensorflow.Options{Signature: r.signature}
+	options := tensorflow.Options{Signature: r.signature, Compile: r.initializer}
 	for _, port := range feeds {
 		options.Feeds = append(options.Feeds, tensorflow.Feed{Tensor: port.Name, Port: port})
 	}

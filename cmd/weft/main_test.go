@@ -32,7 +32,7 @@ type outcome struct {
 	Stdout, Stderr string
 }
 
-func weft(ctx context.Context, args ...string) outcome {
+func command(ctx context.Context, args ...string) outcome {
 	var stdout, stderr strings.Builder
 	status := execute(ctx, args, &stdout, &stderr)
 	return outcome{status, stdout.String(), fallbackNote.ReplaceAllString(stderr.String(), "")}
@@ -48,27 +48,27 @@ func wantEqual(t *testing.T, got, want any) {
 // wantRefusal checks for exit 1 and one line that holds the words.
 func wantRefusal(t *testing.T, words string, args ...string) {
 	t.Helper()
-	got := weft(t.Context(), args...)
+	got := command(t.Context(), args...)
 	if got.Status != exitFailure || got.Stdout != "" || strings.Count(got.Stderr, "\n") != 1 || !strings.Contains(got.Stderr, words) {
 		t.Errorf("got %+v, want exit 1 and one line with %q", got, words)
 	}
 }
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func save(t *testing.T, name, content string) string {
+func save(t testing.TB, name, content string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
 	check(t, os.WriteFile(path, []byte(content), 0o600))
 	return path
 }
 
-func saveArray(t *testing.T, a *array.Array) string {
+func saveArray(t testing.TB, a *array.Array) string {
 	t.Helper()
 	var data bytes.Buffer
 	check(t, npy.Write(&data, a))
@@ -97,14 +97,14 @@ func axpyInputs(t *testing.T, changes arrays) string {
 
 func TestRunPrintsResults(t *testing.T) {
 	for _, flags := range [][]string{nil, {"--backend", "interp"}, {"--threads", "1", "--calls", "3"}} {
-		got := weft(t.Context(), append([]string{"run", axpy, "--inputs", axpyInputs(t, nil)}, flags...)...)
+		got := command(t.Context(), append([]string{"run", axpy, "--inputs", axpyInputs(t, nil)}, flags...)...)
 		wantEqual(t, got, outcome{Stdout: axpyOutput})
 	}
 }
 
 func TestInputAddsToInputsAndOverrides(t *testing.T) {
 	archive := axpyInputs(t, arrays{"arg0": nil, "arg1": array.Scalar(array.Bool, 0)})
-	got := weft(t.Context(), "run", axpy, "--input", "arg0="+saveArray(t, array.Scalar(array.Float32, 2)),
+	got := command(t.Context(), "run", axpy, "--input", "arg0="+saveArray(t, array.Scalar(array.Float32, 2)),
 		"--input", "arg1="+saveArray(t, array.From([]float32{1, 2, 3}, 3)), "--inputs", archive)
 	wantEqual(t, got, outcome{Stdout: axpyOutput})
 }
@@ -121,7 +121,7 @@ func TestVmapWritesArchive(t *testing.T) {
 		},
 	} {
 		output := save(t, "out.npz", "old")
-		wantEqual(t, weft(t.Context(), "run", axpy, "--inputs", axpyInputs(t, c.changes), "--vmap", "arg0,arg2", "--output", output), outcome{})
+		wantEqual(t, command(t.Context(), "run", axpy, "--inputs", axpyInputs(t, c.changes), "--vmap", "arg0,arg2", "--output", output), outcome{})
 		got, err := npy.ReadArchiveFile(output)
 		check(t, err)
 		wantEqual(t, contents(got), contents(c.want))
@@ -139,21 +139,21 @@ func contents(all arrays) map[string][2]string {
 
 func TestConvertsWideInputs(t *testing.T) {
 	inputs := axpyInputs(t, arrays{"arg1": array.From([]float64{1, 2, 3}, 3), "arg2": array.From([]int64{10, 20, -30}, 3)})
-	wantEqual(t, weft(t.Context(), "run", axpy, "--inputs", inputs), outcome{
+	wantEqual(t, command(t.Context(), "run", axpy, "--inputs", inputs), outcome{
 		Stdout: axpyOutput,
 		Stderr: "weft: note: input \"arg1\" was converted from float64 to float32\n" +
 			"weft: note: input \"arg2\" was converted from int64 to int32\n",
 	})
 
 	inputs = axpyInputs(t, arrays{"arg1": array.From([]float64{1e300, math.Inf(1), 3}, 3)})
-	wantEqual(t, weft(t.Context(), "run", axpy, "--inputs", inputs).Stderr,
+	wantEqual(t, command(t.Context(), "run", axpy, "--inputs", inputs).Stderr,
 		"weft: note: input \"arg1\" was converted from float64 to float32; 1 of its elements overflowed to infinity\n")
 }
 
 func TestBFloat16TravelsAsFloat32(t *testing.T) {
 	model := save(t, "m.mlir", "func.func @main(%x: tensor<2xbf16>) -> tensor<2xbf16> { return %x : tensor<2xbf16> }")
 	output := filepath.Join(t.TempDir(), "out.npz")
-	got := weft(t.Context(), "run", model, "--input", "arg0="+saveArray(t, array.From([]float32{1.5, 259}, 2)), "--output", output)
+	got := command(t.Context(), "run", model, "--input", "arg0="+saveArray(t, array.From([]float32{1.5, 259}, 2)), "--output", output)
 	wantEqual(t, got, outcome{Stderr: "weft: note: input \"arg0\" was converted from float32 to bfloat16\n"})
 	results, err := npy.ReadArchiveFile(output)
 	check(t, err)
@@ -249,7 +249,7 @@ func TestWrongCalls(t *testing.T) {
 		"bench m --time 1":              "with its unit",
 		"bench m --time -1s":            "positive",
 	} {
-		got := weft(t.Context(), strings.Fields(line)...)
+		got := command(t.Context(), strings.Fields(line)...)
 		if got.Status != exitUsage || got.Stdout != "" || !strings.Contains(got.Stderr, want) {
 			t.Errorf("weft %s: got %+v, want exit 2 and %q", line, got, want)
 		}
@@ -260,7 +260,7 @@ func TestInterruptKeepsOldOutput(t *testing.T) {
 	for _, delay := range []time.Duration{0, 50 * time.Millisecond} {
 		ctx, cancel := context.WithTimeout(t.Context(), delay)
 		output := save(t, "out.npz", "old")
-		wantEqual(t, weft(ctx, "run", "testdata/endless.mlir", "--output", output), outcome{Status: exitFailure, Stderr: "weft: interrupted\n"})
+		wantEqual(t, command(ctx, "run", "testdata/endless.mlir", "--output", output), outcome{Status: exitFailure, Stderr: "weft: interrupted\n"})
 		cancel()
 		wantOnlyFile(t, output, "old")
 	}
@@ -268,11 +268,11 @@ func TestInterruptKeepsOldOutput(t *testing.T) {
 
 func TestBenchReports(t *testing.T) {
 	args := []string{"bench", axpy, "--inputs", axpyInputs(t, nil), "--backend", "interp", "--time", "1ns"}
-	if got := weft(t.Context(), args...); got.Status != exitSuccess || !strings.Contains(got.Stdout, "median of") {
+	if got := command(t.Context(), args...); got.Status != exitSuccess || !strings.Contains(got.Stdout, "median of") {
 		t.Errorf("got %+v", got)
 	}
 	var fields map[string]any
-	check(t, json.Unmarshal([]byte(weft(t.Context(), append(args, "--json")...).Stdout), &fields))
+	check(t, json.Unmarshal([]byte(command(t.Context(), append(args, "--json")...).Stdout), &fields))
 	for _, name := range []string{"load_ns", "compile_ns", "run_ns", "runs", "allocs_per_run"} {
 		if _, ok := fields[name].(float64); !ok {
 			t.Errorf("%s is %v, want a number", name, fields[name])

@@ -1,17 +1,14 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft"
 	"github.com/spf13/cobra"
-
-	"github.com/weft/weft/internal/compiler"
 )
 
 // pluginFlags refine --backend pjrt.
@@ -30,11 +27,11 @@ func (f *programFlags) registerPlugin(cmd *cobra.Command) {
 	flags.BoolVar(&f.fastProducts, "fast-products", false, "let the device round the float32 operands of products")
 	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
 		for _, name := range []string{"plugin", "device", "plugin-setting", "fast-products"} {
-			if flags.Changed(name) && f.backend != compiler.PJRT {
+			if flags.Changed(name) && f.backend != weft.PJRT {
 				return fmt.Errorf("--%s needs --backend pjrt", name)
 			}
 		}
-		if f.backend == compiler.PJRT && f.plugin == "" {
+		if f.backend == weft.PJRT && f.plugin == "" {
 			_, err := f.loadPlugin()
 			return fmt.Errorf("--backend pjrt needs --plugin FILE: %w", err)
 		}
@@ -64,26 +61,4 @@ func (f *pluginFlags) addSetting(setting string) error {
 	}
 	f.settings[name] = value
 	return nil
-}
-
-// runResident returns a call that leaves a program's variables on its device. They are the last of
-// params, and written lists the places of those that are also the last of results.
-func runResident(executable *compiler.Executable, params, results [][]byte, variables int, written []int) (func(context.Context) error, error) {
-	program, first := executable.OnDevice(), len(params)-variables
-	state := make([]compiler.Buffer, variables)
-	for i := range state {
-		var err error
-		if state[i], err = program.Upload(executable.Params[first+i], params[first+i]); err != nil {
-			return nil, err
-		}
-	}
-	params, results = slices.Clone(params[:first]), slices.Clone(results[:len(results)-len(written)])
-	return func(ctx context.Context) error {
-		next, err := program.Run(ctx, params, results, state)
-		for i, b := range next {
-			state[written[i]-first].Free()
-			state[written[i]-first] = b
-		}
-		return err
-	}, nil
 }

@@ -3,13 +3,12 @@
 package main
 
 import (
-	"github.com/weft/weft/internal/bridge"
-	"github.com/weft/weft/internal/compiler"
+	"github.com/weft/weft"
 	"github.com/weft/weft/pjrt"
 )
 
-// loadPlugin starts the plugin, for the life of the process.
-func (f *pluginFlags) loadPlugin() (compiler.Device, error) {
+// loadPlugin starts the plugin, for the life of the process, and returns the option that chooses its device.
+func (f *pluginFlags) loadPlugin() (weft.Option, error) {
 	var options []pjrt.Option
 	for name, value := range f.settings {
 		options = append(options, pjrt.WithSetting(name, value))
@@ -19,7 +18,7 @@ func (f *pluginFlags) loadPlugin() (compiler.Device, error) {
 	}
 	plugin, err := pjrt.Load(f.plugin, options...)
 	if err != nil {
-		return nil, err
+		return weft.Option{}, err
 	}
-	return bridge.DeviceOf(plugin.OnDevice(f.device)), nil
+	return plugin.OnDevice(f.device), nil
 }

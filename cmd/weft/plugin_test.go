@@ -18,7 +18,7 @@ func TestPluginFlagsAreChecked(t *testing.T) {
 		"--backend pjrt --plugin absent.so":            {Status: exitFailure, Stderr: hint},
 		"--backend pjrt --plugin " + axpy:              {Status: exitFailure, Stderr: "cannot be used as a PJRT plugin"},
 	} {
-		got := weft(t.Context(), append([]string{"run", axpy, "--inputs", axpyInputs(t, nil)}, strings.Fields(flags)...)...)
+		got := command(t.Context(), append([]string{"run", axpy, "--inputs", axpyInputs(t, nil)}, strings.Fields(flags)...)...)
 		if got.Status != want.Status || !strings.Contains(got.Stderr, want.Stderr) {
 			t.Errorf("%s gives %+v, want %+v", flags, got, want)
 		}
@@ -39,8 +39,8 @@ func TestRunOnAPlugin(t *testing.T) {
 		t.Skip("no plugin is named: set WEFT_PJRT_PLUGIN to its file (see docs/pjrt.md)")
 	}
 	flags := []string{axpy, "--inputs", axpyInputs(t, nil), "--backend", "pjrt", "--plugin", plugin}
-	wantEqual(t, weft(t.Context(), append([]string{"run"}, flags...)...), outcome{Stdout: axpyOutput})
-	if got := weft(t.Context(), append([]string{"bench", "--json", "--time", "1ms"}, flags...)...); !strings.Contains(got.Stdout, `"backend":"pjrt"`) {
+	wantEqual(t, command(t.Context(), append([]string{"run"}, flags...)...), outcome{Stdout: axpyOutput})
+	if got := command(t.Context(), append([]string{"bench", "--json", "--time", "1ms"}, flags...)...); !strings.Contains(got.Stdout, `"backend":"pjrt"`) {
 		t.Errorf("got %+v", got)
 	}
 	wantRefusal(t, "there is no device 99", append([]string{"run", "--device", "99"}, flags...)...)

@@ -11,8 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft"
 	"github.com/weft/weft/internal/base/atomicfile"
-	"github.com/weft/weft/internal/compiler"
+	"github.com/weft/weft/internal/bridge"
+	"github.com/weft/weft/internal/front/dispatch"
 	"github.com/weft/weft/internal/inspect"
 	"github.com/weft/weft/internal/inspect/timing"
 )
@@ -33,7 +35,7 @@ func (f *programFlags) registerProfile(cmd *cobra.Command) {
 				return errors.New("--profile needs a FILE, or - for the table alone")
 			}
 		}
-		if len(f.profiles) > 0 && f.backend != compiler.Default && f.backend != compiler.Native {
+		if len(f.profiles) > 0 && f.backend != anyBackend && f.backend != weft.Native {
 			return errors.New("--profile needs the native back end")
 		}
 		return checkOthers(cmd, args)
@@ -43,19 +45,20 @@ func (f *programFlags) registerProfile(cmd *cobra.Command) {
 // profile compiles the program again with a clock around each kernel, and writes the files and a table.
 func (p *program) profile(cmd *cobra.Command, modelPath string, flags *programFlags, duration time.Duration, table io.Writer) error {
 	ctx := cmd.Context()
-	recorder := &inspect.Recorder{Timed: true, Params: portNames(p.source.Inputs()), Results: portNames(p.in.outputs(p.source))}
-	timed := &program{outputs: p.outputs, observe: recorder.Observe}
+	recorder := &inspect.Recorder{Timed: true, Params: p.paramNames, Results: p.resultNames}
+	observed := bridge.Configuring("--profile", func(c *dispatch.Config) { c.Observe = recorder.Observe })
+	timed := &program{source: p.source, in: p.in}
 	announce(ctx, "compiling for the profile")
-	if err := interruptible(ctx, func() error { return timed.compile(p.source, p.in, flags) }); err != nil {
+	if err := interruptible(ctx, func() error { return timed.compile(ctx, flags, observed) }); err != nil {
 		return err
 	}
 	defer timed.close()
-	measured, err := timing.Measure(recorder, duration, func() error { return timed.call(ctx, 1) })
+	measured, err := timing.Measure(recorder, duration, func() error { return timed.run(ctx) })
 	if err != nil {
 		return err
 	}
 	measured.Title = modelPath
-	_, measured.Backend = compiler.DefaultBackend()
+	_, measured.Backend = weft.DefaultBackend()
 	rows := slowestShown
 	if slices.Contains(flags.profiles, toScreen) {
 		rows = math.MaxInt

@@ -2,63 +2,56 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 	"time"
 
-	"github.com/spf13/cobra"
-
-	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft"
 	"github.com/weft/weft/internal/base/npy"
 	"github.com/weft/weft/internal/base/pretty"
-	"github.com/weft/weft/internal/compiler"
+	"github.com/weft/weft/internal/bridge"
 	"github.com/weft/weft/internal/front/model"
-	"github.com/weft/weft/internal/front/variable"
-	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/load/dataflow"
-	"github.com/weft/weft/internal/run/panel"
+	"github.com/spf13/cobra"
 )
 
-// program is a compiled model with its inputs and the memory for its results.
+// program is a compiled model with its inputs. It is called through the library's CallInto, and in no other way.
 type program struct {
-	run                   func(context.Context) error
-	close                 func()
-	backend               compiler.Backend
-	outputs               []npy.Named // as the last run left them
-	loadTime, compileTime time.Duration
-	observe               func() compiler.Observer
-	// What it was compiled from, which only a profile needs again.
 	source model.Source
 	in     *inputs
+
+	run     func(context.Context) error
+	results func() []weft.Tensor // as the last run left them
+	close   func()
+	// paramNames and resultNames are in the order of the compiled function.
+	paramNames, resultNames []string
+
+	backend  weft.Backend
+	loadTime time.Duration
+	// compileTime grows with the calls of a model that is cut, each of whose pieces is compiled when it is first reached.
+	compileTime func() time.Duration
+	cut         bool
 }
 
 // prepare loads a model and its inputs and compiles it.
 func prepare(cmd *cobra.Command, modelPath string, flags *programFlags) (*program, error) {
-	p := new(program)
-	var notes []string
-	err := interruptible(cmd.Context(), func() error {
-		announce(cmd.Context(), "loading "+modelPath)
+	ctx := cmd.Context()
+	var p *program
+	err := interruptible(ctx, func() error {
+		announce(ctx, "loading "+modelPath)
 		source, in, took, err := loadBoth(modelPath, flags)
 		if err != nil {
 			return err
 		}
-		if p.loadTime = took; len(flags.profiles) > 0 {
-			p.source, p.in = source, in
-		}
-		announce(cmd.Context(), "compiling")
-		for _, port := range in.outputs(source) {
-			p.outputs = append(p.outputs, npy.Named{Name: port.Name})
-		}
-		err = p.compile(source, in, flags)
-		notes = append(in.notes, backendNotes(flags.backend)...)
-		return err
+		announce(ctx, "compiling")
+		p = &program{source: source, in: in, loadTime: took}
+		return p.compile(ctx, flags)
 	})
 	if err != nil {
 		return nil, err
 	}
-	printNotes(cmd, notes)
+	printNotes(cmd, append(p.in.notes, backendNotes(flags.backend)...))
 	return p, nil
 }
 
@@ -68,126 +61,136 @@ func printNotes(cmd *cobra.Command, notes []string) {
 	}
 }
 
-func (p *program) compile(source model.Source, in *inputs, flags *programFlags) error {
-	options := compiler.Options{Backend: flags.backend, Threads: flags.threads, Panels: new(panel.Cache), Debug: flags.debug, Observe: p.observe}
-	if flags.backend == compiler.PJRT {
-		var err error
-		if options.Device, err = flags.loadPlugin(); err != nil {
-			return err
+// cacheSize makes room for the thousands of pieces that a model which is cut may have.
+const cacheSize = 512
+
+// options translates the flags into the library's options.
+func (f *programFlags) options(note func(cause error)) ([]weft.Option, error) {
+	options := []weft.Option{weft.WithThreads(f.threads), weft.WithCacheSize(cacheSize)}
+	switch f.backend {
+	case anyBackend:
+	case weft.PJRT:
+		onDevice, err := f.loadPlugin()
+		if err != nil {
+			return nil, err
 		}
+		options = append(options, onDevice)
+	default:
+		options = append(options, weft.WithBackend(f.backend))
 	}
-	runtime.GC() // the loaders' garbage is no cost of compiling
-	start := time.Now()
-	whole, err := in.specialize(source, in.transformed())
-	p.compileTime = time.Since(start)
-	if _, cut := errors.AsType[*dataflow.NeedsCut](err); cut && !in.transformed() {
-		p.runInPieces(source.(*dataflow.Model), in, options)
+	if f.debug {
+		options = append(options, weft.WithDebug())
+	}
+	// Only native code has fallbacks worth a note. The interpreter runs every op example by example.
+	isNative := f.backend == weft.Native || f.backend == anyBackend && nativeHere() && !f.debug
+	if f.noFallback || isNative {
+		options = append(options, weft.OnFallback(f.onFallback(note)))
+	}
+	return options, nil
+}
+
+// onFallback refuses an op that runs example by example, if --no-fallback says so, and otherwise notes it.
+func (f *programFlags) onFallback(note func(cause error)) func(error) error {
+	return func(cause error) error {
+		if f.noFallback {
+			return fmt.Errorf("--no-fallback: %w", cause)
+		}
+		note(cause)
 		return nil
-	} else if err != nil {
-		return err
 	}
-	options.Resident = compiler.Resident{Params: len(whole.Used), Results: len(whole.Written)}
-	executable, err := p.generate(whole.Func, options)
+}
+
+// compile prepares the model itself or, if the flags transform it, a function that applies it.
+func (p *program) compile(ctx context.Context, flags *programFlags, more ...weft.Option) error {
+	options, err := flags.options(func(cause error) { p.in.note("%v", cause) })
 	if err != nil {
 		return err
 	}
-	if flags.noFallback || p.backend == compiler.Native { // The interpreter runs every op example by example.
-		causes := executable.Fallbacks()
-		if flags.noFallback && len(causes) > 0 {
-			executable.Close()
-			return fmt.Errorf("--no-fallback: %w", errors.Join(causes...))
-		}
-		for _, cause := range causes {
-			in.notes = append(in.notes, cause.Error())
-		}
+	options = append(options, more...)
+	runtime.GC() // The loaders' garbage is no cost of compiling.
+	if p.in.transformed() {
+		return p.compileFunction(ctx, options)
 	}
-	return p.runWhole(executable, whole, in)
+	return p.compileModel(ctx, options)
 }
 
-// generate compiles the program, or a piece of it.
-func (p *program) generate(f *ir.Func, options compiler.Options) (*compiler.Executable, error) {
+func (p *program) compileModel(ctx context.Context, options []weft.Option) error {
 	start := time.Now()
-	executable, err := compiler.Compile(f, options)
+	m, err := bridge.NewModel(p.source, options...)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	p.compileTime, p.backend = p.compileTime+time.Since(start), executable.Backend()
-	if err := executable.CheckMemory(); err != nil {
-		executable.Close()
-		return nil, err
+	in := byName(p.source, p.in.tensors())
+	compiled, err := m.Compile(ctx, in)
+	if err != nil {
+		return err
 	}
-	return executable, nil
-}
+	took := time.Since(start)
+	p.backend, p.close, p.compileTime = compiled.Backend(), m.Close, func() time.Duration { return took }
+	if pieces := piecesOf(m); pieces != nil {
+		attempt := took - pieces.BuildTime()
+		p.cut, p.compileTime = true, func() time.Duration { return attempt + pieces.BuildTime() }
+	}
 
-// runWhole has each call run the executable, and carry the variables over to the next.
-func (p *program) runWhole(executable *compiler.Executable, whole *dataflow.Whole, in *inputs) (err error) {
-	var params, results [][]byte
-	for _, a := range in.arrays {
-		params = append(params, a.Data)
-	}
-	for i, v := range whole.Used {
-		if v.Cell().Type() == nil {
-			params = append(params, array.New(executable.Params[len(in.arrays)+i]).Data)
-		} else {
-			params = append(params, variable.Snapshot(v.Cell())[0].Data)
-		}
-	}
-	for i, t := range executable.Results {
-		result := array.New(t)
-		if results = append(results, result.Data); i < len(p.outputs) {
-			p.outputs[i].Array = result
-		}
-	}
-	var written []int // their places among the parameters
-	for _, v := range whole.Written {
-		written = append(written, len(in.arrays)+slices.Index(whole.Used, v))
-	}
-	if p.close = executable.Close; p.backend == compiler.PJRT {
-		p.run, err = runResident(executable, params, results, len(whole.Used), written)
-		return err
-	}
-	next := results[len(p.outputs):]
-	p.run = func(ctx context.Context) error {
-		err := executable.Run(ctx, params, results)
-		for i, place := range written {
-			params[place], next[i] = next[i], params[place]
-		}
-		return err
-	}
+	var out bridge.Named
+	p.run = func(ctx context.Context) error { return m.CallInto(ctx, in, &out) }
+	p.results = func() []weft.Tensor { return inOrder(p.source, out) }
+	// A function takes the tensors of a map in the order of their keys.
+	p.paramNames = slices.Sorted(maps.Keys(in))
+	p.resultNames = slices.Compact(slices.Sorted(slices.Values(portNames(p.source.Outputs()))))
 	return nil
 }
 
-// mostPieces bounds the compiled pieces of a model that is cut.
-const mostPieces = 4096
+// piecesOf is nil unless a loaded model has turned out to be cut.
+func piecesOf(m *weft.Model) model.Pieces {
+	r, _ := bridge.Runner(m) // which fails only for a Model that was never loaded
+	return r.Pieces()
+}
 
-// runInPieces is for a model that is cut. Each piece is compiled when a call first gets to it.
-func (p *program) runInPieces(source *dataflow.Model, in *inputs, options compiler.Options) {
-	options.Arenas = new(compiler.Arenas)
-	runner := source.NewRunner(mostPieces, func(f *ir.Func) (dataflow.Executable, error) { return p.generate(f, options) })
-	attempt := p.compileTime
-	p.close, p.run = runner.Close, func(ctx context.Context) error {
-		if runner.BuildTime() == 0 {
-			announce(ctx, "compiling and running the pieces")
-			defer endProgress(ctx)
-		}
-		results, err := runner.Run(ctx, in.arrays)
-		p.compileTime = attempt + runner.BuildTime()
-		for i, result := range results {
-			p.outputs[i].Array = result
-		}
+func (p *program) compileFunction(ctx context.Context, options []weft.Option) error {
+	start := time.Now()
+	fn, err := p.in.function(p.source, true)
+	if err != nil {
 		return err
 	}
+	f, in := weft.Jit(fn, options...), p.in.tensors()
+	compiled, err := f.Compile(ctx, in)
+	if err != nil {
+		return err
+	}
+	took := time.Since(start)
+	p.backend, p.close, p.compileTime = compiled.Backend(), f.Close, func() time.Duration { return took }
+
+	var out []weft.Tensor
+	p.run = func(ctx context.Context) error { return f.CallInto(ctx, in, &out) }
+	p.results = func() []weft.Tensor { return out }
+	p.paramNames, p.resultNames = portNames(p.source.Inputs()), portNames(p.in.outputs(p.source))
+	return nil
 }
 
 // call runs the program count times.
 func (p *program) call(ctx context.Context, count int) error {
+	if p.cut {
+		announce(ctx, "compiling and running the pieces")
+		defer endProgress(ctx)
+	}
 	for range count {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
 		if err := p.run(ctx); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// outputs gives the results of the last run their names.
+func (p *program) outputs() (named []npy.Named, _ error) {
+	ports := p.in.outputs(p.source)
+	for i, t := range p.results() {
+		a, err := bridge.Array(t)
+		if err != nil {
+			return nil, err
+		}
+		named = append(named, npy.Named{Name: ports[i].Name, Array: a})
+	}
+	return named, nil
 }

@@ -31,10 +31,14 @@ A StableHLO program's inputs are named arg0, arg1... and its results out0, out1.
 			if err := interruptible(cmd.Context(), func() error { return p.call(cmd.Context(), flags.calls) }); err != nil {
 				return err
 			}
-			if output == "" {
-				return printArrays(cmd.OutOrStdout(), p.outputs)
+			outputs, err := p.outputs()
+			if err != nil {
+				return err
 			}
-			return atomicfile.Write(cmd.Context(), output, func(w io.Writer) error { return npy.WriteArchive(w, p.outputs) })
+			if output == "" {
+				return printArrays(cmd.OutOrStdout(), outputs)
+			}
+			return atomicfile.Write(cmd.Context(), output, func(w io.Writer) error { return npy.WriteArchive(w, outputs) })
 		}),
 	}
 	flags.register(cmd)

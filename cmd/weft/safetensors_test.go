@@ -11,6 +11,6 @@ import (
 func TestReadsSafetensors(t *testing.T) {
 	var file strings.Builder
 	check(t, safetensors.Write(&file, arrays{"arg0": array.Scalar(array.Float32, 2)}))
-	wantEqual(t, weft(t.Context(), "run", axpy, "--inputs", axpyInputs(t, arrays{"arg0": nil}), "--inputs", save(t, "in.safetensors", file.String())),
+	wantEqual(t, command(t.Context(), "run", axpy, "--inputs", axpyInputs(t, arrays{"arg0": nil}), "--inputs", save(t, "in.safetensors", file.String())),
 		outcome{Stdout: axpyOutput})
 }

@@ -7,11 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weft/weft"
 	"github.com/weft/weft/internal/base/array"
-	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/load/dataflow"
 )
 
 // shardFlags say which inputs to divide among how many replicas.
@@ -71,47 +70,11 @@ func (in *inputs) partType(i int) array.Type {
 	return t
 }
 
-// specialize gives the program that takes these inputs. Each replica of --shard runs all that --grad and --vmap ask.
-// If pin is set, an input that spells a shape is fixed at its present value.
-func (in *inputs) specialize(source model.Source, pin bool) (_ *dataflow.Whole, err error) {
-	defer fault.Catch(&err)
-	if open, ok := source.(interface{ ForReplicas(int) model.Source }); ok && in.replicas > 0 {
-		source = open.ForReplicas(in.replicas)
+// sharded applies --shard to fn.
+func (s sharding) sharded(fn function) function {
+	return func(g *weft.Graph, all []weft.Tensor) []weft.Tensor {
+		return weft.Shard(g, weft.CPUs(s.replicas), ir.Pick(all, s.split), func(_ *weft.Replica, part []weft.Tensor) []weft.Tensor {
+			return fn(g, replaced(all, s.split, part))
+		})
 	}
-	w, err := in.specializePart(source, pin)
-	if err != nil || in.replicas == 0 {
-		return w, err
-	}
-	f, b := w.Func, ir.NewBuilder()
-	var args, stacks []*ir.Value
-	for i, param := range f.Body.Params {
-		if slices.Contains(in.split, i) {
-			args = append(args, b.Param(in.arrays[i].Type))
-		} else {
-			args = append(args, b.Param(param.Type))
-		}
-	}
-	for _, i := range in.split {
-		stacks = append(stacks, b.CutAxis(args[i], 0, in.replicas))
-	}
-	body := b.Region([]array.Type{array.Of(array.Int32)}, func([]*ir.Value) []*ir.Value {
-		for _, i := range in.split {
-			args[i] = b.Param(in.partType(i))
-		}
-		return ir.NewRewriter(b, f, nil).Inline(f.Body, args)
-	})
-	results := slices.Clone(b.Emit(ir.Replicate, ir.ReplicateSpec{Devices: ir.Axes(in.replicas)}, stacks, body))
-	outputs, agreed := len(results)-len(w.Written), ir.Agreed(body)
-	for i, stack := range results {
-		switch {
-		case i < outputs:
-			results[i] = b.JoinShards(stack, 0)
-		case agreed[i]:
-			results[i] = b.Row(stack, 0)
-		default:
-			return nil, fmt.Errorf("--shard: the model writes the variable %q, whose value would differ between the replicas", w.Written[i-outputs].Name)
-		}
-	}
-	w.Func = b.Finish(f.Name, results...)
-	return w, nil
 }

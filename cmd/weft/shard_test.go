@@ -9,7 +9,7 @@ import (
 
 func wantPrinted(t *testing.T, want string, args ...string) {
 	t.Helper()
-	got := weft(t.Context(), args...)
+	got := command(t.Context(), args...)
 	got.Stdout = strings.Join(strings.Fields(got.Stdout), " ")
 	wantEqual(t, got, outcome{Stdout: want})
 }
@@ -22,7 +22,7 @@ func TestShard(t *testing.T) {
 	wantPrinted(t, want, run...)
 	wantPrinted(t, want, append(run, "--backend", "interp")...)
 	wantPrinted(t, "grad_arg0: float32[2] [6 1]", append(run, "--grad", "arg0")...)
-	exported := weft(t.Context(), append([]string{"export", axpy}, split...)...).Stdout
+	exported := command(t.Context(), append([]string{"export", axpy}, split...)...).Stdout
 	wantPrinted(t, want, "run", save(t, "sharded.mlir", exported), "--inputs", inputs)
 	wantPrinted(t, "out0: float32[2,3] [[ 11 22 -27] [ 12 24 -24]] out1: float32[2] [ 6 12]", "run", axpy,
 		"--inputs", axpyInputs(t, arrays{"arg0": array.From([]float32{1, 2}, 2)}), "--vmap", "arg0", "--shard", "arg0", "--replicas", "2")
@@ -32,7 +32,7 @@ func TestShard(t *testing.T) {
 	wantRefusal(t, `input "arg0" is a scalar`, append(run, "--shard", "arg0")...)
 	wantRefusal(t, "named twice", append(run, "--shard", "arg1")...)
 	for flag, value := range map[string]string{"--shard": "arg1", "--replicas": "2"} {
-		if got := weft(t.Context(), "run", axpy, flag, value); got.Status != exitUsage || !strings.Contains(got.Stderr, flag+" needs") {
+		if got := command(t.Context(), "run", axpy, flag, value); got.Status != exitUsage || !strings.Contains(got.Stderr, flag+" needs") {
 			t.Errorf("got %+v", got)
 		}
 	}

@@ -1,11 +1,15 @@
 package main
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/weft/weft"
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/compiler"
+	"github.com/weft/weft/tensorflow"
 )
 
 // counter gives the arguments that run a verb on a GraphDef with a variable.
@@ -15,7 +19,7 @@ func counter(t *testing.T, verb string, x *array.Array, more ...string) []string
 
 func wantOutput(t *testing.T, want string, args []string) {
 	t.Helper()
-	got := weft(t.Context(), args...)
+	got := command(t.Context(), args...)
 	if got.Status != exitSuccess || !strings.Contains(strings.Join(strings.Fields(got.Stdout), " "), want) {
 		t.Errorf("got %+v, want %s", got, want)
 	}
@@ -37,4 +41,41 @@ func TestTransformsOfAModelWithAShapeAsInput(t *testing.T) {
 	wantRefusal(t, `writes the variable "total"`, counter(t, "run", xs, "--fetch", "add", "--vmap", "x")...)
 	mapped := "dims=" + saveArray(t, array.From([]int32{2, 2}, 2, 1))
 	wantRefusal(t, `node "flat": Reshape: it needs the elements of input 1`, counter(t, "run", xs, "--fetch", "flat", "--input", mapped, "--vmap", "x,dims")...)
+}
+
+// oneRow gives the arguments that run a verb on a model which writes one row of a 16 MiB variable.
+func oneRow(t testing.TB, verb string, more ...string) []string {
+	at, row := array.From([]int32{0}, 1), array.From(slices.Repeat([]float32{3}, 1024), 1, 1024)
+	return slices.Concat([]string{
+		verb, "testdata/table.pbtxt", "--init", "init", "--fetch", "first",
+		"--input", "at=" + saveArray(t, at), "--input", "row=" + saveArray(t, row),
+	}, more)
+}
+
+func TestALargeVariableIsWrittenInPlace(t *testing.T) {
+	wantOutput(t, "first: float32[1024] [3 3 3 ... 3 3 3]", oneRow(t, "run", "--calls", "2"))
+	if err := compiler.NativeUnavailable(); err != nil {
+		t.Skip(err)
+	}
+	// Only a write in place keeps the old row, to put it back if the call fails.
+	wantOutput(t, "= undo_log", oneRow(t, "inspect", "--ir", "plan"))
+}
+
+// BenchmarkOneRow times the library's call, and reports beside it what weft bench says of the same model.
+func BenchmarkOneRow(b *testing.B) {
+	var printed report
+	check(b, json.Unmarshal([]byte(command(b.Context(), oneRow(b, "bench", "--json")...).Stdout), &printed))
+
+	m, err := tensorflow.Load("testdata/table.pbtxt", tensorflow.WithInit("init"), tensorflow.WithFetches("first"))
+	check(b, err)
+	defer m.Close()
+	in := map[string]weft.Tensor{"at": weft.From([]int32{0}), "row": weft.From(make([]float32, 1024), 1, 1024)}
+	out, err := m.Call(b.Context(), in)
+	check(b, err)
+	for b.Loop() {
+		if err := m.CallInto(b.Context(), in, &out); err != nil {
+			b.Fatal(err)
+		}
+	}
+	b.ReportMetric(float64(printed.Run), "command-ns/op")
 }

@@ -1,35 +1,58 @@
-// Package bridge lets weft's other public packages reach what the root package
-// does not export. The root package, which they import, sets these functions.
+// Package bridge converts between the root package's public types and the internal ones that they hold.
+// It is for weft's other public packages and its command. It has no state: see package opaque for how it sees inside.
 package bridge
 
 import (
+	"github.com/weft/weft"
 	"github.com/weft/weft/internal/base/array"
-	"github.com/weft/weft/internal/front/model"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/front/dispatch"
+	"github.com/weft/weft/internal/front/opaque"
+	"github.com/weft/weft/internal/front/trace"
+	"github.com/weft/weft/internal/front/tree"
+	"github.com/weft/weft/internal/front/variable"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/load/dataflow"
 )
 
-var (
-	// NewModel returns the *weft.Model that runs source. options is a []weft.Option.
-	NewModel func(source model.Source, options any) (any, error)
+// Tensor returns the tensor that borrows a.
+func Tensor(a *array.Array) weft.Tensor { return tree.Wrap[weft.Tensor](trace.Concrete(a)) }
 
-	// Trace returns the program of function, a *weft.Func[In, Out] or a *weft.Model,
-	// for arguments like in. Its parameters are the tensors of in (a model's in the
-	// order of its inputs) and then the variables that it uses. Its results are the
-	// tensors of Out (in the order of a model's outputs) and then the variables that it writes.
-	Trace func(function, in any) (*ir.Func, error)
+// Array returns the elements of a concrete tensor, which must not be modified.
+func Array(t weft.Tensor) (_ *array.Array, err error) {
+	defer fault.Catch(&err)
+	return tree.Unwrap(t).Array(), nil
+}
 
-	// Whole is Trace for a *weft.Model, and also tells which variables those are.
-	Whole func(model, in any) (*dataflow.Whole, error)
+// Cell returns the storage of a variable, or nil if that is nil.
+func Cell(v *weft.Var) *variable.Cell {
+	if v == nil {
+		return nil
+	}
+	return tree.Flatten(v).Vars[0].Cell
+}
 
-	// Source returns what a *weft.Model was made from.
-	Source func(model any) model.Source
-	// NewDevices returns the weft.Devices that lists all of a platform's.
-	NewDevices func(platform ir.Platform) any
+// Devices lists all of a platform's devices.
+func Devices(platform ir.Platform) weft.Devices {
+	d := weft.CPUs(platform.Len())
+	*opaque.Open(&d) = platform
+	return d
+}
 
-	// Wrap returns the weft.Tensor that borrows a.
-	Wrap func(a *array.Array) any
+// Option returns the public option that does what o says.
+func Option(o dispatch.Option) (public weft.Option) {
+	*opaque.Open(&public) = o
+	return public
+}
 
-	// Unwrap returns the elements of a concrete weft.Tensor, which must not be modified.
-	Unwrap func(tensor any) (*array.Array, error)
-)
+// Configuring returns an option for functions and models.
+func Configuring(name string, configure func(*dispatch.Config)) weft.Option {
+	return Option(dispatch.Option{Name: name, Valid: true, Configure: configure})
+}
+
+// OptionOf undoes Option.
+func OptionOf(o weft.Option) dispatch.Option { return *opaque.Open(&o) }
+
+// Config applies options to the defaults.
+func Config(options ...weft.Option) (dispatch.Config, error) {
+	return dispatch.Configure(ir.Each(options, OptionOf))
+}

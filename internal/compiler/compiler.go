@@ -12,6 +12,7 @@ import (
 	"github.com/weft/weft/internal/base/isa"
 	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/device"
 	"github.com/weft/weft/internal/pass/batch"
 	"github.com/weft/weft/internal/run/codemap"
 	"github.com/weft/weft/internal/run/panel"
@@ -46,8 +47,8 @@ type Options struct {
 	// Treatment is how native code runs loops and branches that differ by lane.
 	Treatment batch.Treatment
 	// Device and Resident are for the back end PJRT, which takes no Aliases.
-	Device   Device
-	Resident Resident
+	Device   device.Device
+	Resident device.Resident
 	// Level is the instruction set of native code. Compile takes 0 for the best that this processor has.
 	Level isa.Level
 	// Panels, if not nil, shares packed weights among programs.

@@ -4,43 +4,16 @@ import (
 	"context"
 	"sync"
 
-	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/device"
 )
 
-// Device is a back end with a compiler and memory of its own. Its code is linked only by those who use it.
-type Device interface {
-	Compile(f *ir.Func, resident Resident) (DeviceProgram, error)
-}
-
-// Resident counts a function's last parameters and last results, which stay in a device's memory.
-type Resident struct{ Params, Results int }
-
-// DeviceProgram is a Device's form of a function. It is safe for concurrent use.
-type DeviceProgram interface {
-	// Run takes the resident parameters from state, which it leaves intact, and the others from
-	// params. It returns the resident results, and puts the others in results.
-	Run(ctx context.Context, params, results [][]byte, state []Buffer) ([]Buffer, error)
-	// Upload copies an array to the program's device.
-	Upload(t array.Type, data []byte) (Buffer, error)
-	// Accepts reports whether Run can be given b.
-	Accepts(b Buffer) bool
-	ScratchBytes() int
-	Close()
-}
-
-// Buffer is an array in a device's memory. It never changes. The garbage collector frees one that is lost.
-type Buffer interface {
-	Download(data []byte) error
-	Free()
-}
-
 // onDevice runs a program of which nothing is resident.
-type onDevice struct{ DeviceProgram }
+type onDevice struct{ device.Program }
 
 func (d onDevice) Run(ctx context.Context, params, results [][]byte) error {
-	_, err := d.DeviceProgram.Run(ctx, params, results, nil)
+	_, err := d.Program.Run(ctx, params, results, nil)
 	return err
 }
 
@@ -59,7 +32,7 @@ func (e *Executable) compileFor(f *ir.Func, options Options) (*Executable, error
 
 // OnDevice returns the program of a function that was compiled for a Device, and otherwise nil.
 // If any of its arrays are Resident, that is the way to run it.
-func (e *Executable) OnDevice() DeviceProgram {
+func (e *Executable) OnDevice() device.Program {
 	d, _ := e.runner.(onDevice)
-	return d.DeviceProgram
+	return d.Program
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/kernel/plan"
-	"github.com/weft/weft/internal/pass/batch"
+	"github.com/weft/weft/internal/testing/irtest"
 )
 
 // largestInLoops is the most bytes that a step within a loop copies, or points that it visits.
@@ -70,8 +70,8 @@ func TestItem3UpdatesInLoopsAreInPlace(t *testing.T) {
 			})[1])
 		for f, counts := range map[*ir.Func]*array.Array{
 			alone: array.Scalar(array.Int32, 7),
-			batch.Wrap(alone, []bool{false, true}, lanes): array.Scalar(array.Int32, 7),
-			batch.Wrap(alone, []bool{true, true}, lanes):  array.From([]int32{5, 0, 60}, lanes),
+			irtest.Mapped(alone, []bool{false, true}, lanes): array.Scalar(array.Int32, 7),
+			irtest.Mapped(alone, []bool{true, true}, lanes):  array.From([]int32{5, 0, 60}, lanes),
 		} {
 			t.Run(fmt.Sprint(name, ir.Types(f.Body.Params)), func(t *testing.T) {
 				data := array.New(f.Body.Params[1].Type)

@@ -17,6 +17,7 @@ import (
 	"github.com/weft/weft/internal/kernel/plan"
 	"github.com/weft/weft/internal/machine/codegen"
 	"github.com/weft/weft/internal/pass"
+	"github.com/weft/weft/internal/run/panel"
 )
 
 // Recorder gathers the programs that are compiled with its Observe. It is safe for concurrent use.
@@ -28,6 +29,7 @@ type Recorder struct {
 	// Params and Results name the first of those of the outermost function, if there is only one.
 	Params, Results []string
 
+	panels   panel.Cache // of dry runs
 	mu       sync.Mutex
 	programs []*Program
 }
@@ -39,6 +41,12 @@ func (r *Recorder) Observe() compiler.Observer {
 	p := &Program{timed: r.Timed, listed: r.Listed, kernels: map[*plan.Step][]*Kernel{}}
 	r.programs = append(r.programs, p)
 	return p
+}
+
+// DryRun records the code that f would have for an instruction set and a number of threads.
+// It returns the ops that would run lane by lane, and the memory that a call would hold.
+func (r *Recorder) DryRun(f *ir.Func, aliases []ir.Alias, level isa.Level, threads int) (fallbacks []error, callBytes int, err error) {
+	return compiler.DryRun(f, compiler.Options{Aliases: aliases, Level: level, Threads: threads, Panels: &r.panels, Observe: r.Observe})
 }
 
 // Programs lists all whose compilation has begun, and describes the kernels of those that were finished.

@@ -18,6 +18,9 @@ const (
 	MaxBytes = limit.ArrayBytes
 )
 
+// Open stands in the declared shape of a model's input or result for a dimension that the inputs decide.
+const Open = -1
+
 // Type is an element type and a shape. A Shape is shared freely and never modified.
 type Type struct {
 	DType DType

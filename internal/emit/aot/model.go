@@ -8,7 +8,6 @@ import (
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/front/variable"
-	"github.com/weft/weft/internal/load/dataflow"
 )
 
 // OfModel returns a program with no sizes yet. Its arguments are the inputs that
@@ -27,12 +26,12 @@ func OfModel(inputs, outputs []model.Port, given func(name string) bool) *Progra
 }
 
 // AddWhole is Add for a model with those inputs.
-func (p *Program) AddWhole(w *dataflow.Whole, inputs []model.Port) {
+func (p *Program) AddWhole(w *model.Whole, inputs []model.Port) {
 	s := Size{Func: w.Func, Fixed: map[int]*array.Array{}}
 	for i, port := range inputs {
 		s.Fixed[i] = port.Default
 	}
-	cells := func(variables []*dataflow.Variable) (list []*variable.Cell) {
+	cells := func(variables []*model.Variable) (list []*variable.Cell) {
 		for _, v := range variables {
 			list = append(list, v.Cell())
 		}
@@ -44,7 +43,7 @@ func (p *Program) AddWhole(w *dataflow.Whole, inputs []model.Port) {
 
 // Explain rewords the error for a model whose shapes depend on data, and returns any other as it is.
 func Explain(err error) error {
-	cut, isCut := errors.AsType[*dataflow.NeedsCut](err)
+	cut, isCut := errors.AsType[*model.NeedsCut](err)
 	located, isFault := errors.AsType[*fault.Error](err)
 	if !isCut || !isFault {
 		return err

@@ -10,6 +10,7 @@ import (
 	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/front/tree"
 	"github.com/weft/weft/internal/front/variable"
+	"github.com/weft/weft/internal/ir"
 )
 
 // call is the working memory of one call, which later calls reuse.
@@ -22,12 +23,14 @@ type call[In any] struct {
 	returned        []*tree.Var
 	outputs         outputs
 	tx              variable.Transaction
+	traced          *ir.Func // if this call has compiled it; Compile need not then trace again
 }
 
 func (c *call[In]) reset() {
 	c.args.Reset()
 	c.previous.Reset()
 	c.outputs.reset()
+	c.traced = nil
 	tree.Empty(&c.params)
 	tree.Empty(&c.results)
 	tree.Empty(&c.cells)
@@ -64,7 +67,7 @@ func (f *Func[In, Out]) CallInto(ctx context.Context, in In, out *Out) (err erro
 		c = new(call[In])
 	}
 	c.in = in
-	served, err := f.again(ctx, c, out)
+	served, err := f.fastPath(ctx, c, out)
 	if tree.Empty(&c.params); !served {
 		err = f.call(ctx, c, out)
 		c.reset()

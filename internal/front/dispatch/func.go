@@ -1,9 +1,11 @@
-// Package dispatch compiles a Go function once for each signature of its arguments, and calls it.
+// Package dispatch is the path of a call. It finds the program for the signature of a function's arguments,
+// has one traced and compiled if there is none, chooses the memory for the results, and runs it in a transaction on its variables.
 package dispatch
 
 import (
 	"context"
 	"encoding/binary"
+	"runtime"
 	"slices"
 	"sync"
 	"weak"
@@ -20,25 +22,6 @@ import (
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/run/panel"
 )
-
-// Config holds a Func's options.
-type Config struct {
-	Backend      compiler.Backend
-	Device       compiler.Device // of the back end PJRT
-	Threads      int
-	CacheSize    int
-	ScratchLimit int // in bytes, over all running calls; 0 for none
-	// Panels holds the packed weights of all programs. New makes one if it is nil.
-	Panels *panel.Cache
-	// Retrace says that tracing is cheap, so that programs need not keep their IR.
-	Retrace bool
-	// Debug is that of compiler.Options. Recheck traces on every call, to see that the program is the same.
-	Debug, Recheck bool
-	// OnFallback is told of each op that runs lane by lane, and may refuse it. Nil logs a warning.
-	OnFallback func(cause error) error
-	// Observe is that of compiler.Options.
-	Observe func() compiler.Observer
-}
 
 // Func is a function and the programs compiled from it. It is safe for concurrent use.
 type Func[In, Out any] struct {
@@ -130,7 +113,7 @@ func (f *Func[In, Out]) find(ctx context.Context, c *call[In]) (*lru.Entry[*prog
 	c.key = signature(c.key[:0], &c.args)
 	var fixed []int
 	for {
-		entry, err := f.Get(ctx, c.key, func() (*program[Out], error) { return f.compile(c.in, fixed) })
+		entry, err := f.Get(ctx, c.key, func() (*program[Out], error) { return f.compile(c, fixed) })
 		if err != nil {
 			return nil, err
 		}
@@ -150,9 +133,9 @@ func (f *Func[In, Out]) find(ctx context.Context, c *call[In]) (*lru.Entry[*prog
 	}
 }
 
-func (f *Func[In, Out]) compile(in In, fixed []int) (_ *program[Out], err error) {
+func (f *Func[In, Out]) compile(c *call[In], fixed []int) (_ *program[Out], err error) {
 	defer fault.Catch(&err)
-	p, err := f.trace(in, fixed)
+	p, err := f.trace(c.in, fixed)
 	if err != nil {
 		return nil, err
 	}
@@ -162,7 +145,8 @@ func (f *Func[In, Out]) compile(in In, fixed []int) (_ *program[Out], err error)
 	if err := f.generate(p); err != nil {
 		return nil, err
 	}
-	if p.recent = weak.Make(p.traced); f.config.Retrace {
+	c.traced, p.recent = p.traced, weak.Make(p.traced)
+	if f.config.Retrace {
 		p.traced = nil
 	}
 	return p, nil
@@ -178,6 +162,11 @@ func (f *Func[In, Out]) generate(p *program[Out]) (err error) {
 		options.Device, options.Resident = f.config.Device, variable.Resident(p.slots)
 	} else {
 		source, options.Aliases = variable.PlanInPlace(p.traced, p.slots)
+	}
+	if f.config.Inspect != nil {
+		if err := f.config.Inspect(source, options.Aliases); err != nil {
+			return err
+		}
 	}
 	if p.Executable, err = compiler.Compile(source, options); err != nil {
 		return err
@@ -240,20 +229,23 @@ func (f *Func[In, Out]) Trace(in In) (*ir.Func, error) {
 	return p.traced, nil
 }
 
-// Compile makes sure that there is a program for arguments like in. It returns that
-// program, which may be closed at any time, and its IR.
-func (f *Func[In, Out]) Compile(ctx context.Context, in In) (_ *compiler.Executable, _ *ir.Func, err error) {
+// Compile makes sure that there is a program for arguments like in.
+func (f *Func[In, Out]) Compile(ctx context.Context, in In) (_ *Program, err error) {
 	defer report("Compile", &err)
-	entry, err := f.find(ctx, &call[In]{in: in})
+	c := &call[In]{in: in}
+	entry, err := f.find(ctx, c)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	defer entry.Release()
 	traced := entry.Value.recent.Value()
+	runtime.KeepAlive(c.traced)
 	if traced == nil {
-		traced, err = f.Trace(in)
+		if traced, err = f.Trace(in); err != nil {
+			return nil, err
+		}
 	}
-	return entry.Value.Executable, traced, err
+	return &Program{entry.Value.Executable, traced}, nil
 }
 
 // Apply runs the function within g.

@@ -3,15 +3,13 @@ package dispatch
 import (
 	"context"
 
-	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/ir"
 )
 
 // Piece is a function that was compiled with a Func's options, and runs within its limit on scratch memory.
 type Piece[In, Out any] struct {
-	*compiler.Executable
-	Source *ir.Func
-	owner  *Func[In, Out]
+	Program
+	owner *Func[In, Out]
 }
 
 // CompilePiece compiles a function that uses no variables. The caller must close it.
@@ -24,7 +22,7 @@ func (f *Func[In, Out]) CompilePiece(source *ir.Func) (*Piece[In, Out], error) {
 		p.Close()
 		return nil, err
 	}
-	return &Piece[In, Out]{p.Executable, source, f}, nil
+	return &Piece[In, Out]{Program{p.Executable, source}, f}, nil
 }
 
 // Run is that of the Executable, but first waits for scratch memory.

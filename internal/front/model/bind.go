@@ -11,7 +11,7 @@ import (
 )
 
 // Bind puts named inputs in the order of ports and checks them. It also returns
-// their types, ready for Source.Specialize.
+// their types, in the same order.
 func Bind[T any](ports []Port, given map[string]T, typeOf func(T) array.Type) ([]T, []array.Type, error) {
 	inputs, err := Order(ports, given)
 	if err != nil {
@@ -86,7 +86,7 @@ func (p Port) Accept(t array.Type) error {
 
 // Fits reports whether shape is the port's, with any size for an Open dimension.
 func (p Port) Fits(shape []int) bool {
-	return p.AnyRank || slices.EqualFunc(p.Shape, shape, func(want, got int) bool { return want == Open || want == got })
+	return p.AnyRank || slices.EqualFunc(p.Shape, shape, func(want, got int) bool { return want == array.Open || want == got })
 }
 
 // TypeText spells the type as in float32[batch,?,3].
@@ -94,7 +94,7 @@ func (p Port) TypeText() string {
 	dims := make([]string, len(p.Shape))
 	for i, dim := range p.Shape {
 		switch {
-		case dim != Open:
+		case dim != array.Open:
 			dims[i] = strconv.Itoa(dim)
 		case i < len(p.Dims) && p.Dims[i] != "":
 			dims[i] = p.Dims[i]
@@ -109,7 +109,7 @@ func (p Port) TypeText() string {
 }
 
 // IsOpen reports whether inputs of more than one shape fit the port.
-func (p Port) IsOpen() bool { return p.AnyRank || slices.Contains(p.Shape, Open) }
+func (p Port) IsOpen() bool { return p.AnyRank || slices.Contains(p.Shape, array.Open) }
 
 // FillDefaults adds to given, by way of wrap, the default of each port that has one and no input.
 func FillDefaults[T any](ports []Port, given map[string]T, wrap func(*array.Array) T) {

@@ -12,7 +12,7 @@ import (
 
 func TestBind(t *testing.T) {
 	type given = map[string]array.Type
-	ports := []Port{{Name: "pixels", Type: array.Of(array.Float32, Open, 3)}, {Name: "label", Type: array.Of(array.Int32)}}
+	ports := []Port{{Name: "pixels", Type: array.Of(array.Float32, array.Open, 3)}, {Name: "label", Type: array.Of(array.Int32)}}
 	pixels, label := array.Of(array.Float32, 5, 3), array.Of(array.Int32)
 	itself := func(t array.Type) array.Type { return t }
 

@@ -7,9 +7,6 @@ import (
 	"github.com/weft/weft/internal/ir"
 )
 
-// Open stands in a Port's shape for a dimension that the inputs decide.
-const Open = -1
-
 // Port is a named input or result.
 type Port struct {
 	Name string
@@ -24,9 +21,39 @@ type Port struct {
 
 // Source is a parsed model. It is safe for concurrent use.
 type Source interface {
+	Outliner
 	Inputs() []Port
 	Outputs() []Port
-	// Specialize gives the program for inputs of these types, which are in the
-	// order of Inputs and agree with it. Its results are in the order of Outputs.
-	Specialize(inputs []array.Type) (*ir.Func, error)
+	// State lists the variables that keep their values between calls. The model's other variables are constants.
+	State() []*Variable
+
+	// Lower gives the model as one function, for inputs that are in the order of Inputs and agree with it.
+	// If a shape depends on data, the kind of the error is a *NeedsCut.
+	Lower(inputs []Input) (*Whole, error)
+	// Pieces returns what runs the model when it needs cuts, and keeps at most capacity pieces. It is nil if that never happens.
+	Pieces(capacity int, compile Compiler) Pieces
+
+	// Weights lists the float arrays of the model's file that w computes with, in order of first use.
+	Weights(w *Whole) []Weight
+	// Lift is Lower with a last parameter in place of each of some weights of w, which Lower gave for the same inputs.
+	Lift(w *Whole, inputs []Input, weights []*ir.Value) (*Whole, error)
+	// Thaw returns the model with the named variables as State, even if no call writes them.
+	Thaw(names []string) (Source, error)
+	// ForReplicas returns the model for n replicas, if it has collectives that do not say how many take part, and otherwise itself.
+	ForReplicas(n int) Source
+}
+
+// Weight is a constant, or the broadcast of one. Name is empty if the file gives it none.
+type Weight struct {
+	Name  string
+	Value *ir.Value
+}
+
+// Specialize gives the function of a model for inputs of which only the types are known.
+func Specialize(source Source, types []array.Type) (*ir.Func, error) {
+	w, err := source.Lower(ir.Each(types, func(t array.Type) Input { return Input{Type: t} }))
+	if err != nil {
+		return nil, err
+	}
+	return w.Func, nil
 }

@@ -3,6 +3,8 @@ package model
 // Outline is what can be told of a model without compiling it, even if it cannot run.
 type Outline struct {
 	Inputs, Outputs []Port
+	// Variables lists all that outlast a call, written or not.
+	Variables []*Variable
 	// Ops counts the ops that the results need, by the names that the model's format gives them.
 	Ops      map[string]int
 	Refusals []Refusal
@@ -15,5 +17,5 @@ type Refusal struct {
 	Places []string `json:"places"`
 }
 
-// Outliner is an importer's Source, or the kind of its error for a model with ops that are not supported.
+// Outliner is a Source, or the kind of its error for a model with ops that are not supported.
 type Outliner interface{ Outline() Outline }

@@ -7,9 +7,9 @@ import (
 	"github.com/weft/weft/internal/ir"
 )
 
-// Weights lists, in order of first use, the float arrays that are stored in f and its callees.
+// storedIn lists, in order of first use, the float arrays that are stored in f and its callees.
 // Each is a constant, or the broadcast of one.
-func Weights(f *ir.Func) []*ir.Value {
+func storedIn(f *ir.Func) []*ir.Value {
 	var weights []*ir.Value
 	seen := map[*ir.Func]bool{}
 	var visit func(f *ir.Func)
@@ -35,8 +35,8 @@ func isWeight(op *ir.Op) bool {
 	return t.DType.Is(array.Inexact) && t.Rank() > 0 && t.Len() > 0
 }
 
-// Lift returns f with a further parameter in place of each of some of its Weights.
-func Lift(f *ir.Func, weights []*ir.Value) *ir.Func {
+// withParams returns f with a further parameter in place of each of some of the weights that storedIn lists.
+func withParams(f *ir.Func, weights []*ir.Value) *ir.Func {
 	lifted := map[*ir.Func]*ir.Func{}
 	var lift func(f *ir.Func) *ir.Func
 	lift = func(f *ir.Func) *ir.Func {

@@ -57,7 +57,8 @@ func userPlace(pc uintptr) fault.Pos {
 
 func isUsers(frame runtime.Frame) bool {
 	standard, module := sourceDirs()
-	library := path.Dir(frame.File) == module || strings.HasPrefix(frame.File, module+"/internal/") || strings.HasPrefix(frame.Function, modulePath+"/")
+	within := func(folder string) bool { return strings.HasPrefix(frame.File, module+folder) }
+	library := path.Dir(frame.File) == module || within("/internal/") || within("/cmd/") || strings.HasPrefix(frame.Function, modulePath+"/")
 	// With -trimpath the standard library has no directory of its own, but the runtime still has its names.
 	system := strings.HasPrefix(frame.File, standard+"/") || strings.HasPrefix(frame.Function, "runtime.") || strings.HasPrefix(frame.Function, "internal/")
 	return !library && !system || strings.HasSuffix(frame.File, "_test.go")

@@ -35,6 +35,16 @@ type recipe struct {
 // Concrete returns the value that borrows a's elements.
 func Concrete(a *array.Array) *Value { return &Value{dense: *a} }
 
+// Splat returns the value of a shape that repeats the one element of a. Its elements are made only on demand.
+func Splat(a *array.Array, shape []int) *Value {
+	return compute([]*Value{Concrete(a)}, func(b *ir.Builder, x []*ir.Value) []*ir.Value {
+		return []*ir.Value{b.Splat(b.Reshape(x[0]), shape)}
+	})[0]
+}
+
+// Zeros is Splat for zeros of a type.
+func Zeros(t array.Type) *Value { return Splat(array.Scalar(t.DType, 0), t.Shape) }
+
 // Result returns a value for a call to fill, which later calls may fill again.
 func Result(t array.Type) *Value {
 	v := Concrete(array.New(t))

@@ -28,3 +28,12 @@ func (w Walker[T]) Plain(tree *T) []*trace.Value {
 	}
 	return unsafe.Slice((**trace.Value)(unsafe.Pointer(tree)), w.plain)
 }
+
+// Unwrap returns the value within a tensor, whose type this layer cannot name.
+func Unwrap[Tensor any](t Tensor) *trace.Value { return For[Tensor]().Plain(&t)[0] }
+
+// Wrap undoes Unwrap.
+func Wrap[Tensor any](v *trace.Value) (t Tensor) {
+	For[Tensor]().Plain(&t)[0] = v
+	return t
+}

@@ -7,20 +7,20 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
-	"github.com/weft/weft/internal/compiler"
+	"github.com/weft/weft/internal/ir/device"
 )
 
 // residence holds the copies that devices have of a cell's value. They are made when
 // they are needed, and all end with the next write.
 type residence struct {
 	mu     sync.Mutex // among those who share the cell's lock
-	copies []compiler.Buffer
+	copies []device.Buffer
 	stale  bool // a device wrote the first copy, and the cell's data is out of date
 }
 
 // Resident says which arrays of a function from Thread are variables.
-func Resident(slots []Slot) compiler.Resident {
-	resident := compiler.Resident{Params: len(slots)}
+func Resident(slots []Slot) device.Resident {
+	resident := device.Resident{Params: len(slots)}
 	for _, slot := range slots {
 		if slot.Written {
 			resident.Results++
@@ -67,7 +67,7 @@ func (r *residence) free() {
 }
 
 // copyFor returns the cell's value where program can use it. The cell is locked.
-func (c *Cell) copyFor(program compiler.DeviceProgram, t array.Type) (compiler.Buffer, error) {
+func (c *Cell) copyFor(program device.Program, t array.Type) (device.Buffer, error) {
 	if c.residence.Load() == nil {
 		c.residence.CompareAndSwap(nil, new(residence))
 	}
@@ -87,8 +87,8 @@ func (c *Cell) copyFor(program compiler.DeviceProgram, t array.Type) (compiler.B
 
 // RunOn runs a program whose variables are Resident, in place of Buffers and a run of one's own.
 // What it writes stays on the device. If it succeeds, End must commit.
-func (tx *Transaction) RunOn(ctx context.Context, program compiler.DeviceProgram, params, results [][]byte) (err error) {
-	state := make([]compiler.Buffer, len(tx.cells))
+func (tx *Transaction) RunOn(ctx context.Context, program device.Program, params, results [][]byte) (err error) {
+	state := make([]device.Buffer, len(tx.cells))
 	for i, cell := range tx.cells {
 		if state[i], err = cell.copyFor(program, tx.slots[i].Type); err != nil {
 			return err
@@ -101,7 +101,7 @@ func (tx *Transaction) RunOn(ctx context.Context, program compiler.DeviceProgram
 	for i, cell := range tx.cells {
 		if tx.slots[i].Written {
 			cell.evict()
-			cell.residence.Store(&residence{copies: []compiler.Buffer{written[0]}, stale: true})
+			cell.residence.Store(&residence{copies: []device.Buffer{written[0]}, stale: true})
 			written = written[1:]
 		}
 	}

@@ -67,7 +67,7 @@ func TestAShapeThatIsAnInput(t *testing.T) {
 
 func TestASampleFixesAShapeButNotData(t *testing.T) {
 	m, sample := load(t, reshaping()), inputs(floats(1, 2), ints(2, 1))
-	f := must(bridge.Whole(m, sample)).Func
+	f := must(must(bridge.Runner(m)).Whole(sample)).Func
 	e := must(compiler.Compile(f, compiler.Options{}))
 	defer e.Close()
 	run := func(dims ...int32) error {
@@ -109,7 +109,7 @@ func TestSizesThatDependOnData(t *testing.T) {
 	})
 
 	var pieces []*ir.Func
-	runner := must(dataflow.New(build())).NewRunner(8, func(f *ir.Func) (dataflow.Executable, error) {
+	runner := must(dataflow.New(build())).Pieces(8, func(f *ir.Func) (model.Executable, error) {
 		pieces = append(pieces, f)
 		return compiler.Compile(f, compiler.Options{})
 	})
@@ -118,7 +118,7 @@ func TestSizesThatDependOnData(t *testing.T) {
 	if got := fmt.Sprint(runner.Cuts()); !strings.HasPrefix(got, `[node "first" (First): the size`) || !strings.Contains(got, `node "second"`) {
 		t.Errorf("the cuts are %s", got)
 	}
-	if stored := model.Weights(pieces[len(pieces)-1]); len(stored) != 1 || stored[0].Literal() != weights {
+	if stored := new(model.Pure).Weights(&model.Whole{Func: pieces[len(pieces)-1]}); len(stored) != 1 || stored[0].Value.Literal() != weights {
 		t.Errorf("the last piece holds %v, want the weights themselves", stored)
 	}
 }
@@ -173,7 +173,7 @@ func TestUnsupportedOpsAreListedTogether(t *testing.T) {
 
 func TestPorts(t *testing.T) {
 	p := oneNode(twoInts, 1, plus)
-	p.Inputs[0] = model.Port{Name: "a", Type: array.Of(array.Int32, model.Open), Dims: []string{"batch"}}
+	p.Inputs[0] = model.Port{Name: "a", Type: array.Of(array.Int32, array.Open), Dims: []string{"batch"}}
 	p.Inputs[1].Default = array.Scalar(array.Int32, 10)
 	m := load(t, p)
 	gives(t, m, "[11 12]", ints(1, 2))
@@ -201,7 +201,7 @@ func BenchmarkSpecialize(b *testing.B) {
 		return refs{x}
 	})))
 	for b.Loop() {
-		must(m.Specialize([]array.Type{array.Of(array.Float32, 1, 128, 384)}))
+		must(model.Specialize(m, []array.Type{array.Of(array.Float32, 1, 128, 384)}))
 	}
 }
 

@@ -3,7 +3,7 @@
 //
 // An importer builds a [Graph] of nodes, each with a [Lowering] that emits IR. A lowering may ask
 // for the elements of any value. If they follow from constants and shapes they are computed at
-// once. Otherwise the program is cut there: a [Runner] compiles and runs what has been emitted,
+// once. Otherwise the program is cut there: [Model.Pieces] compiles and runs what has been emitted,
 // and lowering goes on with the answer.
 package dataflow
 

@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/bridge"
 	"github.com/weft/weft/internal/front/model"
+	"github.com/weft/weft/internal/front/runner"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/testing/expect"
@@ -53,7 +54,7 @@ func below(c *context, limit *ir.Value) func(values) *ir.Value {
 }
 
 // program makes a program with inputs a, b… of any shape, whose results are named 0, 1….
-func program(dtypes []array.DType, build func(g *dataflow.Graph, in refs) refs, variables ...*dataflow.Variable) dataflow.Program {
+func program(dtypes []array.DType, build func(g *dataflow.Graph, in refs) refs, variables ...*model.Variable) dataflow.Program {
 	p := dataflow.Program{Graph: dataflow.NewGraph("main"), Variables: variables}
 	var in refs
 	for i, dtype := range dtypes {
@@ -69,7 +70,7 @@ func program(dtypes []array.DType, build func(g *dataflow.Graph, in refs) refs, 
 }
 
 // oneNode makes a program of one node, which takes all inputs.
-func oneNode(dtypes []array.DType, outputs int, lower dataflow.Lowering, variables ...*dataflow.Variable) dataflow.Program {
+func oneNode(dtypes []array.DType, outputs int, lower dataflow.Lowering, variables ...*model.Variable) dataflow.Program {
 	return program(dtypes, func(g *dataflow.Graph, in refs) refs {
 		return g.Add(dataflow.Node{Name: "only", Op: "Test", Inputs: in, Outputs: outputs, Lower: lower, Effect: true})
 	}, variables...)
@@ -83,7 +84,8 @@ var (
 )
 
 func load(t testing.TB, p dataflow.Program, options ...weft.Option) *weft.Model {
-	m := must(bridge.NewModel(must(dataflow.New(p)), options)).(*weft.Model)
+	p.Compile = runner.Initializer(must(bridge.Config(options...)))
+	m := must(bridge.NewModel(must(dataflow.New(p)), options...))
 	t.Cleanup(m.Close)
 	return m
 }

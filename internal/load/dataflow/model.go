@@ -7,9 +7,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
-	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/front/model"
-	"github.com/weft/weft/internal/front/variable"
 	"github.com/weft/weft/internal/ir"
 )
 
@@ -19,9 +17,11 @@ type Program struct {
 	Graph           *Graph
 	Inputs, Outputs []model.Port
 	// Variables lists all that the graphs use.
-	Variables []*Variable
+	Variables []*model.Variable
 	// Init, unless nil, runs once, and may write any variable.
 	Init *Graph
+	// Compile compiles Init.
+	Compile model.Compiler
 	// Names, unless nil, has the names by which users know some of the constants.
 	Names map[*array.Array]string
 }
@@ -32,9 +32,9 @@ type Model struct {
 	graph           *Graph
 	inputs, outputs []model.Port
 	names           map[*array.Array]string
-	mutable         []*Variable // those that are written, and then those that are local
+	mutable         []*model.Variable // those that are written, and then those that are local
 	written         int
-	index           map[*Variable]int // into mutable
+	index           map[*model.Variable]int // into mutable
 }
 
 // New checks that a program is supported, and runs its Init.
@@ -47,15 +47,15 @@ func New(p Program) (_ *Model, err error) {
 		return nil, err
 	}
 	if p.Init != nil {
-		if err := initialize(p.Init, p.Variables); err != nil {
+		if err := p.initialize(); err != nil {
 			return nil, err
 		}
 	}
-	return p.model(func(v *Variable) bool { return v.Written }), nil
+	return p.model(func(v *model.Variable) bool { return v.Written }), nil
 }
 
 // model returns the Model in which the chosen variables are state, and the others constants.
-func (p Program) model(chosen func(*Variable) bool) *Model {
+func (p Program) model(chosen func(*model.Variable) bool) *Model {
 	m := newModel(p.Graph, p.Variables, chosen)
 	m.program, m.inputs, m.outputs, m.names = p, p.Inputs, p.Outputs, map[*array.Array]string{}
 	maps.Copy(m.names, p.Names)
@@ -64,51 +64,47 @@ func (p Program) model(chosen func(*Variable) bool) *Model {
 			m.names[v.Initial] = v.Name
 		}
 	}
-	for _, v := range m.Written() {
-		v.made.Do(func() {
-			if v.cell = variable.New(fault.Pos{File: v.Name}); v.Initial != nil {
-				v.cell.Set(v.Initial)
-			}
-		})
+	for _, v := range m.State() {
+		v.Allocate()
 	}
 	return m
 }
 
-// Thawed returns the model with the named variables as state, even if no call writes them.
-func (m *Model) Thawed(names []string) (*Model, error) {
+// Thaw returns the model with the named variables as state, even if no call writes them.
+func (m *Model) Thaw(names []string) (model.Source, error) {
 	for _, name := range names {
-		if !slices.ContainsFunc(m.program.Variables, func(v *Variable) bool { return v.Name == name && !v.Local }) {
-			return nil, fault.New(fault.ErrInvalid, "the model has no variable %q", name)
+		if !slices.ContainsFunc(m.program.Variables, func(v *model.Variable) bool { return v.Name == name && !v.Local }) {
+			return nil, model.NoSuchVariable(name)
 		}
 	}
-	return m.program.model(func(v *Variable) bool { return v.Written || slices.Contains(names, v.Name) }), nil
+	return m.program.model(func(v *model.Variable) bool { return v.Written || slices.Contains(names, v.Name) }), nil
 }
 
-// Variables lists all variables, written or not.
-func (m *Model) Variables() []*Variable { return m.program.Variables }
+// ForReplicas returns the model itself, which has no collectives.
+func (m *Model) ForReplicas(int) model.Source { return m }
 
-func newModel(g *Graph, variables []*Variable, written func(*Variable) bool) *Model {
-	m := &Model{graph: g, index: map[*Variable]int{}}
-	add := func(wanted func(*Variable) bool) {
+func newModel(g *Graph, variables []*model.Variable, written func(*model.Variable) bool) *Model {
+	m := &Model{graph: g, index: map[*model.Variable]int{}}
+	add := func(wanted func(*model.Variable) bool) {
 		for _, v := range variables {
 			if _, listed := m.index[v]; !listed && wanted(v) {
 				m.index[v], m.mutable = len(m.mutable), append(m.mutable, v)
 			}
 		}
 	}
-	add(func(v *Variable) bool { return written(v) && !v.Local })
+	add(func(v *model.Variable) bool { return written(v) && !v.Local })
 	m.written = len(m.mutable)
-	add(func(v *Variable) bool { return v.Local })
+	add(func(v *model.Variable) bool { return v.Local })
 	return m
 }
 
-// initialize runs a graph on the initial values of variables.
-func initialize(g *Graph, variables []*Variable) error {
-	m := newModel(g, variables, func(*Variable) bool { return true })
-	r := m.NewRunner(1, func(f *ir.Func) (Executable, error) { return compiler.Compile(f, compiler.Options{}) })
+// initialize runs Init on the initial values of the variables.
+func (p Program) initialize() error {
+	m := newModel(p.Init, p.Variables, func(*model.Variable) bool { return true })
+	r := m.pieces(1, p.Compile)
 	defer r.Close()
 	values := make([]*array.Array, m.written)
-	for i, v := range m.Written() {
+	for i, v := range m.State() {
 		values[i] = v.Initial
 	}
 	_, values, err := r.run(context.Background(), nil, values)
@@ -124,11 +120,8 @@ func (m *Model) Inputs() []model.Port { return m.inputs }
 // Outputs lists the model's results.
 func (m *Model) Outputs() []model.Port { return m.outputs }
 
-// Written lists the variables that keep their state between calls.
-func (m *Model) Written() []*Variable { return m.mutable[:m.written:m.written] }
-
-// NameOf gives the name of a constant, such as a variable that no call writes, or "".
-func (m *Model) NameOf(constant *array.Array) string { return m.names[constant] }
+// State lists the variables that keep their state between calls.
+func (m *Model) State() []*model.Variable { return m.mutable[:m.written:m.written] }
 
 // main lowers the model's graph.
 func (t *tracer) main(args []Value) []*ir.Value {

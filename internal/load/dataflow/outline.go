@@ -1,6 +1,7 @@
 package dataflow
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/weft/weft/internal/front/model"
@@ -24,6 +25,7 @@ func (u *Unsupported) Outline() model.Outline {
 
 func (p Program) outline() model.Outline {
 	o := model.Outline{Inputs: p.Inputs, Outputs: p.Outputs, Ops: map[string]int{}}
+	o.Variables = slices.DeleteFunc(slices.Clone(p.Variables), func(v *model.Variable) bool { return v.Local })
 	p.Graph.walk(map[*Graph]bool{}, func(n *node) { o.Ops[n.Op]++ })
 	return o
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/dataflow"
 )
@@ -29,7 +30,7 @@ type statement struct {
 
 type generator struct {
 	*rand.Rand
-	variable *dataflow.Variable
+	variable *model.Variable
 }
 
 const longest = 5

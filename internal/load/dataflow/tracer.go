@@ -2,7 +2,6 @@ package dataflow
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
@@ -21,7 +20,7 @@ type tracer struct {
 
 	// whole says that the program cannot be cut. Then the elements of some inputs may be given.
 	whole     bool
-	given     []Input
+	given     []model.Input
 	consulted []bool
 	tunable   map[*array.Array]*ir.Value // the parameters that replace weights
 
@@ -198,17 +197,14 @@ func (c *Context) store() {
 	}
 }
 
-// Cut is a place where a program must run before the rest of it can be compiled.
-type Cut struct{ Node, Op, Cause string }
-
-func (c Cut) String() string { return fmt.Sprintf("node %q (%s): %s", c.Node, c.Op, c.Cause) }
-
-func (c *Context) cut(cause string) Cut { return Cut{c.node.Name, c.node.Op, cause} }
+func (c *Context) cut(cause string) model.Cut {
+	return model.Cut{Node: c.node.Name, Op: c.node.Op, Cause: cause}
+}
 
 // demand is the panic by which a lowering asks for a cut.
 type demand struct {
 	value *ir.Value
-	cut   Cut
+	cut   model.Cut
 }
 
 // catch runs code, and returns what stopped it, if anything did.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir"
 )
 
@@ -51,7 +52,7 @@ func describe(v Value) string {
 		return "absent"
 	case *ir.Value:
 		return v.String()
-	case *Variable:
+	case *model.Variable:
 		return fmt.Sprintf("the variable %q", v.Name)
 	case Tuple:
 		return "(" + describeAll(v.Items) + ")"

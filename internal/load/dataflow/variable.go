@@ -1,31 +1,12 @@
 package dataflow
 
 import (
-	"sync"
-
-	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
-	"github.com/weft/weft/internal/front/variable"
+	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir"
 )
 
-// Variable is a model's state. Programs that share one share its value.
-type Variable struct {
-	Name    string
-	Initial *array.Array // nil if it is not initialised
-	// Written says that a call may write it. Otherwise it is a constant once Program.Init has run.
-	Written bool
-	// Local says that it lasts for one call, and holds any Value.
-	Local bool
-
-	cell *variable.Cell
-	made sync.Once
-}
-
-// Cell is the storage of a Written variable of a Model.
-func (v *Variable) Cell() *variable.Cell { return v.cell }
-
-func (t *tracer) load(v *Variable) Value {
+func (t *tracer) load(v *model.Variable) Value {
 	if i, mutable := t.model.index[v]; mutable {
 		return t.vars[i]
 	}
@@ -39,12 +20,12 @@ func (t *tracer) load(v *Variable) Value {
 }
 
 // Load returns what a variable holds, which is nil before the first Store.
-func (c *Context) Load(v *Variable) Value {
+func (c *Context) Load(v *model.Variable) Value {
 	return c.Once(func() []Value { return []Value{c.t.load(v)} })[0]
 }
 
 // Store is Write for a Local variable, whose type may change.
-func (c *Context) Store(v *Variable, value Value) {
+func (c *Context) Store(v *model.Variable, value Value) {
 	c.Once(func() []Value {
 		i, mutable := c.t.model.index[v]
 		if !mutable {
@@ -56,7 +37,7 @@ func (c *Context) Store(v *Variable, value Value) {
 }
 
 // Read returns the value that a variable has at this point of the program.
-func (c *Context) Read(v *Variable) *ir.Value {
+func (c *Context) Read(v *model.Variable) *ir.Value {
 	x, initialized := c.Load(v).(*ir.Value)
 	if !initialized {
 		c.Invalid("the variable %q is not initialised", v.Name)
@@ -65,7 +46,7 @@ func (c *Context) Read(v *Variable) *ir.Value {
 }
 
 // Write gives a variable a value from this point of the program on.
-func (c *Context) Write(v *Variable, x *ir.Value) {
+func (c *Context) Write(v *model.Variable, x *ir.Value) {
 	if old, initialized := c.Load(v).(*ir.Value); initialized && !v.Local && !old.Equal(x.Type) {
 		c.Invalid("the variable %q holds %v, and cannot change to %v", v.Name, old.Type, x.Type)
 	}
@@ -73,7 +54,7 @@ func (c *Context) Write(v *Variable, x *ir.Value) {
 }
 
 // Initialized reports whether a variable has a value.
-func (c *Context) Initialized(v *Variable) bool {
+func (c *Context) Initialized(v *model.Variable) bool {
 	initialized := c.Load(v) != nil
 	if !initialized && v.Written && c.t.whole { // One program cannot serve both before the first write and after.
 		panic(&demand{cut: c.cut("it asks whether a variable is initialised")})

@@ -10,15 +10,16 @@ import (
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/bridge"
+	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/dataflow"
 )
 
-func written(name string, x float64) *dataflow.Variable {
-	return &dataflow.Variable{Name: name, Initial: array.Scalar(array.Int32, x), Written: true}
+func written(name string, x float64) *model.Variable {
+	return &model.Variable{Name: name, Initial: array.Scalar(array.Int32, x), Written: true}
 }
 
-func addTo(c *context, v *dataflow.Variable, x *ir.Value) { c.Write(v, c.Do(ir.Add, c.Read(v), x)) }
+func addTo(c *context, v *model.Variable, x *ir.Value) { c.Write(v, c.Do(ir.Add, c.Read(v), x)) }
 
 func holds(t *testing.T, m *weft.Model, name, want string) {
 	t.Helper()
@@ -103,7 +104,7 @@ func TestAFailedCallChangesNothingAcrossCuts(t *testing.T) {
 
 func TestUninitialisedVariables(t *testing.T) {
 	onBackends(t, func() dataflow.Program {
-		v := &dataflow.Variable{Name: "v", Written: true}
+		v := &model.Variable{Name: "v", Written: true}
 		return oneNode(twoInts, 1, func(c *context) {
 			c.ReturnValues(c.Branch(c.In(1),
 				func() values { return values{c.Read(v)} },
@@ -119,14 +120,14 @@ func TestUninitialisedVariables(t *testing.T) {
 		fails(t, m, weft.ErrInvalid, "holds int32[2], and cannot change to int32[3]", ints(1, 2, 3), i32(1))
 	})
 
-	v := &dataflow.Variable{Name: "v", Written: true}
+	v := &model.Variable{Name: "v", Written: true}
 	m := load(t, oneNode(oneInt, 1, func(c *context) { c.Write(v, c.In(0)); c.Return(c.Read(v)) }, v))
 	gives(t, m, "[4]", ints(4))
 	holds(t, m, "v", "[4]")
 }
 
 func TestInitAndVariablesThatAreOnlyRead(t *testing.T) {
-	scale, count := &dataflow.Variable{Name: "scale"}, &dataflow.Variable{Name: "count", Written: true}
+	scale, count := &model.Variable{Name: "scale"}, &model.Variable{Name: "count", Written: true}
 	p := oneNode(oneFloat, 1, func(c *context) {
 		c.Return(c.Fold(ir.Add, c.Do(ir.Mul, c.Do(ir.Mul, c.In(0), c.Read(scale)), c.Read(scale)), nil))
 	}, scale, count)
@@ -150,14 +151,14 @@ func TestInitAndVariablesThatAreOnlyRead(t *testing.T) {
 		t.Errorf("the gradient is %s", got)
 	}
 
-	thawed := must(bridge.Source(m).(*dataflow.Model).Thawed([]string{"scale"}))
-	if whole := must(dataflow.WholeOf(thawed, []dataflow.Input{{Type: array.Of(array.Float32, 2)}})); !slices.Equal(whole.Used, []*dataflow.Variable{scale}) {
+	thawed := must(must(bridge.Runner(m)).Source.Thaw([]string{"scale"}))
+	if whole := must(thawed.Lower([]model.Input{{Type: array.Of(array.Float32, 2)}})); !slices.Equal(whole.Used, []*model.Variable{scale}) {
 		t.Errorf("thawed, it uses %v", whole.Used)
 	}
 }
 
 func TestLocalVariablesLastForOneCall(t *testing.T) {
-	stack := &dataflow.Variable{Name: "stack", Local: true}
+	stack := &model.Variable{Name: "stack", Local: true}
 	m := load(t, oneNode(oneInt, 1, func(c *context) {
 		c.Loop(values{c.Scalar(array.Int32, 0)}, below(c, c.In(0)), func(s values) values {
 			old, _ := c.Load(stack).(dataflow.Tuple)
@@ -171,7 +172,7 @@ func TestLocalVariablesLastForOneCall(t *testing.T) {
 }
 
 func TestOtherWeightsDecideAnew(t *testing.T) {
-	gate := &dataflow.Variable{Name: "gate", Initial: array.Scalar(array.Float32, 1)}
+	gate := &model.Variable{Name: "gate", Initial: array.Scalar(array.Float32, 1)}
 	m := load(t, oneNode(oneFloat, 1, func(c *context) {
 		isOpen := c.Test(ir.GT, c.Read(gate), c.Scalar(array.Float32, 0))
 		c.ReturnValues(c.Branch(isOpen, just(c.In(0)), just(c.Do(ir.Mul, c.In(0), c.Read(gate))))...)

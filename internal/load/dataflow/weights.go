@@ -2,6 +2,7 @@ package dataflow
 
 import (
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir"
 )
 
@@ -15,7 +16,7 @@ func (t *tracer) stored(a *array.Array) *ir.Value {
 
 // Weights lists a constant for each float array of the model's file that w computes with,
 // in order of first use. A scalar is among them only if it is a variable.
-func (m *Model) Weights(w *Whole) (weights []*ir.Value) {
+func (m *Model) Weights(w *model.Whole) (weights []model.Weight) {
 	wanted := map[*array.Array]bool{}
 	graphs := map[*Graph]bool{}
 	m.graph.walk(graphs, func(*node) {})
@@ -33,14 +34,13 @@ func (m *Model) Weights(w *Whole) (weights []*ir.Value) {
 	}
 	for op := range w.Body.All() {
 		if a := op.Literal(); a != nil && wanted[a] && a.DType.Is(array.Inexact) && a.Len() > 0 {
-			weights, wanted[a] = append(weights, op.Results[0]), false
+			weights, wanted[a] = append(weights, model.Weight{Name: m.names[a], Value: op.Results[0]}), false
 		}
 	}
 	return weights
 }
 
-// Tunable is WholeOf with a last parameter in place of each of some of the model's Weights.
-// It lowers the model anew, so that nothing is decided by their stored values.
-func (m *Model) Tunable(inputs []Input, weights []*array.Array) (*Whole, error) {
-	return m.whole(inputs, weights)
+// Lift lowers the model anew with parameters in place of some weights, so that nothing is decided by their stored values.
+func (m *Model) Lift(_ *model.Whole, inputs []model.Input, weights []*ir.Value) (*model.Whole, error) {
+	return m.whole(inputs, ir.Each(weights, (*ir.Value).Literal))
 }

@@ -11,73 +11,18 @@ import (
 	"github.com/weft/weft/internal/ir/compose"
 )
 
-// Whole is a model as one function. Its parameters are the inputs and then the variables that
-// it uses. Its results are the outputs and then the variables that it writes.
-type Whole struct {
-	*ir.Func
-	Used, Written []*Variable
-	// Pinned names the inputs whose samples decided a shape. The function fails on other values of them.
-	Pinned []string
-}
-
-// Input is what is known of an input before a call.
-type Input struct {
-	array.Type
-	// Elements, unless nil, gives the elements. It is called only if a shape depends on them.
-	Elements func() *array.Array
-	// Sample says that calls may bring other elements. Then they serve only if they are a shape, an axis or the like.
-	Sample bool
-}
-
 // mostSampled is the longest vector that is taken for a shape or the like.
 const mostSampled = 2 * array.MaxRank
 
-// NeedsCut is the kind of the error for a model that cannot be one function. It is a fault.ErrUnsupported.
-type NeedsCut struct{ Cut }
+// Lower gives the model as one function.
+func (m *Model) Lower(inputs []model.Input) (*model.Whole, error) { return m.whole(inputs, nil) }
 
-func (n *NeedsCut) Error() string { return n.String() }
-
-func (n *NeedsCut) Unwrap() error { return fault.ErrUnsupported }
-
-// WholeOf lowers any model for these inputs, which suit its ports.
-func WholeOf(source model.Source, inputs []Input) (*Whole, error) {
-	if m, staged := source.(*Model); staged {
-		return m.whole(inputs, nil)
-	}
-	f, err := source.Specialize(typesOf(inputs))
-	if err != nil {
-		return nil, err
-	}
-	return &Whole{Func: f}, nil
-}
-
-func typesOf(inputs []Input) []array.Type {
-	types := make([]array.Type, len(inputs))
-	for i, input := range inputs {
-		types[i] = input.Type
-	}
-	return types
-}
-
-// Specialize gives the function of the Whole for inputs of which only the types are known.
-func (m *Model) Specialize(types []array.Type) (*ir.Func, error) {
-	inputs := make([]Input, len(types))
-	for i, t := range types {
-		inputs[i].Type = t
-	}
-	w, err := m.whole(inputs, nil)
-	if err != nil {
-		return nil, err
-	}
-	return w.Func, nil
-}
-
-func (m *Model) whole(inputs []Input, weights []*array.Array) (*Whole, error) {
+func (m *Model) whole(inputs []model.Input, weights []*array.Array) (*model.Whole, error) {
 	t := newTracer(m)
 	t.whole, t.given, t.consulted = true, inputs, make([]bool, len(inputs))
-	var w *Whole
+	var w *model.Whole
 	asked, err := t.catch(func() {
-		args := t.Params(typesOf(inputs))
+		args := t.Params(model.TypesOf(inputs))
 		for i, input := range inputs {
 			if input.Elements != nil && !input.Sample {
 				t.fact(args[i]).origin = fromGiven
@@ -86,8 +31,8 @@ func (m *Model) whole(inputs []Input, weights []*array.Array) (*Whole, error) {
 			}
 		}
 		t.vars = make([]Value, len(m.mutable))
-		for i, v := range m.Written() {
-			if held := v.cell.Type(); held != nil {
+		for i, v := range m.State() {
+			if held := v.Cell().Type(); held != nil {
 				t.vars[i] = t.Param(*held)
 			}
 		}
@@ -108,15 +53,15 @@ func (m *Model) whole(inputs []Input, weights []*array.Array) (*Whole, error) {
 	case err != nil:
 		return nil, err
 	case asked != nil:
-		return nil, &fault.Error{Kind: &NeedsCut{asked.cut}, Pos: t.context.node.pos, Op: asked.cut.Op, Message: asked.cut.Cause +
+		return nil, &fault.Error{Kind: &model.NeedsCut{Cut: asked.cut}, Pos: t.context.node.pos, Op: asked.cut.Op, Message: asked.cut.Cause +
 			"; so the model can be called, but not transformed, exported, built or applied within another function"}
 	}
 	return w, nil
 }
 
 // wholeOf finishes the function. initial holds the values that the variables started with.
-func (t *tracer) wholeOf(args, results []*ir.Value, initial []Value) *Whole {
-	w, variables := &Whole{Pinned: t.pin(args)}, t.model.Written()
+func (t *tracer) wholeOf(args, results []*ir.Value, initial []Value) *model.Whole {
+	w, variables := &model.Whole{Pinned: t.pin(args)}, t.model.State()
 	for i, v := range variables {
 		if t.vars[i] != initial[i] {
 			final := t.vars[i].(*ir.Value)

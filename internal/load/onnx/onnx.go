@@ -103,7 +103,7 @@ func portOf(role string, p format.Port) model.Port {
 		if dim.Size > math.MaxInt {
 			fault.Raise(fault.ErrLimit, "%s %q has the dimension %d", role, p.Name, dim.Size)
 		}
-		port.Shape, port.Dims = append(port.Shape, int(max(dim.Size, model.Open))), append(port.Dims, dim.Name)
+		port.Shape, port.Dims = append(port.Shape, int(max(dim.Size, array.Open))), append(port.Dims, dim.Name)
 	}
 	return port
 }

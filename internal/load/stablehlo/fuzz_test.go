@@ -20,13 +20,13 @@ func survive(t *testing.T, data []byte) {
 	if err == nil {
 		var types []array.Type
 		for _, port := range source.Inputs() {
-			for slices.Contains(port.Shape, model.Open) {
-				port.Shape = ir.With(port.Shape, slices.Index(port.Shape, model.Open), 6)
+			for slices.Contains(port.Shape, array.Open) {
+				port.Shape = ir.With(port.Shape, slices.Index(port.Shape, array.Open), 6)
 			}
 			types = append(types, port.Type)
 		}
 		var f *ir.Func
-		if f, err = source.Specialize(types); err == nil {
+		if f, err = model.Specialize(source, types); err == nil {
 			if err := ir.Verify(f); err != nil {
 				t.Fatalf("the program is invalid: %v", err)
 			}

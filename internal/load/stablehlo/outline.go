@@ -9,10 +9,6 @@ import (
 	"github.com/weft/weft/internal/load/stablehlo/translate"
 )
 
-func (s *source) Outline() model.Outline {
-	return model.Outline{Inputs: s.inputs, Outputs: s.outputs, Ops: s.ops}
-}
-
 // refused is a model.Outliner.
 type refused struct{ *translate.Refused }
 

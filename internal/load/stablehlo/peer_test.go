@@ -64,7 +64,7 @@ func peerCase(name string, data []byte) (f *ir.Func, inputs, want []*array.Array
 	for _, port := range source.Outputs() {
 		want = append(want, arrays[port.Name])
 	}
-	return must(source.Specialize(types)), inputs, want
+	return must(model.Specialize(source, types)), inputs, want
 }
 
 func TestProgramsAgreeWithXLA(t *testing.T) {
@@ -85,14 +85,14 @@ func TestWindowsText(t *testing.T) {
 
 func TestSymbolicDimensions(t *testing.T) {
 	source := must(Parse("f", read("symbolic.jaxexport")))
-	if diff := cmp.Diff([]model.Port{{Name: "arg0", Type: array.Of(array.Float32, model.Open, 3)}}, source.Inputs()); diff != "" {
+	if diff := cmp.Diff([]model.Port{{Name: "arg0", Type: array.Of(array.Float32, array.Open, 3)}}, source.Inputs()); diff != "" {
 		t.Error(diff)
 	}
-	f := must(source.Specialize([]array.Type{array.Of(array.Float32, 10, 3)}))
+	f := must(model.Specialize(source, []array.Type{array.Of(array.Float32, 10, 3)}))
 	if got, want := f.Body.Results[1].Type, array.Of(array.Float32, 12, 16); !got.Equal(want) {
 		t.Errorf("the padded result is %v, want %v", got, want)
 	}
-	_, err := source.Specialize([]array.Type{array.Of(array.Float32, 7, 3)})
+	_, err := model.Specialize(source, []array.Type{array.Of(array.Float32, 7, 3)})
 	if !errors.Is(err, fault.ErrInvalid) || !strings.Contains(err.Error(), "Division had remainder 1") {
 		t.Errorf("an odd number of rows gave %v", err)
 	}

@@ -22,21 +22,16 @@ func Parse(name string, data []byte) (_ model.Source, err error) {
 	defer outlineRefusal(&err)
 	defer fault.Catch(&err)
 	module, positions := load(name, data)
-	s := &source{inputs: ports("arg", module.Inputs), ops: module.Ops}
-	if len(positions) == len(s.inputs) {
+	outline := model.Outline{Inputs: ports("arg", module.Inputs), Outputs: ports("out", module.Outputs), Ops: module.Ops}
+	if len(positions) == len(outline.Inputs) {
 		for i, position := range positions {
-			s.inputs[i].Name = "arg" + strconv.Itoa(position)
+			outline.Inputs[i].Name = "arg" + strconv.Itoa(position)
 		}
 	}
-	if slices.ContainsFunc(module.Inputs, func(t array.Type) bool { return slices.Contains(t.Shape, model.Open) }) {
-		s.module, s.outputs = module, ports("out", module.Outputs)
-	} else {
-		if s.fixed = module.Build(module.Inputs); module.ForReplicas(2) != module {
-			s.module = module
-		}
-		s.outputs = ports("out", ir.Types(s.fixed.Body.Results))
+	if slices.ContainsFunc(module.Inputs, func(t array.Type) bool { return slices.Contains(t.Shape, array.Open) }) {
+		return openSource(outline, module), nil
 	}
-	return s, nil
+	return fixedSource(outline, module), nil
 }
 
 // sniffed is how many bytes at the start of a file tell text from binary data.
@@ -69,12 +64,33 @@ func ParseFunc(source string) (_ *ir.Func, err error) {
 	return module.Build(module.Inputs), nil
 }
 
-// source has the one program that fits its inputs, or the module to build programs from.
-type source struct {
-	inputs, outputs []model.Port
-	ops             map[string]int
-	fixed           *ir.Func
-	module          *translate.Module
+// openSource builds a function from the module for each set of input types.
+func openSource(outline model.Outline, module *translate.Module) model.Source {
+	return &model.Pure{
+		Interface: outline,
+		Specialize: func(inputs []array.Type) (_ *ir.Func, err error) {
+			defer fault.Catch(&err)
+			return module.Build(inputs), nil
+		},
+		Replicated: func(n int) model.Source { return openSource(outline, module.ForReplicas(n)) },
+	}
+}
+
+// fixedSource builds at once the only function that fits the module's inputs.
+// It keeps the module only if that may yet be built for several replicas.
+func fixedSource(outline model.Outline, module *translate.Module) model.Source {
+	f := module.Build(module.Inputs)
+	outline.Outputs = ports("out", ir.Types(f.Body.Results))
+	source := &model.Pure{Interface: outline, Specialize: func(inputs []array.Type) (*ir.Func, error) {
+		if want := ir.Types(f.Body.Params); !slices.EqualFunc(inputs, want, array.Type.Equal) {
+			return nil, fault.New(fault.ErrInvalid, "the inputs are %v, but the program takes %v", inputs, want)
+		}
+		return f, nil
+	}}
+	if module.ForReplicas(2) != module {
+		source.Replicated = openSource(outline, module).ForReplicas
+	}
+	return source
 }
 
 func ports(prefix string, types []array.Type) []model.Port {
@@ -83,26 +99,4 @@ func ports(prefix string, types []array.Type) []model.Port {
 		named[i] = model.Port{Name: prefix + strconv.Itoa(i), Type: t}
 	}
 	return named
-}
-
-func (s *source) Inputs() []model.Port  { return s.inputs }
-func (s *source) Outputs() []model.Port { return s.outputs }
-
-// ForReplicas returns the source for n replicas of a program that has collectives, but does not say how many take part.
-func (s *source) ForReplicas(n int) model.Source {
-	if s.module == nil {
-		return s
-	}
-	return &source{inputs: s.inputs, outputs: s.outputs, ops: s.ops, module: s.module.ForReplicas(n)}
-}
-
-func (s *source) Specialize(inputs []array.Type) (_ *ir.Func, err error) {
-	defer fault.Catch(&err)
-	if s.fixed == nil {
-		return s.module.Build(inputs), nil
-	}
-	if want := ir.Types(s.fixed.Body.Params); !slices.EqualFunc(inputs, want, array.Type.Equal) {
-		return nil, fault.New(fault.ErrInvalid, "the inputs are %v, but the program takes %v", inputs, want)
-	}
-	return s.fixed, nil
 }

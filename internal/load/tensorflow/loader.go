@@ -28,7 +28,7 @@ type builder struct {
 	root   *dataflow.Graph
 	used   []*resource
 	writes map[*resource]bool
-	locals []*dataflow.Variable
+	locals []*model.Variable
 }
 
 // pruned is a body of the graph itself, with its ports.
@@ -190,7 +190,7 @@ func (l *loader) build(p *pruned) *builder {
 		b.root.Add(port)
 	}
 	// A Blank takes the type that a loop or a branch gives it.
-	var locals []*dataflow.Variable // apart from b, which would keep the whole file alive
+	var locals []*model.Variable // apart from b, which would keep the whole file alive
 	b.root.Add(dataflow.Node{Name: "locals", Op: "NoOp", Effect: true, Lower: func(c *dataflow.Context) {
 		for _, v := range locals {
 			c.Store(v, dataflow.Blank{})

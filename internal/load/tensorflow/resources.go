@@ -3,6 +3,7 @@ package tensorflow
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow/lists"
 	"github.com/weft/weft/internal/load/tensorflow/pb"
@@ -12,7 +13,7 @@ import (
 // resource is a variable, a TensorArray or a stack.
 type resource struct {
 	name     string
-	variable *dataflow.Variable
+	variable *model.Variable
 	dtype    pb.DataType
 	shape    *pb.Shape
 	saved    *savedTensor // where a checkpoint has it
@@ -31,7 +32,7 @@ func (s *scope) stored(v *vertex, part string, dtype pb.DataType, shape *pb.Shap
 	}
 	key = v.Text("container") + "\x00" + key + part
 	if s.shared[key] == nil {
-		s.shared[key] = &resource{name: v.GetName(), variable: &dataflow.Variable{Name: v.GetName() + part}, dtype: dtype, shape: shape}
+		s.shared[key] = &resource{name: v.GetName(), variable: &model.Variable{Name: v.GetName() + part}, dtype: dtype, shape: shape}
 	}
 	s.touch(s.shared[key], false)
 	return s.shared[key]
@@ -90,8 +91,8 @@ func (s *scope) access(v *vertex, op variables.Op, in []value) []value {
 }
 
 // local makes storage that lasts for one call.
-func (b *builder) local(name string) *dataflow.Variable {
-	v := &dataflow.Variable{Name: name, Local: true}
+func (b *builder) local(name string) *model.Variable {
+	v := &model.Variable{Name: name, Local: true}
 	b.locals = append(b.locals, v)
 	return v
 }

@@ -29,6 +29,8 @@ type Options struct {
 	Fetches   []Fetch
 	// Init names nodes to run once, at load.
 	Init []string
+	// Compile compiles those nodes, and a SavedModel's own initialisers.
+	Compile model.Compiler
 }
 
 // Feed makes an input of a tensor, "node" or "node:output", and cuts off what computes it.
@@ -94,7 +96,7 @@ func (l *loader) program(options Options, optional []string) (dataflow.Program, 
 	}
 	ports := l.prune(options.Feeds, options.Fetches, nil, open)
 	main := l.build(ports)
-	p := dataflow.Program{Graph: main.root, Inputs: ports.inputs, Outputs: ports.outputs, Variables: main.locals, Names: l.names}
+	p := dataflow.Program{Graph: main.root, Inputs: ports.inputs, Outputs: ports.outputs, Variables: main.locals, Names: l.names, Compile: options.Compile}
 	used, first := main.used, options.Init
 	for _, name := range optional {
 		if trial := l.build(l.prune(nil, nil, []string{name}, nil)); slices.ContainsFunc(main.used, func(r *resource) bool { return trial.writes[r] }) {

@@ -14,8 +14,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/weft/weft/internal/base/array"
-	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/pass"
 	"github.com/weft/weft/internal/pass/simplify"
@@ -92,26 +90,4 @@ func SuitsForward(r *ir.Region) bool {
 		}
 	}
 	return true
-}
-
-// Gradient returns the function that gives, for each of the parameters of f in
-// wrt, the gradient of the sum of f's first result.
-func Gradient(f *ir.Func, wrt []int, options Options) (gradient *ir.Func, err error) {
-	defer fault.Catch(&err)
-	outputs := f.Body.Results
-	if len(outputs) == 0 {
-		fault.Raise(fault.ErrInvalid, "there is no result to differentiate")
-	}
-	if !outputs[0].DType.Is(array.Float) {
-		fault.Raise(fault.ErrInvalid, "the first result is %v, but a gradient needs floats", outputs[0].Type)
-	}
-	d := options.deriver(ir.NewBuilder())
-	params := d.Params(ir.Types(f.Body.Params))
-	marked := make([]bool, len(params))
-	for _, i := range wrt {
-		marked[i] = true
-	}
-	_, pullback := d.vjp(prepare(f), params, marked, ir.With(make([]bool, len(outputs)), 0, true))
-	all := pullback(ir.With(make([]*ir.Value, len(outputs)), 0, d.Full(outputs[0].Type, 1)))
-	return d.Finish(f.Name, d.filled(ir.Pick(all, wrt), ir.Pick(params, wrt))...), nil
 }

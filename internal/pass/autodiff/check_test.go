@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/eval/interp"
 	"github.com/weft/weft/internal/ir"
@@ -185,7 +186,7 @@ func ints(xs []int32, shape ...int) *array.Array { return array.From(xs, shape..
 
 func gradient(t *testing.T, f *ir.Func, options Options, wrt ...int) *ir.Func {
 	t.Helper()
-	g, err := Gradient(f, wrt, options)
+	g, err := gradientOfSum(f, wrt, options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -209,4 +210,17 @@ func count(f *ir.Func, kind ir.Kind) (n int) {
 		}
 	}
 	return n
+}
+
+// gradientOfSum returns the function that gives, for each of the parameters in wrt, the gradient of the sum of f's first result.
+func gradientOfSum(f *ir.Func, wrt []int, options Options) (_ *ir.Func, err error) {
+	defer fault.Catch(&err)
+	marked := ir.Each(ir.Axes(len(f.Body.Params)), func(i int) bool { return slices.Contains(wrt, i) })
+	forward, backward := Reverse(f, marked, ir.With(make([]bool, len(f.Body.Results)), 0, true), options)
+	b := ir.NewBuilder()
+	x := b.Params(ir.Types(f.Body.Params))
+	residuals := ir.NewRewriter(b, forward, nil).Inline(forward.Body, x)[len(f.Body.Results):]
+	seed := b.Full(f.Body.Results[0].Type, 1)
+	grads, _ := spread(ir.NewRewriter(b, backward, nil).Inline(backward.Body, slices.Concat(x, residuals, one(seed))), marked)
+	return b.Finish(f.Name, ir.Pick(grads, wrt)...), nil
 }

@@ -197,7 +197,7 @@ func TestSharedWeightsCostNoMemoryForEachLane(t *testing.T) {
 	t.Run("a sum of per-example gradients", func(t *testing.T) {
 		s := newSampler(9)
 		x := []*array.Array{s.floats(width, width), s.floats(width)}
-		perExample := batch.Wrap(gradient(t, program(x, func(d deriver, x values) values {
+		perExample := irtest.Mapped(gradient(t, program(x, func(d deriver, x values) values {
 			return one(d.Apply(ir.Sin, vecmat(d, x[1], x[0])))
 		}), Options{}, 0), []bool{false, true}, lanes)
 		x[1] = s.floats(lanes, width)
@@ -267,7 +267,7 @@ func TestEffectsRunOnce(t *testing.T) {
 			t.Errorf("%s: got %v after %d calls, want %v after 3", name, got, calls, c.want)
 		}
 	}
-	_, err := Gradient(program([]*array.Array{x}, until(scale)), []int{0}, Options{})
+	_, err := gradientOfSum(program([]*array.Array{x}, until(scale)), []int{0}, Options{})
 	if !errors.Is(err, fault.ErrUnsupported) || !strings.Contains(err.Error(), "count: reverse mode needs its results again") {
 		t.Errorf("got %v", err)
 	}

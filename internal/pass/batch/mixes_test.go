@@ -6,7 +6,6 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/pass/batch"
 	"github.com/weft/weft/internal/testing/irtest"
 )
 
@@ -63,7 +62,7 @@ func checkMixes(t *testing.T, name string, f *ir.Func, example []*array.Array) {
 				inputs[i] = rotations(a)
 			}
 		}
-		for _, g := range []*ir.Func{batch.Wrap(f, mapped, mixLanes), inBranch(f, mapped, inputs)} {
+		for _, g := range []*ir.Func{irtest.Mapped(f, mapped, mixLanes), inBranch(f, mapped, inputs)} {
 			check(t, fmt.Sprint(name, mapped), g, inputs, run(t, g, inputs...))
 		}
 	}

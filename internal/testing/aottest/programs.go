@@ -70,7 +70,7 @@ func define[In, Out any](name string, threads int, in In, vars map[string]*weft.
 
 func bytesOf[T any](tree T) (data []byte) {
 	for _, leaf := range weft.Leaves(tree) {
-		a, _ := bridge.Unwrap(leaf.Tensor) // which is concrete
+		a, _ := bridge.Array(leaf.Tensor) // which is concrete
 		data = append(data, a.Data...)
 	}
 	return data

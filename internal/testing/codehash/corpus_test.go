@@ -112,7 +112,7 @@ func inputsOf(cases fs.FS, name string) map[string]weft.Tensor {
 		return in
 	}
 	for name, a := range must(npy.ReadArchive(bytes.NewReader(must(data, err)), int64(len(data)))) {
-		in[name] = bridge.Wrap(a).(weft.Tensor)
+		in[name] = bridge.Tensor(a)
 	}
 	return in
 }

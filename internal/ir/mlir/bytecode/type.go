@@ -6,7 +6,6 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
-	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir/mlir/syntax"
 )
 
@@ -69,7 +68,7 @@ func dimension(s *stream) int {
 	dim := s.signed()
 	switch {
 	case dim == math.MinInt64:
-		return model.Open
+		return array.Open
 	case dim < 0:
 		s.fail("a dimension is negative")
 	case dim > array.MaxBytes:

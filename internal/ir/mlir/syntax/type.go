@@ -7,7 +7,6 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
-	"github.com/weft/weft/internal/front/model"
 )
 
 // TypeKind tells the forms of Type apart.
@@ -31,7 +30,7 @@ const maxParts = 1 << 14
 type Type struct {
 	Kind    TypeKind
 	DType   array.DType // of an Element or a Tensor
-	Shape   []int       // of a Tensor; a dimension may be model.Open
+	Shape   []int       // of a Tensor; a dimension may be array.Open
 	Parts   []*Type     // of a Tuple, or a Function's parameters
 	Results []*Type     // of a Function
 	Name    string      // of a Foreign type
@@ -69,8 +68,8 @@ func TensorOf(element *Type, shape []int) *Type {
 		return &Type{Name: element.brief()}
 	}
 	least := array.Type{DType: element.DType, Shape: shape}
-	if slices.Contains(shape, model.Open) {
-		least.Shape = slices.DeleteFunc(slices.Clone(shape), func(dim int) bool { return dim == model.Open })
+	if slices.Contains(shape, array.Open) {
+		least.Shape = slices.DeleteFunc(slices.Clone(shape), func(dim int) bool { return dim == array.Open })
 	}
 	if len(shape) > array.MaxRank {
 		fault.Raise(fault.ErrLimit, "rank %d is above the limit of %d", len(shape), array.MaxRank)
@@ -102,7 +101,7 @@ func (t *Type) Supported() bool { return t.Kind == Tensor || t.Kind == Tuple || 
 func (t *Type) Array() array.Type { return array.Type{DType: t.DType, Shape: t.Shape} }
 
 // Static reports whether t is a Tensor with no open dimension.
-func (t *Type) Static() bool { return t.Kind == Tensor && !slices.Contains(t.Shape, model.Open) }
+func (t *Type) Static() bool { return t.Kind == Tensor && !slices.Contains(t.Shape, array.Open) }
 
 // AppendLeaves appends the tensors in t, in order.
 func (t *Type) AppendLeaves(leaves []array.Type) []array.Type {
@@ -164,7 +163,7 @@ func (t *Type) brief() string {
 func Spell(t array.Type) string {
 	text := []byte("tensor<")
 	for _, dim := range t.Shape {
-		if dim == model.Open {
+		if dim == array.Open {
 			text = append(text, '?')
 		} else {
 			text = strconv.AppendInt(text, int64(dim), 10)

@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
-	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir/mlir/syntax"
 )
 
@@ -66,7 +66,7 @@ func (p *parser) tensorType() *syntax.Type {
 	}
 	var shape []int
 	for p.peek() == '?' || isDigit(p.peek()) {
-		dim := model.Open
+		dim := array.Open
 		if !p.accept("?") {
 			var err error
 			if dim, err = strconv.Atoi(p.take(p.span(0, isDigit))); err != nil {

@@ -18,7 +18,7 @@ import (
 // Module is a surveyed module. It is never modified, so Build may run concurrently.
 type Module struct {
 	// Inputs and Outputs are those of the entry function, with tuples flattened
-	// and tokens left out. A dimension may be model.Open.
+	// and tokens left out. A dimension may be array.Open.
 	Inputs, Outputs []array.Type
 
 	// Ops counts the ops of each name in the functions that the entry function can reach.

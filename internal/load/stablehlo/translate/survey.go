@@ -8,7 +8,6 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/base/limit"
-	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir/mlir/syntax"
 )
 
@@ -146,7 +145,7 @@ func (s *surveyor) supportsTypes(op *syntax.Op) {
 	s.dynamic = s.dynamic || slices.ContainsFunc(syntax.Leaves(values), isOpen)
 }
 
-func isOpen(t array.Type) bool { return slices.Contains(t.Shape, model.Open) }
+func isOpen(t array.Type) bool { return slices.Contains(t.Shape, array.Open) }
 
 // callee returns the function that op applies, if it applies one.
 func (m *Module) callee(op *syntax.Op) *syntax.Op {

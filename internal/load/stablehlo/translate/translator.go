@@ -152,7 +152,7 @@ func requireFit(op *syntax.Op, what string, tensors []*ir.Value, declared []arra
 // fits reports whether t is one of the types that a declaration allows.
 func fits(t, declared array.Type) bool {
 	return t.DType == declared.DType &&
-		slices.EqualFunc(t.Shape, declared.Shape, func(dim, want int) bool { return dim == want || want == model.Open })
+		slices.EqualFunc(t.Shape, declared.Shape, func(dim, want int) bool { return dim == want || want == array.Open })
 }
 
 func spell(types []array.Type) string {

@@ -2,6 +2,7 @@ package lists
 
 import (
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow/node"
@@ -12,7 +13,7 @@ import (
 
 // handle is the Tag of a Tuple that refers to a TensorArray or a stack.
 type handle struct {
-	*dataflow.Variable
+	*model.Variable
 	grows bool
 	// monoid, unless zero, combines what is written with what was there, as in a gradient.
 	monoid ir.Kind
@@ -30,15 +31,15 @@ func Changes(op string) bool {
 
 // Array is the storage of one TensorArray node, and of the gradients that are taken for it.
 type Array struct {
-	Variable  *dataflow.Variable
+	Variable  *model.Variable
 	Gradients map[string]*Gradient // by their source
 	// Made, for a node in a loop, counts the arrays that it has made. Only the last is kept, but the
 	// gradient of the loop goes back through all. So a handle carries its array's number and length.
-	Made *dataflow.Variable
+	Made *model.Variable
 }
 
 // Gradient is the gradient of a TensorArray. For one in a loop, Owner has the array's number.
-type Gradient struct{ Variable, Owner *dataflow.Variable }
+type Gradient struct{ Variable, Owner *model.Variable }
 
 // Create is the rule for TensorArrayV3.
 func (a *Array) Create(n *node.Node) dataflow.Lowering {
@@ -56,7 +57,7 @@ func (a *Array) Create(n *node.Node) dataflow.Lowering {
 	}
 }
 
-func count(c *dataflow.Context, v *dataflow.Variable) *ir.Value {
+func count(c *dataflow.Context, v *model.Variable) *ir.Value {
 	if x, ok := c.Load(v).(*ir.Value); ok {
 		return x
 	}
@@ -172,7 +173,7 @@ func splitArray(*node.Node) dataflow.Lowering {
 }
 
 // CreateStack is the rule for a Stack or StackV2 that is kept in v.
-func CreateStack(v *dataflow.Variable) node.Rule {
+func CreateStack(v *model.Variable) node.Rule {
 	return func(n *node.Node) dataflow.Lowering {
 		dtype := n.Type("elem_type")
 		return func(c *dataflow.Context) {

@@ -101,7 +101,7 @@ func load(n *node.Node, inputs []*array.Array, isConstant func(*array.Array) boo
 			continue
 		}
 		refs, p.Inputs = append(refs, p.Graph.Param()), append(p.Inputs, model.Port{Name: fmt.Sprint(i), Type: a.Type})
-		feeds[fmt.Sprint(i)] = bridge.Wrap(a).(weft.Tensor)
+		feeds[fmt.Sprint(i)] = bridge.Tensor(a)
 	}
 	outputs := p.Graph.Add(dataflow.Node{Name: n.GetName(), Op: n.GetOp(), Inputs: refs, Outputs: n.NumOutputs(), Lower: allRules()[n.GetOp()](n)})
 	for i := range outputs {
@@ -112,11 +112,11 @@ func load(n *node.Node, inputs []*array.Array, isConstant func(*array.Array) boo
 	if err != nil {
 		return nil, nil, err
 	}
-	m, err := bridge.NewModel(source, options)
+	m, err := bridge.NewModel(source, options...)
 	if err != nil {
 		return nil, nil, err
 	}
-	return m.(*weft.Model), feeds, nil
+	return m, feeds, nil
 }
 
 func none(*array.Array) bool { return false }
@@ -137,7 +137,7 @@ func outputsOf(n *node.Node, inputs []*array.Array, calls int, isConstant func(*
 	}
 	outputs = make([]*array.Array, len(results))
 	for i := range outputs {
-		if outputs[i], err = bridge.Unwrap(results[fmt.Sprint(i)]); err != nil {
+		if outputs[i], err = bridge.Array(results[fmt.Sprint(i)]); err != nil {
 			return nil, err
 		}
 	}

@@ -161,7 +161,7 @@ func TestActivationsHaveTensorFlowsDerivatives(t *testing.T) {
 		}
 		got, err := weft.Jit(func(g *weft.Graph, x weft.Tensor) weft.Tensor {
 			return weft.Grad(g, x, func(x weft.Tensor) weft.Tensor {
-				return m.Apply(g, map[string]weft.Tensor{"0": x})["0"].Mul(bridge.Wrap(inputs[0])).Sum()
+				return m.Apply(g, map[string]weft.Tensor{"0": x})["0"].Mul(bridge.Tensor(inputs[0])).Sum()
 			})
 		}).Call(t.Context(), feeds["0"])
 		if err != nil {

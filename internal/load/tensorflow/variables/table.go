@@ -4,13 +4,14 @@ import (
 	"math/bits"
 
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 )
 
 // Table is the handle of a static hash table with integer keys, which are kept in order.
-type Table struct{ Keys, Values *dataflow.Variable }
+type Table struct{ Keys, Values *model.Variable }
 
 func table(c *dataflow.Context) Table {
 	t, ok := c.Value(0).(Table)

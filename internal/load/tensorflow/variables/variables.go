@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow/node"
@@ -71,8 +72,8 @@ func Ops() map[string]Op {
 	return ops
 }
 
-func variable(c *dataflow.Context, i int) *dataflow.Variable {
-	v, ok := c.Value(i).(*dataflow.Variable)
+func variable(c *dataflow.Context, i int) *model.Variable {
+	v, ok := c.Value(i).(*model.Variable)
 	if !ok {
 		c.Invalid("input %d is not a variable", i)
 	}

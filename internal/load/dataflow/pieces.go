@@ -10,33 +10,25 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/base/lru"
+	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/front/variable"
 	"github.com/weft/weft/internal/ir"
 )
 
-// Executable is a compiled function, as compiler.Executable is.
-type Executable interface {
-	Run(ctx context.Context, params, results [][]byte) error
-	Close()
-}
-
-// Runner runs a model piece by piece, from one cut to the next. A piece is compiled when it is first
-// reached with its types and demanded values. A Runner is safe for concurrent use.
-type Runner struct {
+// pieces implements model.Pieces.
+type pieces struct {
 	*lru.Cache[*piece]
-
-	model   *Model
-	compile func(*ir.Func) (Executable, error)
-
+	model    *Model
+	compile  model.Compiler
 	building atomic.Int64 // nanoseconds
 
 	mu   sync.Mutex
-	cuts []Cut
+	cuts []model.Cut
 }
 
 // piece is a part of a program. It takes the live arrays, and the indices below count in those followed by its results.
 type piece struct {
-	executable Executable // nil if it is not the first and has nothing to compute
+	executable model.Executable // nil if it is not the first and has nothing to compute
 	results    []array.Type
 	from       *state
 
@@ -54,36 +46,36 @@ func (p *piece) Close() {
 	}
 }
 
-// NewRunner returns a Runner that keeps at most capacity pieces.
-func (m *Model) NewRunner(capacity int, compile func(*ir.Func) (Executable, error)) *Runner {
-	return &Runner{Cache: lru.New[*piece](capacity), model: m, compile: compile}
+// Pieces returns what runs the model from cut to cut, and keeps at most capacity pieces.
+func (m *Model) Pieces(capacity int, compile model.Compiler) model.Pieces {
+	return m.pieces(capacity, compile)
 }
 
-// Cuts lists the places at which calls so far have been cut.
-func (r *Runner) Cuts() []Cut {
+func (m *Model) pieces(capacity int, compile model.Compiler) *pieces {
+	return &pieces{Cache: lru.New[*piece](capacity), model: m, compile: compile}
+}
+
+func (r *pieces) Cuts() []model.Cut {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return slices.Clone(r.cuts)
 }
 
-// BuildTime is the time that has gone into lowering and compiling pieces.
-func (r *Runner) BuildTime() time.Duration { return time.Duration(r.building.Load()) }
+func (r *pieces) BuildTime() time.Duration { return time.Duration(r.building.Load()) }
 
-func (r *Runner) note(cut Cut) {
+func (r *pieces) note(cut model.Cut) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if !slices.ContainsFunc(r.cuts, func(c Cut) bool { return c.Node == cut.Node && c.Op == cut.Op }) {
+	if !slices.ContainsFunc(r.cuts, func(c model.Cut) bool { return c.Node == cut.Node && c.Op == cut.Op }) {
 		r.cuts = append(r.cuts, cut)
 	}
 }
 
-// Run computes the model's results, which share memory with nothing, from inputs that suit its ports.
-// The variables change only if it succeeds.
-func (r *Runner) Run(ctx context.Context, inputs []*array.Array) (outputs []*array.Array, err error) {
+func (r *pieces) Run(ctx context.Context, inputs []*array.Array) (outputs []*array.Array, err error) {
 	defer fault.Catch(&err)
 	cells := make([]*variable.Cell, r.model.written)
-	for i, v := range r.model.Written() {
-		cells[i] = v.cell
+	for i, v := range r.model.State() {
+		cells[i] = v.Cell()
 	}
 	err = variable.Modify(ctx, cells, func(values []*array.Array) (next []*array.Array, err error) {
 		outputs, next, err = r.run(ctx, inputs, values)
@@ -93,7 +85,7 @@ func (r *Runner) Run(ctx context.Context, inputs []*array.Array) (outputs []*arr
 }
 
 // run takes the values of the written variables, which are nil if not initialised, and returns them as they end up.
-func (r *Runner) run(ctx context.Context, inputs, vars []*array.Array) (outputs, final []*array.Array, err error) {
+func (r *pieces) run(ctx context.Context, inputs, vars []*array.Array) (outputs, final []*array.Array, err error) {
 	var from *state
 	var demanded *array.Array
 	var types []array.Type
@@ -130,11 +122,10 @@ func (r *Runner) run(ctx context.Context, inputs, vars []*array.Array) (outputs,
 	}
 }
 
-// Prepare compiles the first piece for inputs of these types. The result may be closed at any time.
-func (r *Runner) Prepare(ctx context.Context, inputs []array.Type) (Executable, error) {
+func (r *pieces) Prepare(ctx context.Context, inputs []array.Type) (model.Executable, error) {
 	types := slices.Concat(inputs, make([]array.Type, r.model.written))
-	for i, v := range r.model.Written() {
-		if held := v.cell.Type(); held != nil {
+	for i, v := range r.model.State() {
+		if held := v.Cell().Type(); held != nil {
 			types[len(inputs)+i] = *held
 		}
 	}
@@ -199,7 +190,7 @@ func (p *piece) finalVars(arrays []*array.Array) []*array.Array {
 }
 
 // build lowers and compiles the piece that starts from a state.
-func (r *Runner) build(from *state, demanded *array.Array) (_ *piece, err error) {
+func (r *pieces) build(from *state, demanded *array.Array) (_ *piece, err error) {
 	defer fault.Catch(&err)
 	defer func(start time.Time) { r.building.Add(int64(time.Since(start))) }(time.Now())
 	if demanded != nil {

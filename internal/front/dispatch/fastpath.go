@@ -2,14 +2,14 @@ package dispatch
 
 import "context"
 
-// mostPairs bounds the comparisons by which again shows that no result overlaps another array.
+// mostPairs bounds the comparisons by which fastPath shows that no result overlaps another array.
 const mostPairs = 64
 
-// again serves the commonest call without walking a tree or making a key: plain
+// fastPath serves the commonest call without walking a tree or making a key: plain
 // trees of tensors, the same types as last time, and results that can all be
 // overwritten. It reports whether it did. Anything else, errors too, is left to call.
 // It leaves the memory of the arguments and results in c.params.
-func (f *Func[In, Out]) again(ctx context.Context, c *call[In], out *Out) (served bool, err error) {
+func (f *Func[In, Out]) fastPath(ctx context.Context, c *call[In], out *Out) (served bool, err error) {
 	args, results, entry := f.ins.Plain(&c.in), f.outs.Plain(out), f.Latest()
 	if args == nil || results == nil || entry == nil || len(results)*(len(args)+len(results)) > mostPairs {
 		return false, nil

@@ -1,0 +1,100 @@
+package runner
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/front/model"
+	"github.com/weft/weft/internal/front/trace"
+	"github.com/weft/weft/internal/front/tree"
+	"github.com/weft/weft/internal/ir"
+)
+
+// bind checks the inputs, adds the defaults, and puts them in the model's order.
+func (m *Model[Tensor]) bind(in map[string]Tensor) ([]*trace.Value, []array.Type, error) {
+	ports, present := m.Source.Inputs(), make(map[string]*trace.Value, len(in))
+	for name, t := range in {
+		if v := tree.Unwrap(t); v != nil {
+			present[name] = v
+		}
+	}
+	model.FillDefaults(ports, present, trace.Concrete)
+	return model.Bind(ports, present, (*trace.Value).Type)
+}
+
+// lower returns the function for these inputs, or for others like them if they are only samples.
+// It also returns the inputs in the function's order.
+func (m *Model[Tensor]) lower(in map[string]Tensor, samples bool) (*model.Whole, []*trace.Value, error) {
+	inputs, _, err := m.bind(in)
+	if err != nil {
+		return nil, nil, err
+	}
+	whole, err := m.Source.Lower(describe(inputs, samples))
+	return whole, inputs, err
+}
+
+func describe(inputs []*trace.Value, samples bool) []model.Input {
+	return ir.Each(inputs, func(v *trace.Value) model.Input {
+		input := model.Input{Type: v.Type(), Sample: samples}
+		if !v.Traced() {
+			input.Elements = v.Array
+		}
+		return input
+	})
+}
+
+// body is the model as a traced function.
+func (m *Model[Tensor]) body(g *trace.Graph, in map[string]Tensor) map[string]Tensor {
+	whole, inputs, err := m.lower(in, false)
+	if err != nil {
+		panic(trace.AsFault(err))
+	}
+	return m.inline(g, whole, inputs, nil)
+}
+
+// inline applies a function whose parameters are the inputs, its variables and then the weights.
+func (m *Model[Tensor]) inline(g *trace.Graph, whole *model.Whole, inputs, weights []*trace.Value) map[string]Tensor {
+	args := slices.Clip(inputs)
+	for _, v := range whole.Used {
+		if v.Cell().Type() != nil {
+			args = append(args, g.Read(v.Cell()))
+		} else { // It is written before it is read.
+			args = append(args, trace.Zeros(whole.Body.Params[len(args)].Type))
+		}
+	}
+	results := g.Inline(whole.Func, append(args, weights...))
+	outputs := len(m.Source.Outputs())
+	for i, v := range whole.Written {
+		g.Write(v.Cell(), results[outputs+i])
+	}
+	return m.named(results[:outputs])
+}
+
+func (m *Model[Tensor]) named(results []*trace.Value) map[string]Tensor {
+	out := make(map[string]Tensor, len(results))
+	for i, port := range m.Source.Outputs() {
+		out[port.Name] = tree.Wrap[Tensor](results[i])
+	}
+	return out
+}
+
+// Whole returns the model as one function for inputs like in, in the order of its ports.
+func (m *Model[Tensor]) Whole(in map[string]Tensor) (_ *model.Whole, err error) {
+	defer fault.Catch(&err)
+	whole, _, err := m.lower(in, true)
+	return whole, err
+}
+
+// Trace is Whole for an export.
+func (m *Model[Tensor]) Trace(in map[string]Tensor) (*ir.Func, error) {
+	whole, err := m.Whole(in)
+	if err != nil {
+		return nil, err
+	}
+	if len(whole.Pinned) > 0 { // Exported code has no checks, and so would ignore another value.
+		return nil, fault.New(fault.ErrUnsupported, "input %q decides a shape, so it cannot be a parameter: "+
+			"export a function that passes it to the model's Apply as a concrete tensor", whole.Pinned[0])
+	}
+	return whole.Func, nil
+}
