@@ -10,7 +10,7 @@ import (
 func elementwise(name string, kind ir.Kind, class array.Class, operands ...Operand) Tensor {
 	return apply(name, agreeing(name, operands...), func(b builder, args []node) node {
 		compose.Require(args[0].DType, class)
-		return b.Do(kind, args...)
+		return b.DoAll(kind, args)
 	})
 }
 
@@ -105,7 +105,7 @@ func (t Tensor) Ge(y Operand) Tensor { return t.compare("Ge", ir.GE, y) }
 // [Cond] computes only one.
 func Where(cond Tensor, x, y Operand) Tensor {
 	return apply("Where", append([]*trace.Value{cond.v}, agreeing("Where", x, y)...), func(b builder, args []node) node {
-		return b.Do(ir.Select, args...)
+		return b.DoAll(ir.Select, args)
 	})
 }
 

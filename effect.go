@@ -124,7 +124,7 @@ func CheckIndex(g *Graph, indices Tensor, n int) Tensor {
 			invalid("indices must be integers")
 		}
 		wide := b.Convert(x, array.Int64)
-		return b.Do(ir.And, b.Test(ir.GE, wide, b.Scalar(array.Int64, 0)), b.Test(ir.LT, wide, b.Scalar(array.Int64, float64(n))))
+		return b.And(b.Ge(wide, b.Scalar(array.Int64, 0)), b.Lt(wide, b.Scalar(array.Int64, float64(n))))
 	})
 	check(g, "CheckIndex", inRange, "an index is out of range for length %d: %v", []any{n, indices})
 	return indices

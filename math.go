@@ -125,6 +125,6 @@ func Complex(re, im Operand) Tensor { return elementwise("Complex", ir.Complex, 
 func (t Tensor) Conj() Tensor {
 	return t.op("Conj", func(b builder, x node) node {
 		compose.Require(x.DType, array.Complex)
-		return b.Do(ir.Complex, b.Do(ir.Real, x), b.Do(ir.Neg, b.Do(ir.Imag, x)))
+		return b.Do(ir.Complex, b.Do(ir.Real, x), b.Neg(b.Do(ir.Imag, x)))
 	})
 }

@@ -16,14 +16,14 @@ func (b Builder) Abs(x *ir.Value) *ir.Value {
 // Sign is the sign of any number. The IR's op takes no unsigned ones.
 func (b Builder) Sign(x *ir.Value) *ir.Value {
 	if x.DType.Is(array.Unsigned) {
-		return b.With(ir.Min, x, 1)
+		return b.Min(x, 1)
 	}
 	return b.Apply(ir.Sign, x)
 }
 
 // FloorDiv is the quotient, rounded down.
 func (b Builder) FloorDiv(x, y *ir.Value) *ir.Value {
-	q := b.Do(ir.Div, x, y)
+	q := b.Div(x, y)
 	if !q.DType.Is(array.Integer) {
 		return b.Apply(ir.Floor, q)
 	}
@@ -34,12 +34,12 @@ func (b Builder) FloorDiv(x, y *ir.Value) *ir.Value {
 // FloorMod is the remainder with the sign of y.
 func (b Builder) FloorMod(x, y *ir.Value) *ir.Value {
 	r, above := b.remainder(x, y)
-	return b.Apply(ir.Select, above, b.Do(ir.Add, r, y), r)
+	return b.Apply(ir.Select, above, b.Add(r, y), r)
 }
 
 // remainder also says where the truncated quotient is above the floored one.
 func (b Builder) remainder(x, y *ir.Value) (r, above *ir.Value) {
 	r = b.Do(ir.Rem, x, y)
 	zero := b.Scalar(r.DType, 0)
-	return r, b.Apply(ir.And, b.Test(ir.NE, r, zero), b.Do(ir.Xor, b.Test(ir.LT, r, zero), b.Test(ir.LT, y, zero)))
+	return r, b.Apply(ir.And, b.Ne(r, zero), b.Xor(b.Lt(r, zero), b.Lt(y, zero)))
 }

@@ -15,6 +15,12 @@ import (
 // Builder adds the operations to an ir.Builder.
 type Builder struct{ *ir.Builder }
 
+// On returns the Builder that emits through b.
+func On(b *ir.Builder) Builder { return Builder{b} }
+
+// IR undoes On.
+func (b Builder) IR() *ir.Builder { return b.Builder }
+
 func fail(format string, args ...any) { fault.Raise(fault.ErrInvalid, format, args...) }
 
 // Require checks that an op applies to an element type.
@@ -79,43 +85,12 @@ func (b Builder) BroadcastTo(x *ir.Value, shape []int) *ir.Value {
 	return b.Broadcast(x, slices.Clone(shape), span(len(shape)-x.Rank(), x.Rank()))
 }
 
-// Together broadcasts values to their common shape.
-func (b Builder) Together(values ...*ir.Value) []*ir.Value {
-	shapes := make([][]int, len(values))
-	for i, v := range values {
-		shapes[i] = v.Shape
-	}
-	shape, wide := commonShape(shapes...), make([]*ir.Value, len(values))
-	for i, v := range values {
-		wide[i] = b.BroadcastTo(v, shape)
-	}
-	return wide
-}
-
-// Do emits an elementwise op, and broadcasts its operands.
-func (b Builder) Do(kind ir.Kind, args ...*ir.Value) *ir.Value {
-	return b.Apply(kind, b.Together(args...)...)
-}
-
-// With emits a binary op of x and a number.
-func (b Builder) With(kind ir.Kind, x *ir.Value, y float64) *ir.Value {
-	return b.Apply(kind, x, b.Full(x.Type, y))
-}
-
-// Test emits a comparison, and broadcasts its operands.
-func (b Builder) Test(direction ir.Direction, x, y *ir.Value) *ir.Value {
-	if direction != ir.EQ && direction != ir.NE && x.DType.Is(array.Complex) {
-		fail("complex numbers have no order")
-	}
-	return b.Op(ir.Compare, ir.Comparison{Direction: direction}, b.Together(x, y)...)
-}
-
 // Linspace gives n evenly spaced numbers, from first to last.
 func (b Builder) Linspace(first, last *ir.Value, n int) *ir.Value {
 	Require(first.DType, array.Float)
-	t := b.With(ir.Div, b.Iota(array.Of(array.Float64, n), 0), float64(max(n-1, 1)))
-	rest := b.Do(ir.Sub, b.Scalar(array.Float64, 1), t) // a blend hits both ends exactly
-	blend := b.Do(ir.Add, b.Do(ir.Mul, b.Convert(first, array.Float64), rest), b.Do(ir.Mul, b.Convert(last, array.Float64), t))
+	t := b.Div(b.Iota(array.Of(array.Float64, n), 0), float64(max(n-1, 1)))
+	rest := b.Sub(b.Scalar(array.Float64, 1), t) // a blend hits both ends exactly
+	blend := b.Add(b.Mul(b.Convert(first, array.Float64), rest), b.Mul(b.Convert(last, array.Float64), t))
 	return b.Convert(blend, first.DType)
 }
 
@@ -123,7 +98,7 @@ func (b Builder) Linspace(first, last *ir.Value, n int) *ir.Value {
 func (b Builder) Index32(x *ir.Value) *ir.Value {
 	Require(x.DType, array.Integer)
 	if _, most := x.DType.Limits(); most > math.MaxInt32 {
-		x = b.With(ir.Max, b.With(ir.Min, x, math.MaxInt32), math.MinInt32)
+		x = b.Max(b.Min(x, math.MaxInt32), math.MinInt32)
 	}
 	return b.Convert(x, array.Int32)
 }

@@ -122,8 +122,8 @@ func positionsOf(labels, within []int) []int {
 func (b Builder) oneAxisEach(t term) term {
 	for axis, l := range slices.Backward(t.labels) {
 		if first := slices.Index(t.labels, l); first < axis {
-			onDiagonal := b.Test(ir.EQ, b.positions(t.value, first), b.positions(t.value, axis))
-			masked := b.Do(ir.Select, onDiagonal, t.value, b.Scalar(t.value.DType, 0))
+			onDiagonal := b.Eq(b.positions(t.value, first), b.positions(t.value, axis))
+			masked := b.Where(onDiagonal, t.value, b.Scalar(t.value.DType, 0))
 			t = term{b.Fold(ir.Add, masked, []int{axis}), slices.Concat(t.labels[:axis], t.labels[axis+1:])}
 		}
 	}

@@ -140,14 +140,14 @@ func (b Builder) SegmentSum(x, ids *ir.Value, segments int) *ir.Value {
 
 // OneHot adds a last axis of length n, which is 1 at each index and 0 elsewhere.
 func (b Builder) OneHot(indices *ir.Value, dtype array.DType, n int) *ir.Value {
-	return b.Convert(b.Test(ir.EQ, b.ExpandDims(b.Index32(indices), -1), b.Iota(array.Of(array.Int32, n), 0)), dtype)
+	return b.Convert(b.Eq(b.ExpandDims(b.Index32(indices), -1), b.Iota(array.Of(array.Int32, n), 0)), dtype)
 }
 
 // Unravel splits flat positions in a shape into one for each axis.
 func (b Builder) Unravel(flat *ir.Value, shape []int) []*ir.Value {
 	positions := make([]*ir.Value, len(shape))
 	for axis, stride := range array.Strides(shape) {
-		positions[axis] = b.With(ir.Rem, b.With(ir.Div, flat, float64(max(stride, 1))), float64(max(shape[axis], 1)))
+		positions[axis] = b.Do(ir.Rem, b.Div(flat, float64(max(stride, 1))), float64(max(shape[axis], 1)))
 	}
 	return positions
 }

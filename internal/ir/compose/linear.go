@@ -74,8 +74,8 @@ func (b Builder) PivotOrder(pivots *ir.Value) *ir.Value {
 		order, pivots := s[0], s[1]
 		here := b.Splat(i, ir.With(pivots.Shape, last, 1))
 		there, rows := b.TakeAlong(pivots, last, here), b.positions(order, last)
-		swapped := b.Do(ir.Select, b.Test(ir.EQ, rows, there), b.TakeAlong(order, last, here), order)
-		return []*ir.Value{b.Do(ir.Select, b.Test(ir.EQ, rows, here), b.TakeAlong(order, last, there), swapped), pivots}
+		swapped := b.Where(b.Eq(rows, there), b.TakeAlong(order, last, here), order)
+		return []*ir.Value{b.Where(b.Eq(rows, here), b.TakeAlong(order, last, there), swapped), pivots}
 	})[0]
 }
 

@@ -9,31 +9,16 @@ import (
 	"github.com/weft/weft/internal/ir"
 )
 
-// The generator is Threefry-2x32 with 20 rounds (Salmon et al., 2011). A key is
-// uint32[2]. Counters and distributions are laid out so as to give JAX's numbers.
+// The generator is Threefry, and a key is uint32[2]. Counters and distributions are laid out so as to give JAX's numbers.
 
-var rotations = [8]float64{13, 15, 26, 6, 17, 29, 16, 24}
-
-const keyParity = 0x1BD11BDA
-
-// threefry encrypts pairs of counters.
+// threefry encrypts pairs of counters with a user's key.
 func (b Builder) threefry(key, x, y *ir.Value) (_, _ *ir.Value) {
 	if !key.Equal(array.Of(array.Uint32, 2)) {
 		fail("needs one key, uint32[2]: make it with NewKey, and draw from several under Vmap")
 	}
-	k0, k1 := b.Reshape(b.SliceAxis(key, 0, 0, 1)), b.Reshape(b.SliceAxis(key, 0, 1, 2))
-	schedule := [3]*ir.Value{k0, k1, b.With(ir.Xor, b.Do(ir.Xor, k0, k1), keyParity)}
-	x, y = b.Do(ir.Add, x, k0), b.Do(ir.Add, y, k1)
-	for round := range 20 {
-		by := rotations[round%len(rotations)]
-		x = b.Apply(ir.Add, x, y)
-		y = b.Apply(ir.Xor, x, b.Apply(ir.Or, b.With(ir.ShiftLeft, y, by), b.With(ir.ShiftRightLogical, y, 32-by)))
-		if round%4 == 3 {
-			n := round/4 + 1
-			x, y = b.Do(ir.Add, x, schedule[n%3]), b.Do(ir.Add, y, b.With(ir.Add, schedule[(n+1)%3], float64(n)))
-		}
-	}
-	return x, y
+	k0, k1 := b.Expr(key).Slice(0, 0, 1).Reshape(), b.Expr(key).Slice(0, 1, 2).Reshape()
+	first, second := Threefry(k0, k1, b.Expr(x), b.Expr(y))
+	return first.Value, second.Value
 }
 
 // blocks encrypts the row-major position of each element of a shape.
@@ -69,8 +54,9 @@ func (b Builder) FoldIn(key, data *ir.Value) *ir.Value {
 	return b.Join(0, []*ir.Value{x, y}, true)
 }
 
-func unsignedOfSize(bytes int) array.DType {
-	return map[int]array.DType{1: array.Uint8, 2: array.Uint16, 4: array.Uint32, 8: array.Uint64}[bytes]
+// UnsignedOfSize is the unsigned integer type of 1, 2, 4 or 8 bytes.
+func UnsignedOfSize(bytes int) array.DType {
+	return [...]array.DType{1: array.Uint8, 2: array.Uint16, 4: array.Uint32, 8: array.Uint64}[bytes]
 }
 
 // Bits draws unsigned integers, all equally likely.
@@ -78,9 +64,9 @@ func (b Builder) Bits(key *ir.Value, dtype array.DType, shape []int) *ir.Value {
 	Require(dtype, array.Unsigned)
 	x, y := b.blocks(key, shape)
 	if dtype == array.Uint64 {
-		return b.Do(ir.Or, b.With(ir.ShiftLeft, b.Convert(x, dtype), 32), b.Convert(y, dtype))
+		return b.Or(b.Do(ir.ShiftLeft, b.Convert(x, dtype), 32), b.Convert(y, dtype))
 	}
-	return b.Convert(b.Do(ir.Xor, x, y), dtype)
+	return b.Convert(b.Xor(x, y), dtype)
 }
 
 var mantissaBits = map[array.DType]int{array.Float16: 10, array.BFloat16: 7, array.Float32: 23, array.Float64: 52}
@@ -88,25 +74,25 @@ var mantissaBits = map[array.DType]int{array.Float16: 10, array.BFloat16: 7, arr
 // Uniform draws from [0, 1), by filling the mantissa of a number in [1, 2).
 func (b Builder) Uniform(key *ir.Value, dtype array.DType, shape []int) *ir.Value {
 	Require(dtype, array.Float)
-	word, drawn := unsignedOfSize(dtype.Size()), dtype.Size()
+	word, drawn := UnsignedOfSize(dtype.Size()), dtype.Size()
 	if mantissaBits[dtype] < 8 {
 		drawn = 1
 	}
-	bits := b.Convert(b.Bits(key, unsignedOfSize(drawn), shape), word)
-	mantissa := b.With(ir.ShiftRightLogical, bits, float64(8*drawn-mantissaBits[dtype]))
+	bits := b.Convert(b.Bits(key, UnsignedOfSize(drawn), shape), word)
+	mantissa := b.Do(ir.ShiftRightLogical, bits, float64(8*drawn-mantissaBits[dtype]))
 	one := b.Constant(array.ScalarBits(word, array.Scalar(dtype, 1).Bits(0)))
-	return b.With(ir.Sub, b.Op(ir.Bitcast, ir.ElementType(dtype), b.Do(ir.Or, mantissa, one)), 1)
+	return b.Sub(b.Op(ir.Bitcast, ir.ElementType(dtype), b.Or(mantissa, one)), 1)
 }
 
 // uniformAbove draws from [least, 1).
 func (b Builder) uniformAbove(key *ir.Value, dtype array.DType, shape []int, least float64) *ir.Value {
-	return b.With(ir.Max, b.With(ir.Add, b.With(ir.Mul, b.Uniform(key, dtype, shape), 1-least), least), least)
+	return b.Max(b.Add(b.Mul(b.Uniform(key, dtype, shape), 1-least), least), least)
 }
 
 // Normal draws from the standard normal distribution.
 func (b Builder) Normal(key *ir.Value, dtype array.DType, shape []int) *ir.Value {
 	aboveMinusOne := math.Ldexp(1, -mantissaBits[dtype]-1) - 1
-	return b.With(ir.Mul, b.Do(ir.ErfInv, b.uniformAbove(key, dtype, shape, aboveMinusOne)), math.Sqrt2)
+	return b.Mul(b.Do(ir.ErfInv, b.uniformAbove(key, dtype, shape, aboveMinusOne)), math.Sqrt2)
 }
 
 // Integers draws from [low, high), or gives low if that is empty. It reduces twice
@@ -117,14 +103,14 @@ func (b Builder) Integers(key, low, high *ir.Value, shape []int) *ir.Value {
 	if dtype.Size() < 4 {
 		return b.Convert(b.Integers(key, b.Convert(low, array.Int32), b.Convert(high, array.Int32), shape), dtype)
 	}
-	word := unsignedOfSize(dtype.Size())
-	count := b.Do(ir.Select, b.Test(ir.GT, high, low), b.Convert(b.Do(ir.Sub, high, low), word), b.Scalar(word, 1))
+	word := UnsignedOfSize(dtype.Size())
+	count := b.Where(b.Gt(high, low), b.Convert(b.Sub(high, low), word), b.Scalar(word, 1))
 	reduce := func(x *ir.Value) *ir.Value { return b.Do(ir.Rem, x, count) }
 	half := reduce(b.Scalar(word, math.Ldexp(1, 4*word.Size())))
 	highKey, lowKey := b.SplitKeyInTwo(key)
-	upper := b.Do(ir.Mul, reduce(b.Bits(highKey, word, shape)), reduce(b.Do(ir.Mul, half, half)))
-	offset := reduce(b.Do(ir.Add, upper, reduce(b.Bits(lowKey, word, shape))))
-	return b.BroadcastTo(b.Do(ir.Add, low, b.Convert(offset, dtype)), shape)
+	upper := b.Mul(reduce(b.Bits(highKey, word, shape)), reduce(b.Mul(half, half)))
+	offset := reduce(b.Add(upper, reduce(b.Bits(lowKey, word, shape))))
+	return b.BroadcastTo(b.Add(low, b.Convert(offset, dtype)), shape)
 }
 
 // Bernoulli draws bools that are true with probability p.
@@ -132,7 +118,7 @@ func (b Builder) Bernoulli(key, p *ir.Value, shape []int) *ir.Value {
 	if len(shape) == 0 {
 		shape = p.Shape
 	}
-	return b.Test(ir.LT, b.Uniform(key, p.DType, shape), b.BroadcastTo(p, shape))
+	return b.Lt(b.Uniform(key, p.DType, shape), b.BroadcastTo(p, shape))
 }
 
 // Categorical draws a position on the last axis, as the greatest logit under Gumbel noise.
@@ -140,7 +126,7 @@ func (b Builder) Categorical(key, logits *ir.Value) *ir.Value {
 	Require(logits.DType, array.Float)
 	leastNormal := array.ScalarBits(logits.DType, 1<<mantissaBits[logits.DType]).Float(0)
 	u := b.uniformAbove(key, logits.DType, logits.Shape, leastNormal)
-	return b.Arg(ir.Max, b.Do(ir.Sub, logits, b.Do(ir.Log, b.Do(ir.Neg, b.Do(ir.Log, u)))), -1)
+	return b.Arg(ir.Max, b.Sub(logits, b.Log(b.Neg(b.Log(u)))), -1)
 }
 
 // Permutation shuffles 0 to n-1, sorting by random keys often enough to make ties unlikely.

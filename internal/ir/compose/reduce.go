@@ -39,42 +39,42 @@ func (b Builder) spread(reduced, x *ir.Value, axes []int) *ir.Value {
 func (b Builder) Mean(x *ir.Value, axes []int) *ir.Value {
 	Require(x.DType, array.Inexact)
 	count := array.Count(ir.Pick(x.Shape, AxesOrAll(axes, x.Rank())))
-	return b.Convert(b.With(ir.Div, b.Fold(ir.Add, b.Widen(x), axes), float64(count)), x.DType)
+	return b.Convert(b.Div(b.Fold(ir.Add, b.Widen(x), axes), float64(count)), x.DType)
 }
 
 // Variance is the mean square distance from the mean.
 func (b Builder) Variance(x *ir.Value, axes []int) *ir.Value {
 	Require(x.DType, array.Float)
 	wide, axes := b.Widen(x), AxesOrAll(axes, x.Rank())
-	distance := b.Do(ir.Sub, wide, b.spread(b.Mean(wide, axes), x, axes))
-	return b.Convert(b.Mean(b.Do(ir.Mul, distance, distance), axes), x.DType)
+	distance := b.Sub(wide, b.spread(b.Mean(wide, axes), x, axes))
+	return b.Convert(b.Mean(b.Mul(distance, distance), axes), x.DType)
 }
 
 // lowered subtracts from x its maximum, where that is finite, so that Exp cannot overflow.
 func (b Builder) lowered(x *ir.Value, axes []int) (lowered, by *ir.Value) {
 	Require(x.DType, array.Float)
 	most := b.StopGradient(b.Reduce(ir.Max, x, axes...)) // it cancels
-	by = b.Do(ir.Select, b.Do(ir.IsFinite, most), most, b.Scalar(x.DType, 0))
-	return b.Do(ir.Sub, x, b.spread(by, x, axes)), by
+	by = b.Where(b.Do(ir.IsFinite, most), most, b.Scalar(x.DType, 0))
+	return b.Sub(x, b.spread(by, x, axes)), by
 }
 
 // LogSumExp is log(sum(exp(x))), without overflow.
 func (b Builder) LogSumExp(x *ir.Value, axes []int) *ir.Value {
 	axes = AxesOrAll(axes, x.Rank())
 	low, by := b.lowered(x, axes)
-	return b.Do(ir.Add, b.Do(ir.Log, b.Fold(ir.Add, b.Do(ir.Exp, low), axes)), by)
+	return b.Add(b.Log(b.Fold(ir.Add, b.Exp(low), axes)), by)
 }
 
 // Softmax normalises exp(x) along an axis or, with log, gives the logarithm of that.
 func (b Builder) Softmax(x *ir.Value, axis int, log bool) *ir.Value {
 	axes := []int{Axis(axis, x.Rank())}
 	low, _ := b.lowered(x, axes)
-	exp := b.Do(ir.Exp, low)
+	exp := b.Exp(low)
 	total := b.Fold(ir.Add, exp, axes)
 	if log {
-		return b.Do(ir.Sub, low, b.spread(b.Do(ir.Log, total), x, axes))
+		return b.Sub(low, b.spread(b.Log(total), x, axes))
 	}
-	return b.Do(ir.Div, exp, b.spread(total, x, axes))
+	return b.Div(exp, b.spread(total, x, axes))
 }
 
 // Arg finds the first position of the extreme that monoid, Max or Min, picks. NaN is most extreme.
@@ -87,9 +87,9 @@ func (b Builder) Arg(monoid ir.Kind, x *ir.Value, axis int) *ir.Value {
 	}
 	pair := []array.Type{array.Of(x.DType), array.Of(array.Int32)}
 	combiner := b.Region(slices.Concat(pair, pair), func(p []*ir.Value) []*ir.Value {
-		wins := b.Do(ir.Or, b.Test(beats, p[0], p[2]), b.Test(ir.NE, p[0], p[0]))
-		first := b.Do(ir.Or, wins, b.Do(ir.And, b.Test(ir.EQ, p[0], p[2]), b.Test(ir.LT, p[1], p[3])))
-		return []*ir.Value{b.Do(ir.Select, wins, p[0], p[2]), b.Do(ir.Select, first, p[1], p[3])}
+		wins := b.Or(b.Test(beats, p[0], p[2]), b.Ne(p[0], p[0]))
+		first := b.Or(wins, b.And(b.Eq(p[0], p[2]), b.Lt(p[1], p[3])))
+		return []*ir.Value{b.Where(wins, p[0], p[2]), b.Where(first, p[1], p[3])}
 	})
 	args := []*ir.Value{x, b.positions(x, axis), b.Constant(ir.Identity(monoid, x.DType)), b.Scalar(array.Int32, 0)}
 	return b.Emit(ir.Reduce, ir.AxisList{axis}, args, combiner)[1]

@@ -144,7 +144,7 @@ func (b Builder) Band(x *ir.Value, relation ir.Direction, diagonal int) *ir.Valu
 		fail("needs matrices")
 	}
 	kept := b.Test(relation, b.Diagonals(x.Shape[x.Rank()-2], x.Shape[x.Rank()-1]), b.Scalar(array.Int32, float64(diagonal)))
-	return b.Do(ir.Select, kept, x, b.Scalar(x.DType, 0))
+	return b.Where(kept, x, b.Scalar(x.DType, 0))
 }
 
 // Diagonals numbers each element of a matrix by its diagonal: its column less its row.

@@ -29,8 +29,8 @@ func (b Builder) sortKey(x *ir.Value) *ir.Value {
 		return x
 	}
 	zero := b.Scalar(x.DType, 0)
-	unsigned := b.Do(ir.Select, b.Test(ir.EQ, x, zero), zero, x)
-	return b.Do(ir.Select, b.Test(ir.NE, x, x), b.Scalar(x.DType, math.NaN()), unsigned)
+	unsigned := b.Where(b.Eq(x, zero), zero, x)
+	return b.Where(b.Ne(x, x), b.Scalar(x.DType, math.NaN()), unsigned)
 }
 
 // ArgSort gives the positions that sort x.

@@ -15,7 +15,7 @@ import (
 func (b Builder) Suppress(corners [4]*ir.Value, scores, candidates, threshold *ir.Value, most int) *ir.Value {
 	overlaps := b.Overlaps(corners, scores.Shape)
 	kept, _ := b.Greedy(scores, candidates, most, func(best, scores *ir.Value) (_, _ *ir.Value) {
-		return scores, b.Test(ir.GT, overlaps(best), threshold)
+		return scores, b.Gt(overlaps(best), threshold)
 	})
 	return kept
 }
@@ -25,18 +25,18 @@ func (b Builder) Suppress(corners [4]*ir.Value, scores, candidates, threshold *i
 func (b Builder) Overlaps(corners [4]*ir.Value, shape []int) func(best *ir.Value) *ir.Value {
 	var low, high [2]*ir.Value
 	for i := range 2 {
-		low[i] = b.BroadcastTo(b.Do(ir.Min, corners[i], corners[i+2]), shape)
-		high[i] = b.BroadcastTo(b.Do(ir.Max, corners[i], corners[i+2]), shape)
+		low[i] = b.BroadcastTo(b.Min(corners[i], corners[i+2]), shape)
+		high[i] = b.BroadcastTo(b.Max(corners[i], corners[i+2]), shape)
 	}
 	area := b.Apply(ir.Mul, b.Apply(ir.Sub, high[0], low[0]), b.Apply(ir.Sub, high[1], low[1]))
 	return func(best *ir.Value) *ir.Value {
 		shared, zero := b.Scalar(area.DType, 1), b.Scalar(area.DType, 0)
 		for i := range 2 {
-			from, to := b.Do(ir.Max, low[i], b.TakeAlong(low[i], -1, best)), b.Do(ir.Min, high[i], b.TakeAlong(high[i], -1, best))
-			shared = b.Do(ir.Mul, shared, b.With(ir.Max, b.Apply(ir.Sub, to, from), 0))
+			from, to := b.Max(low[i], b.TakeAlong(low[i], -1, best)), b.Min(high[i], b.TakeAlong(high[i], -1, best))
+			shared = b.Mul(shared, b.Max(b.Apply(ir.Sub, to, from), 0))
 		}
-		overlap := b.Apply(ir.Div, shared, b.Apply(ir.Sub, b.Do(ir.Add, area, b.TakeAlong(area, -1, best)), shared))
-		return b.Do(ir.Select, b.Test(ir.GT, shared, zero), overlap, zero)
+		overlap := b.Apply(ir.Div, shared, b.Apply(ir.Sub, b.Add(area, b.TakeAlong(area, -1, best)), shared))
+		return b.Where(b.Gt(shared, zero), overlap, zero)
 	}
 }
 
@@ -54,16 +54,16 @@ func (b Builder) Greedy(scores, candidates *ir.Value, most int, rescore func(bes
 		},
 		func(s []*ir.Value) []*ir.Value {
 			alive, scores := s[1], s[3]
-			ranked := b.Do(ir.Select, alive, scores, b.Scalar(scores.DType, math.Inf(-1)))
-			top := b.Apply(ir.And, alive, b.Test(ir.EQ, ranked, b.ExpandDims(b.Reduce(ir.Max, ranked, last), last)))
-			best := b.ExpandDims(b.Reduce(ir.Min, b.Do(ir.Select, top, b.positions(scores, last), b.Scalar(array.Int32, math.MaxInt32)), last), last)
-			rest := b.Apply(ir.And, alive, b.Test(ir.NE, b.positions(scores, last), best))
+			ranked := b.Where(alive, scores, b.Scalar(scores.DType, math.Inf(-1)))
+			top := b.Apply(ir.And, alive, b.Eq(ranked, b.ExpandDims(b.Reduce(ir.Max, ranked, last), last)))
+			best := b.ExpandDims(b.Reduce(ir.Min, b.Where(top, b.positions(scores, last), b.Scalar(array.Int32, math.MaxInt32)), last), last)
+			rest := b.Apply(ir.And, alive, b.Ne(b.positions(scores, last), best))
 			changed, dropped := rescore(best, scores)
 			if changed != scores {
 				scores = b.Apply(ir.Select, rest, changed, scores)
 			}
-			best = b.Do(ir.Select, b.Test(ir.EQ, best, b.Scalar(array.Int32, math.MaxInt32)), b.Scalar(array.Int32, -1), best)
-			return []*ir.Value{b.With(ir.Add, s[0], 1), b.Apply(ir.And, rest, b.Apply(ir.Not, dropped)), b.SetWindow(s[2], b.ExpandDims(best, 0), s[:1]), scores}
+			best = b.Where(b.Eq(best, b.Scalar(array.Int32, math.MaxInt32)), b.Scalar(array.Int32, -1), best)
+			return []*ir.Value{b.Add(s[0], 1), b.Apply(ir.And, rest, b.Apply(ir.Not, dropped)), b.SetWindow(s[2], b.ExpandDims(best, 0), s[:1]), scores}
 		})
 	return b.MoveAxis(b.Squeeze(end[2], -1), 0, last), end[3]
 }

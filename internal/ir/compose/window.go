@@ -100,5 +100,5 @@ func (b Builder) MeanPool(x *ir.Value, size []int, s Sliding) *ir.Value {
 	Require(x.DType, array.Float)
 	sums := b.Pool(ir.Add, b.Widen(x), size, s)
 	ones := b.Full(array.Of(sums.DType, slices.Concat([]int{1}, spatial(x), []int{1})...), 1)
-	return b.Convert(b.Do(ir.Div, sums, b.Pool(ir.Add, ones, size, s)), x.DType)
+	return b.Convert(b.Div(sums, b.Pool(ir.Add, ones, size, s)), x.DType)
 }

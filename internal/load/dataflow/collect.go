@@ -80,7 +80,7 @@ func (l *collector) run(state []Value, capacity int) []Value {
 			}
 			stacks[k] = l.SetWindow(stack, l.ExpandDims(row, 0), []*ir.Value{i})
 		}
-		return slices.Concat([]Value{l.With(ir.Add, i, 1), Tuple{Items: stacks}}, next)
+		return slices.Concat([]Value{l.Add(i, 1), Tuple{Items: stacks}}, next)
 	})
 }
 

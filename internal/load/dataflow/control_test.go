@@ -19,7 +19,7 @@ func TestBranches(t *testing.T) {
 	alike := func() dataflow.Program {
 		return oneNode(twoInts, 2, func(c *context) {
 			branch := func(by float64) func() values {
-				return func() values { return values{c.With(ir.Mul, c.In(0), by), c.Vector(array.Int32, []int{1, -1})} }
+				return func() values { return values{c.Mul(c.In(0), by), c.Vector(array.Int32, []int{1, -1})} }
 			}
 			out := c.Branch(c.In(1), branch(2), branch(3), branch(4))
 			c.Return(tensor(out[0]), c.ReshapeTo(c.In(0), c.Ints(tensor(out[1]))))
@@ -48,7 +48,7 @@ func TestBranches(t *testing.T) {
 	})
 
 	known := load(t, oneNode(oneInt, 1, func(c *context) {
-		isScalar := c.Test(ir.EQ, c.Integer(array.Int32, int64(c.In(0).Rank())), c.Integer(array.Int32, 0))
+		isScalar := c.Eq(c.Integer(array.Int32, int64(c.In(0).Rank())), c.Integer(array.Int32, 0))
 		c.ReturnValues(c.Branch(isScalar, func() values { return values{c.SliceAxis(c.In(0), 0, 0, 1)} }, just(c.In(0)))...)
 	}))
 	gives(t, known, "5", i32(5))
@@ -61,8 +61,8 @@ func TestALoopKeepsWhatItPassesOnKnown(t *testing.T) {
 		return oneNode(twoInts, 2, func(c *context) {
 			start := values{c.Scalar(array.Int32, 0), c.In(0), c.Vector(array.Int32, []int{2, 1}), "a tag", dataflow.Tuple{Items: values{dataflow.Blank{}}}}
 			end := c.Loop(start, below(c, c.In(1)), func(s values) values {
-				x := c.With(ir.Mul, tensor(s[1]), 2)
-				return values{c.With(ir.Add, tensor(s[0]), 1), x, s[2], s[3], dataflow.Tuple{Items: values{c.ReshapeTo(x, c.Ints(tensor(s[2])))}}}
+				x := c.Mul(tensor(s[1]), 2)
+				return values{c.Add(tensor(s[0]), 1), x, s[2], s[3], dataflow.Tuple{Items: values{c.ReshapeTo(x, c.Ints(tensor(s[2])))}}}
 			})
 			c.ReturnValues(end[1], end[4].(dataflow.Tuple).Items[0])
 		})
@@ -76,9 +76,9 @@ func TestALoopKeepsWhatItPassesOnKnown(t *testing.T) {
 func TestACountedLoopIsAScan(t *testing.T) {
 	m := load(t, oneNode(oneFloat, 2, func(c *context) {
 		end := c.Loop(values{c.Scalar(array.Int32, 0), c.Scalar(array.Int64, 1), c.In(0)}, func(s values) *ir.Value {
-			return c.Do(ir.And, below(c, c.Scalar(array.Int32, 100))(s), c.Test(ir.GE, c.Scalar(array.Int64, 5), tensor(s[1])))
+			return c.And(below(c, c.Scalar(array.Int32, 100))(s), c.Ge(c.Scalar(array.Int64, 5), tensor(s[1])))
 		}, func(s values) values {
-			return values{c.With(ir.Add, tensor(s[0]), 1), c.With(ir.Add, tensor(s[1]), 2), c.Do(ir.Mul, tensor(s[2]), c.In(0))}
+			return values{c.Add(tensor(s[0]), 1), c.Add(tensor(s[1]), 2), c.Mul(tensor(s[2]), c.In(0))}
 		})
 		c.Return(tensor(end[2]), c.Iota(array.Of(array.Int32, c.Int(tensor(end[0]))), 0))
 	}))
@@ -98,7 +98,7 @@ func TestALoopWhoseStateGrows(t *testing.T) {
 		return func() dataflow.Program {
 			return oneNode(twoInts, 1, func(c *context) {
 				c.ReturnValues(c.Loop(values{c.Scalar(array.Int32, 0), c.In(0)}, below(c, limit(c)), func(s values) values {
-					return values{c.With(ir.Add, tensor(s[0]), 1), c.Concat(0, tensor(s[1]), c.Reshape(tensor(s[0]), 1))}
+					return values{c.Add(tensor(s[0]), 1), c.Concat(0, tensor(s[1]), c.Reshape(tensor(s[0]), 1))}
 				})[1])
 			})
 		}
@@ -119,9 +119,9 @@ func TestCutsWithinLoopsAndCalls(t *testing.T) {
 		return program(twoInts, func(g *dataflow.Graph, in refs) refs {
 			body := g.Nested("body")
 			i, total := body.Param(), body.Param()
-			body.Return(add(body, "Next", func(c *context) { c.Return(c.With(ir.Add, c.In(0), 1)) }, i), add(body, "Twice", func(c *context) {
+			body.Return(add(body, "Next", func(c *context) { c.Return(c.Add(c.In(0), 1)) }, i), add(body, "Twice", func(c *context) {
 				c.ReturnValues(c.Loop(values{c.Scalar(array.Int32, 0), c.In(0)}, below(c, c.Scalar(array.Int32, 2)), func(s values) values {
-					return values{c.With(ir.Add, tensor(s[0]), 1), c.Do(ir.Add, tensor(s[1]), c.Fold(ir.Add, positives(c, c.In(1)), nil))}
+					return values{c.Add(tensor(s[0]), 1), c.Add(tensor(s[1]), c.Fold(ir.Add, positives(c, c.In(1)), nil))}
 				})[1])
 			}, total, in[0]))
 			return g.Add(dataflow.Node{Name: "loop", Op: "While", Inputs: in[1:], Outputs: 2, Graphs: []*dataflow.Graph{body}, Lower: func(c *context) {
@@ -154,7 +154,7 @@ func TestCollect(t *testing.T) {
 		return func() dataflow.Program {
 			return oneNode(oneInt, 2, func(c *context) {
 				end, stacks := c.Collect(trips, values{c.Scalar(array.Int32, 0)}, cond(c), func(i *ir.Value, s values) (values, []*ir.Value) {
-					return values{c.With(ir.Add, tensor(s[0]), 2)}, []*ir.Value{row(c, c.Reshape(i, 1))}
+					return values{c.Add(tensor(s[0]), 2)}, []*ir.Value{row(c, c.Reshape(i, 1))}
 				})
 				c.Return(tensor(end[0]), c.Reshape(stacks[0], stacks[0].Len()))
 			})
@@ -164,7 +164,7 @@ func TestCollect(t *testing.T) {
 	belowInput := func(c *context) func(values) *ir.Value { return below(c, c.In(0)) }
 	belowSix := func(c *context) func(values) *ir.Value { return below(c, c.Scalar(array.Int32, 6)) }
 	itself := func(_ *context, x *ir.Value) *ir.Value { return x }
-	cutting := func(c *context, x *ir.Value) *ir.Value { return positives(c, c.Do(ir.Add, x, c.In(0))) }
+	cutting := func(c *context, x *ir.Value) *ir.Value { return positives(c, c.Add(x, c.In(0))) }
 	upTo := func(n int) string { return fmt.Sprint(2*n, ir.Axes(n)) }
 
 	for want, build := range map[string]func() dataflow.Program{

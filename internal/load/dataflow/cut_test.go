@@ -91,7 +91,7 @@ func TestSizesThatDependOnData(t *testing.T) {
 			turned := add(g, "Transpose", func(c *context) { c.Return(c.Permute(c.In(0), nil)) }, g.Const(weights))
 			doubled := add(g, "Add", plus, in[0], in[0])
 			first := add(g, "First", positive, in[0])
-			second := add(g, "Second", func(c *context) { c.Return(positives(c, c.With(ir.Sub, c.In(0), 2))) }, first)
+			second := add(g, "Second", func(c *context) { c.Return(positives(c, c.Sub(c.In(0), 2))) }, first)
 			total := add(g, "Total", func(c *context) { c.Return(c.Fold(ir.Add, c.In(0), nil)) }, turned)
 			return refs{first, second, doubled, in[0], total}
 		})
@@ -144,7 +144,7 @@ func TestServingManyShapes(t *testing.T) {
 func TestChecks(t *testing.T) {
 	checked := func() dataflow.Program {
 		return oneNode(oneInt, 1, func(c *context) {
-			c.Check(c.Test(ir.LT, c.In(0), c.Scalar(array.Int32, 3)), "%v is not below %d", c.In(0), 3)
+			c.Check(c.Lt(c.In(0), c.Scalar(array.Int32, 3)), "%v is not below %d", c.In(0), 3)
 			c.Return(c.In(0))
 		})
 	}

@@ -41,16 +41,16 @@ func add(g *dataflow.Graph, op string, lower dataflow.Lowering, inputs ...datafl
 
 func reshape(c *context)  { c.Return(c.ReshapeTo(c.In(0), c.Ints(c.In(1)))) }
 func shape(c *context)    { c.Return(c.Vector(array.Int32, c.In(0).Shape)) }
-func plus(c *context)     { c.Return(c.Do(ir.Add, c.In(0), c.In(1))) }
+func plus(c *context)     { c.Return(c.Add(c.In(0), c.In(1))) }
 func positive(c *context) { c.Return(positives(c, c.In(0))) }
 
 func positives(c *context, x *ir.Value) *ir.Value {
-	return c.Take(x, 0, c.Positions(c.Test(ir.GT, x, c.Scalar(x.DType, 0))))
+	return c.Take(x, 0, c.Positions(c.Gt(x, c.Scalar(x.DType, 0))))
 }
 
 // below is the condition that the first part of a loop's state is less than limit.
 func below(c *context, limit *ir.Value) func(values) *ir.Value {
-	return func(s values) *ir.Value { return c.Test(ir.LT, tensor(s[0]), limit) }
+	return func(s values) *ir.Value { return c.Lt(tensor(s[0]), limit) }
 }
 
 // program makes a program with inputs a, b… of any shape, whose results are named 0, 1….

@@ -46,7 +46,7 @@ func sumOf(xs []int32) (sum int32) {
 func small(xs []int32, n int) int { return int(sumOf(xs)&0xff) % n }
 
 func lowerSmall(c *context, v dataflow.Value, n int) *ir.Value {
-	return c.With(ir.Rem, c.With(ir.And, c.Fold(ir.Add, tensor(v), nil), 0xff), float64(n))
+	return c.Do(ir.Rem, c.And(c.Fold(ir.Add, tensor(v), nil), 0xff), float64(n))
 }
 
 // assign makes a statement that sets one vector from itself and another.
@@ -76,7 +76,7 @@ func (g generator) simple() statement {
 			func(*world, []int32, []int32) []int32 { return []int32{int32(n), 1} })
 	case 2:
 		return g.assign(func(c *context, _, y *ir.Value) *ir.Value {
-			return c.Take(y, 0, c.Positions(c.Convert(c.With(ir.And, y, 1), array.Bool)))
+			return c.Take(y, 0, c.Positions(c.Convert(c.And(y, 1), array.Bool)))
 		},
 			func(_ *world, _, y []int32) []int32 {
 				return slices.DeleteFunc(slices.Clone(y), func(x int32) bool { return x&1 == 0 })
@@ -93,8 +93,8 @@ func (g generator) simple() statement {
 	case 5, 6:
 		return g.assign(func(c *context, x, y *ir.Value) *ir.Value {
 			old := c.Read(g.variable)
-			addTo(c, g.variable, c.With(ir.Add, c.Fold(ir.Add, y, nil), 1))
-			return c.Do(ir.Add, x, old)
+			addTo(c, g.variable, c.Add(c.Fold(ir.Add, y, nil), 1))
+			return c.Add(x, old)
 		}, func(w *world, x, y []int32) []int32 {
 			old := w.variable
 			w.variable += sumOf(y) + 1
@@ -102,7 +102,7 @@ func (g generator) simple() statement {
 		})
 	default:
 		return g.assign(func(c *context, x, y *ir.Value) *ir.Value {
-			return c.With(ir.Add, c.Do(ir.Add, x, c.Fold(ir.Add, y, nil)), float64(n))
+			return c.Add(c.Add(x, c.Fold(ir.Add, y, nil)), float64(n))
 		}, func(_ *world, x, y []int32) []int32 { return shifted(x, sumOf(y)+int32(n)) })
 	}
 }
@@ -139,7 +139,7 @@ func (g generator) loop(body statement, j, trips int) statement {
 			}
 			return below(c, limit)(s)
 		}, func(s values) values {
-			return values{c.With(ir.Add, tensor(s[0]), 1), dataflow.Tuple{Items: body.lower(c, s[1].(dataflow.Tuple).Items)}}
+			return values{c.Add(tensor(s[0]), 1), dataflow.Tuple{Items: body.lower(c, s[1].(dataflow.Tuple).Items)}}
 		})[1].(dataflow.Tuple).Items
 	}, func(w *world) {
 		limit := trips
@@ -162,7 +162,7 @@ func (g generator) collect(body statement, j int) statement {
 	return statement{func(c *context, s values) values {
 		end, stacks := c.Collect(longest, s, func(s values) *ir.Value { return c.Convert(lowerSmall(c, s[j], 4), array.Bool) },
 			func(i *ir.Value, s values) (values, []*ir.Value) {
-				return body.lower(c, s), []*ir.Value{c.Do(ir.Add, i, c.Fold(ir.Add, tensor(s[j]), nil))}
+				return body.lower(c, s), []*ir.Value{c.Add(i, c.Fold(ir.Add, tensor(s[j]), nil))}
 			})
 		if len(stacks) == 0 { // There was no trip, and the body cannot be lowered without one.
 			stacks = append(stacks, c.Vector(array.Int32, nil))

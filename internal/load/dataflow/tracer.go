@@ -125,7 +125,7 @@ func (t *tracer) call(g *Graph, args, captures []Value) []Value {
 	if r.values == nil {
 		r.values = g.bind(args, captures)
 	}
-	c := &Context{Builder: compose.Builder{Builder: t.Builder}, t: t, graph: g, env: r.values}
+	c := &Context{Builder: compose.On(t.Builder), t: t, graph: g, env: r.values}
 	lower := func() {
 		t.context = c
 		c.node.Lower(c)

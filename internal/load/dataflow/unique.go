@@ -30,7 +30,7 @@ func (c *Context) Unique(x *ir.Value, axis int, sorted bool) Distinct {
 	order, begins := ordered[0], ordered[1]
 	starts := c.Positions(begins)
 	counts := c.Apply(ir.Sub, c.PadAxis(starts, 0, -1, 1, c.Scalar(array.Int32, float64(length))), starts)
-	first, group := c.Take(order, 0, starts), c.With(ir.Sub, c.Running(ir.Add, c.Convert(begins, array.Int32), 0), 1)
+	first, group := c.Take(order, 0, starts), c.Sub(c.Running(ir.Add, c.Convert(begins, array.Int32), 0), 1)
 	undo := func(order, x *ir.Value) *ir.Value { return c.ScatterAt(0, c.Full(x.Type, 0), x, []*ir.Value{order}) }
 	if !sorted {
 		met := c.ArgSort(first, 0)

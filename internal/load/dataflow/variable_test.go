@@ -19,7 +19,7 @@ func written(name string, x float64) *model.Variable {
 	return &model.Variable{Name: name, Initial: array.Scalar(array.Int32, x), Written: true}
 }
 
-func addTo(c *context, v *model.Variable, x *ir.Value) { c.Write(v, c.Do(ir.Add, c.Read(v), x)) }
+func addTo(c *context, v *model.Variable, x *ir.Value) { c.Write(v, c.Add(c.Read(v), x)) }
 
 func holds(t *testing.T, m *weft.Model, name, want string) {
 	t.Helper()
@@ -34,7 +34,7 @@ func TestVariablesKeepTheirState(t *testing.T) {
 		return oneNode(oneInt, 1, func(c *context) {
 			addTo(c, v, c.In(0))
 			addTo(c, v, c.In(0))
-			c.Return(c.Do(ir.Add, c.With(ir.Mul, c.Read(v), 2), c.Read(u)))
+			c.Return(c.Add(c.Mul(c.Read(v), 2), c.Read(u)))
 		}, written("unused", 0), u, v)
 	}, func(t *testing.T, m *weft.Model) {
 		gives(t, m, "20", i32(2))
@@ -58,12 +58,12 @@ func TestVariablesInLoopsAndBranches(t *testing.T) {
 				one := c.Scalar(array.Int32, 1)
 				c.Loop(nil, func(values) *ir.Value {
 					if inCondition {
-						c.Write(odd, c.With(ir.Add, c.Read(odd), 0))
+						c.Write(odd, c.Add(c.Read(odd), 0))
 					}
-					return c.Test(ir.LT, c.Read(ticks), c.In(0))
+					return c.Lt(c.Read(ticks), c.In(0))
 				}, func(values) values {
 					addTo(c, ticks, one)
-					return c.Branch(c.With(ir.Rem, c.Read(ticks), 2), just(), func() values { addTo(c, odd, one); return nil })
+					return c.Branch(c.Do(ir.Rem, c.Read(ticks), 2), just(), func() values { addTo(c, odd, one); return nil })
 				})
 				c.Return(c.Read(ticks), c.Read(odd))
 			}, ticks, odd)
@@ -85,7 +85,7 @@ func TestAFailedCallChangesNothingAcrossCuts(t *testing.T) {
 			c.Write(p, c.Read(q))
 			c.Write(q, old)
 			kept := positives(c, c.In(0))
-			c.Check(c.Test(ir.LT, kept, c.Scalar(array.Int32, 9)), "too large")
+			c.Check(c.Lt(kept, c.Scalar(array.Int32, 9)), "too large")
 			c.Return(kept)
 		}, calls, p, q)
 	}, func(t *testing.T, m *weft.Model) {
@@ -129,11 +129,11 @@ func TestUninitialisedVariables(t *testing.T) {
 func TestInitAndVariablesThatAreOnlyRead(t *testing.T) {
 	scale, count := &model.Variable{Name: "scale"}, &model.Variable{Name: "count", Written: true}
 	p := oneNode(oneFloat, 1, func(c *context) {
-		c.Return(c.Fold(ir.Add, c.Do(ir.Mul, c.Do(ir.Mul, c.In(0), c.Read(scale)), c.Read(scale)), nil))
+		c.Return(c.Fold(ir.Add, c.Mul(c.Mul(c.In(0), c.Read(scale)), c.Read(scale)), nil))
 	}, scale, count)
 	p.Init = dataflow.NewGraph("init")
 	p.Init.Add(dataflow.Node{Name: "init", Op: "Assign", Effect: true, Lower: func(c *context) {
-		c.Write(scale, c.With(ir.Add, c.Iota(array.Of(array.Float32, 2), 0), 2))
+		c.Write(scale, c.Add(c.Iota(array.Of(array.Float32, 2), 0), 2))
 		c.Write(count, c.Scalar(array.Int32, 3))
 	}})
 	p.Init.Return()
@@ -163,7 +163,7 @@ func TestLocalVariablesLastForOneCall(t *testing.T) {
 		c.Loop(values{c.Scalar(array.Int32, 0)}, below(c, c.In(0)), func(s values) values {
 			old, _ := c.Load(stack).(dataflow.Tuple)
 			c.Store(stack, dataflow.Tuple{Items: slices.Concat(old.Items, s)})
-			return values{c.With(ir.Add, tensor(s[0]), 1)}
+			return values{c.Add(tensor(s[0]), 1)}
 		})
 		c.Return(c.Join(0, dataflow.Tensors(c.Load(stack).(dataflow.Tuple).Items), true))
 	}, stack))
@@ -174,8 +174,8 @@ func TestLocalVariablesLastForOneCall(t *testing.T) {
 func TestOtherWeightsDecideAnew(t *testing.T) {
 	gate := &model.Variable{Name: "gate", Initial: array.Scalar(array.Float32, 1)}
 	m := load(t, oneNode(oneFloat, 1, func(c *context) {
-		isOpen := c.Test(ir.GT, c.Read(gate), c.Scalar(array.Float32, 0))
-		c.ReturnValues(c.Branch(isOpen, just(c.In(0)), just(c.Do(ir.Mul, c.In(0), c.Read(gate))))...)
+		isOpen := c.Gt(c.Read(gate), c.Scalar(array.Float32, 0))
+		c.ReturnValues(c.Branch(isOpen, just(c.In(0)), just(c.Mul(c.In(0), c.Read(gate))))...)
 	}, gate))
 	tuned := weft.Jit(func(g *weft.Graph, w named) named { return m.ApplyWeights(g, w, inputs(floats(5))) })
 	for value, want := range map[float32]string{2: "[10]", -2: "[5]"} {

@@ -86,7 +86,7 @@ func (t *tracer) pin(args []*ir.Value) (names []string) {
 	for i, input := range t.given {
 		if t.consulted[i] && input.Sample {
 			name, sample := t.model.inputs[i].Name, input.Elements().Clone()
-			c := &Context{Builder: compose.Builder{Builder: t.Builder}, t: t, node: &node{}}
+			c := &Context{Builder: compose.On(t.Builder), t: t, node: &node{}}
 			c.Check(c.Compare(ir.EQ, args[i], c.Constant(sample)), "input %q is %v, but decides a shape and was fixed at %s", name, args[i], pretty.Array(sample, "%v"))
 			names = append(names, name)
 		}

@@ -48,7 +48,7 @@ func isTrue(c *dataflow.Context, x *ir.Value) *ir.Value {
 	case x.DType == array.Bool:
 		return x
 	default:
-		return c.Test(ir.NE, x, c.Scalar(x.DType, 0))
+		return c.Ne(x, c.Scalar(x.DType, 0))
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
-	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow/lists"
 )
@@ -109,7 +108,7 @@ func (s *scope) requireAlive(e edge) {
 	for _, held := range s.body.guardOf(e) {
 		s.add(e.vertex, dataflow.Node{Effect: true, Lower: func(c *dataflow.Context) {
 			way, last := c.Convert(c.In(0), array.Uint32), float64(held.ways-1)
-			c.Check(c.Test(ir.EQ, c.With(ir.Min, way, last), c.Scalar(array.Uint32, float64(held.side))), "it is fetched, but is in a branch that did not run")
+			c.Check(c.Eq(c.Min(way, last), c.Scalar(array.Uint32, float64(held.side))), "it is fetched, but is in a branch that did not run")
 		}}, []value{s.selector(held.selector)})
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
 	"github.com/weft/weft/internal/pass"
 	"github.com/weft/weft/internal/pass/simplify"
 )
@@ -33,13 +34,13 @@ type Options struct {
 
 // deriver emits derivatives.
 type deriver struct {
-	*ir.Builder
+	compose.Builder
 	budget float64 // for one lane
 	inMap  bool    // a map that is being reversed encloses this code
 }
 
 func (o Options) deriver(b *ir.Builder) deriver {
-	return deriver{Builder: b, budget: float64(cmp.Or(o.Budget, DefaultBudget)) / float64(max(o.Lanes, 1))}
+	return deriver{Builder: compose.On(b), budget: float64(cmp.Or(o.Budget, DefaultBudget)) / float64(max(o.Lanes, 1))}
 }
 
 // prepare inlines calls and moves invariant work and state out of loops and maps.
@@ -51,7 +52,7 @@ func prepare(f *ir.Func) *ir.Func {
 // that wrt marks. It gives f's results and then a tangent for each of the first n.
 func Forward(f *ir.Func, wrt []bool, n int) *ir.Func {
 	return pass.Run(prepare(f), pass.Pass{Name: "jvp", Run: func(f *ir.Func) *ir.Func {
-		d := deriver{Builder: ir.NewBuilder()}
+		d := deriver{Builder: compose.On(ir.NewBuilder())}
 		x := d.Params(ir.Types(f.Body.Params))
 		dx, _ := spread(d.Params(ir.Types(only(x, wrt))), wrt)
 		y, dy := d.push(f, x, dx, ir.Each(ir.Axes(len(f.Body.Results)), func(i int) bool { return i < n }))
@@ -68,14 +69,14 @@ func Reverse(f *ir.Func, wrt, wanted []bool, options Options) (forward, backward
 	forward = pass.Run(prepare(f), pass.Pass{Name: "vjp-forward", Run: func(f *ir.Func) *ir.Func {
 		j = d.join(f, wrt, wanted, len(wrt), nil)
 		j.store(isView)
-		results, residuals := j.forward(d.Builder, d.Params(ir.Types(j.inputs)))
+		results, residuals := j.forward(d.IR(), d.Params(ir.Types(j.inputs)))
 		return d.Finish(f.Name, slices.Concat(results, residuals)...)
 	}})
 	backward = pass.Run(forward, pass.Pass{Name: "vjp-backward", Run: func(forward *ir.Func) *ir.Func {
-		d.Builder = ir.NewBuilder()
+		d.Builder = compose.On(ir.NewBuilder())
 		x := d.Params(ir.Types(j.inputs))
 		residuals := d.Params(ir.Types(forward.Body.Results[len(f.Body.Results):]))
-		grads, _ := j.backward(d.Builder, x, residuals, d.Params(ir.Types(j.seeds)), nil)
+		grads, _ := j.backward(d.IR(), x, residuals, d.Params(ir.Types(j.seeds)), nil)
 		return d.Finish(f.Name, d.filled(only(grads, wrt), only(x, wrt))...)
 	}})
 	return forward, backward

@@ -25,7 +25,7 @@ func pullBranch(s *site) ([]*ir.Value, reversal) {
 		return j
 	})
 	results, residuals := s.branches(ir.Each(joints, func(j *joint) []*ir.Value { return j.residuals }),
-		func(i int) (common, own []*ir.Value) { return joints[i].forward(s.Builder, captured) })
+		func(i int) (common, own []*ir.Value) { return joints[i].forward(s.IR(), captured) })
 
 	summed := make([]bool, len(captures))
 	for _, j := range joints {
@@ -37,7 +37,7 @@ func pullBranch(s *site) ([]*ir.Value, reversal) {
 		seeds := s.filled(only(cts, s.wanted), only(results, s.wanted))
 		before, _ := spread(ir.Each(only(captures, summed), sums.take), summed)
 		after, operands := s.branches(ir.Each(joints, func(j *joint) []*ir.Value { return j.operands }), func(i int) (common, own []*ir.Value) {
-			grads, operands := joints[i].backward(s.Builder, captured, residuals[i], seeds, before)
+			grads, operands := joints[i].backward(s.IR(), captured, residuals[i], seeds, before)
 			return s.filled(only(grads, summed), only(captured, summed)), operands
 		})
 		sums.addAll(only(captures, summed), after)

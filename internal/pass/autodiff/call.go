@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
 )
 
 // Only functions with an ir.Derivative are still called once a function is prepared.
@@ -91,7 +92,7 @@ func mayBeLinear(op *ir.Op, marked []bool) bool {
 }
 
 func (s *site) applyRule(rule *ir.Func, linearArgs []*ir.Value) []*ir.Value {
-	return ir.NewRewriter(s.Builder, rule, nil).Inline(rule.Body, slices.Concat(s.x, s.y, linearArgs))
+	return ir.NewRewriter(s.IR(), rule, nil).Inline(rule.Body, slices.Concat(s.x, s.y, linearArgs))
 }
 
 // transposeRule applies a custom rule in the other direction. The transpose of a
@@ -107,7 +108,7 @@ func (s *site) transposeRule(rule *ir.Func, wrt []bool, cts []*ir.Value) []*ir.V
 func (s *site) pushRecomputed(f *ir.Func) (results, tangents []*ir.Value) {
 	args := slices.Concat(s.x, only(s.dx, s.active))
 	inner := s.deriver
-	inner.Builder = ir.NewBuilder()
+	inner.Builder = compose.On(ir.NewBuilder())
 	params := inner.Params(ir.Types(args))
 	dx, _ := spread(params[len(s.x):], s.active)
 	y, dy := inner.push(f, params[:len(s.x)], dx, s.wanted)
@@ -119,9 +120,9 @@ func (s *site) pushRecomputed(f *ir.Func) (results, tangents []*ir.Value) {
 func (s *site) pullRecomputed(f *ir.Func) ([]*ir.Value, reversal) {
 	j := s.join(f, s.active, s.wanted, len(s.x), nil)
 	j.store(func(op *ir.Op) bool { return repeatable(&ir.Region{Ops: []*ir.Op{op}}) })
-	results, residuals := j.forward(s.Builder, s.x)
+	results, residuals := j.forward(s.IR(), s.x)
 	return results, func(cts []*ir.Value, sums *cotangents) {
-		grads, _ := j.backward(s.Builder, ir.Each(s.x, s.opaque), residuals, s.filled(only(cts, s.wanted), only(results, s.wanted)), nil)
+		grads, _ := j.backward(s.IR(), ir.Each(s.x, s.opaque), residuals, s.filled(only(cts, s.wanted), only(results, s.wanted)), nil)
 		sums.addAll(s.inputs, grads)
 	}
 }

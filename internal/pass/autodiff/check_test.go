@@ -14,6 +14,7 @@ import (
 	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/eval/interp"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
 	"github.com/weft/weft/internal/pass/batch"
 	"github.com/weft/weft/internal/pass/simplify"
 )
@@ -22,7 +23,7 @@ type values = []*ir.Value
 
 // program builds a function of arrays like args.
 func program(args []*array.Array, body func(d deriver, x values) values) *ir.Func {
-	d := deriver{Builder: ir.NewBuilder()}
+	d := deriver{Builder: compose.On(ir.NewBuilder())}
 	return d.Finish("f", body(d, d.Params(ir.Each(args, func(a *array.Array) array.Type { return a.Type })))...)
 }
 
@@ -84,7 +85,7 @@ func inexact(vs values) []bool {
 
 // forwardOf returns the function from f's arguments and their tangents to its results' tangents.
 func forwardOf(f *ir.Func) *ir.Func {
-	d := deriver{Builder: ir.NewBuilder()}
+	d := deriver{Builder: compose.On(ir.NewBuilder())}
 	x := d.Params(ir.Types(f.Body.Params))
 	n := len(f.Body.Results)
 	dy := d.Emit(ir.Call, Forward(f, inexact(x), n), slices.Concat(x, d.Params(ir.Types(only(x, inexact(x))))))[n:]
@@ -93,7 +94,7 @@ func forwardOf(f *ir.Func) *ir.Func {
 
 // reverseOf returns the function from f's arguments and its results' cotangents to the arguments'.
 func reverseOf(f *ir.Func, options Options) *ir.Func {
-	d := deriver{Builder: ir.NewBuilder()}
+	d := deriver{Builder: compose.On(ir.NewBuilder())}
 	x := d.Params(ir.Types(f.Body.Params))
 	y := f.Body.Results
 	forward, backward := Reverse(f, inexact(x), inexact(y), options)

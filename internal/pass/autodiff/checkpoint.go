@@ -54,21 +54,21 @@ func plan(trips int, stateBytes, budget float64) (c schedule, slots int) {
 func (c schedule) place(d deriver, trip *ir.Value) (level, digit *ir.Value) {
 	top := 1 << (c.levels * c.digitBits)
 	low := d.Apply(ir.Or, d.Convert(d.Apply(ir.And, trip, d.like(trip, float64(top-1))), array.Int32), d.index(top))
-	trailingZeros := d.sub(d.index(31), d.Apply(ir.LeadingZeros, d.Apply(ir.And, low, d.neg(low))))
-	level = d.div(trailingZeros, d.index(c.digitBits))
-	return level, d.Apply(ir.And, d.Apply(ir.ShiftRightLogical, low, d.times(level, float64(c.digitBits))), d.index(1<<c.digitBits-1))
+	trailingZeros := d.sub(d.index(31), d.Apply(ir.LeadingZeros, d.Apply(ir.And, low, d.Neg(low))))
+	level = d.Div(trailingZeros, d.index(c.digitBits))
+	return level, d.Apply(ir.And, d.Apply(ir.ShiftRightLogical, low, d.Mul(level, float64(c.digitBits))), d.index(1<<c.digitBits-1))
 }
 
 func (c schedule) slot(d deriver, trip *ir.Value) *ir.Value {
 	level, digit := c.place(d, trip)
-	return d.masked(d.is(trip, ir.NE, 0), d.add(d.mul(level, d.index(1<<c.digitBits-1)), digit))
+	return d.Where(d.Ne(trip, 0), d.add(d.Mul(level, d.index(1<<c.digitBits-1)), digit), 0)
 }
 
 // restart gives the last trip before this one that has a checkpoint.
 func (c schedule) restart(d deriver, trip *ir.Value) *ir.Value {
 	level, _ := c.place(d, trip)
-	distance := d.Apply(ir.ShiftLeft, d.index(1), d.times(level, float64(c.digitBits)))
-	return d.masked(d.is(level, ir.LT, float64(c.levels)), d.sub(trip, d.Convert(distance, trip.DType)))
+	distance := d.Apply(ir.ShiftLeft, d.index(1), d.Mul(level, float64(c.digitBits)))
+	return d.Where(d.Lt(level, float64(c.levels)), d.sub(trip, d.Convert(distance, trip.DType)), 0)
 }
 
 // checkpointing keeps some of the states, and computes the others again.
@@ -82,8 +82,8 @@ func (l *loop) checkpointing() ([]*ir.Value, reversal) {
 	}
 	final := l.While(slices.Concat(l.x[:n], one(zero), l.stacks(slots, only(l.x, kept))), l.condition, func(p []*ir.Value) []*ir.Value {
 		stored := l.withRows(p[n+1:], c.slot(l.deriver, p[n]), only(p, kept))
-		next := ir.NewRewriter(l.Builder, l.body, nil).Inline(body, slices.Concat(p[:n], l.captured()))
-		return slices.Concat(next, one(l.plus(p[n], 1)), stored)
+		next := ir.NewRewriter(l.IR(), l.body, nil).Inline(body, slices.Concat(p[:n], l.captured()))
+		return slices.Concat(next, one(l.Add(p[n], 1)), stored)
 	})
 	trips, checkpoints := final[n], final[n+1:]
 	k := len(checkpoints)
@@ -94,16 +94,16 @@ func (l *loop) checkpointing() ([]*ir.Value, reversal) {
 		return l.While(slices.Concat(one(from), state, checkpoints),
 			func(p []*ir.Value) *ir.Value { return l.Compare(ir.LT, p[0], to) },
 			func(p []*ir.Value) []*ir.Value {
-				next := part{f: l.body, outputs: only(body.Results, kept)}.emit(l.Builder, body.Params, l.inputsAt(p[0], kept, p[1:1+k]))
-				trip := l.plus(p[0], 1)
+				next := part{f: l.body, outputs: only(body.Results, kept)}.emit(l.IR(), body.Params, l.inputsAt(p[0], kept, p[1:1+k]))
+				trip := l.Add(p[0], 1)
 				return slices.Concat(one(trip), next, l.withRows(p[1+k:], c.slot(l.deriver, trip), next))
 			})[1:]
 	}
 	return final[:n], func(cts []*ir.Value, sums *cotangents) {
 		l.finish(sums, l.While(slices.Concat(one(trips), checkpoints, l.start(cts, sums)),
-			func(p []*ir.Value) *ir.Value { return l.is(p[0], ir.GT, 0) },
+			func(p []*ir.Value) *ir.Value { return l.Gt(p[0], 0) },
 			func(p []*ir.Value) []*ir.Value {
-				trip := l.plus(p[0], -1)
+				trip := l.Add(p[0], -1)
 				var reached []*ir.Value
 				if k > 0 {
 					reached = advance(c.restart(l.deriver, p[0]), trip, p[1:1+k])

@@ -33,9 +33,9 @@ func recurrence(d deriver, w, xs *ir.Value) values {
 
 // growth multiplies x by 1 + rate·sin²x until it passes limit.
 func growth(d deriver, x, rate *ir.Value, limit float64) *ir.Value {
-	return d.While(one(x), func(p values) *ir.Value { return d.is(p[0], ir.LT, limit) }, func(p values) values {
+	return d.While(one(x), func(p values) *ir.Value { return d.Lt(p[0], limit) }, func(p values) values {
 		sin := d.Apply(ir.Sin, p[0])
-		return one(d.mul(p[0], d.plus(d.mul(rate, d.mul(sin, sin)), 1)))
+		return one(d.Mul(p[0], d.Add(d.Mul(rate, d.Mul(sin, sin)), 1)))
 	})[0]
 }
 
@@ -55,13 +55,13 @@ func TestControlFlow(t *testing.T) {
 		}, []*array.Array{s.floats(3, 3), s.floats(2, 3, 3)}},
 		"mapped branch": {func(d deriver, x values) values {
 			return d.parallelFor(3, x[1:], func(p values) values {
-				return d.If(d.is(p[0], ir.EQ, 1),
+				return d.If(d.Eq(p[0], 1),
 					func() values { return one(d.Apply(ir.Sin, vecmat(d, p[1], x[0]))) },
-					func() values { return one(d.mul(d.rows(x[:1], p[0])[0], p[1])) })
+					func() values { return one(d.Mul(d.rows(x[:1], p[0])[0], p[1])) })
 			})
 		}, []*array.Array{s.floats(3, 3), s.floats(3, 3)}},
 		"while in a loop": {func(d deriver, x values) values {
-			return d.For(2, x[:1], func(_ *ir.Value, p values) values { return one(d.times(growth(d, p[0], x[1], 1), 0.5)) })
+			return d.For(2, x[:1], func(_ *ir.Value, p values) values { return one(d.Mul(growth(d, p[0], x[1], 1), 0.5)) })
 		}, []*array.Array{s.floats(), s.floats()}},
 		"no trips": {func(d deriver, x values) values { return one(growth(d, x[0], x[1], 0)) }, []*array.Array{s.floats(), s.floats()}},
 	} {
@@ -114,11 +114,11 @@ func roundsEarly(f *ir.Func) bool {
 func TestCheckpointsOfEveryLength(t *testing.T) {
 	args := []*array.Array{array.Scalar(array.Float64, 0.3), array.Scalar(array.Int32, 0)}
 	step := func(d deriver, p values) values {
-		return one(d.add(p[0], d.times(d.Apply(ir.Sin, d.times(p[0], 40)), 1e-4)))
+		return one(d.add(p[0], d.Mul(d.Apply(ir.Sin, d.Mul(p[0], 40)), 1e-4)))
 	}
 	open := program(args, func(d deriver, x values) values {
 		return d.While(values{x[0], d.index(0)}, func(p values) *ir.Value { return d.Compare(ir.LT, p[1], x[1]) },
-			func(p values) values { return append(step(d, p), d.plus(p[1], 1)) })
+			func(p values) values { return append(step(d, p), d.Add(p[1], 1)) })
 	})
 	for _, trips := range []int{0, 1, 2, 15, 16, 17, 31, 32, 33, 255, 256, 257, 300} {
 		want, x := 1.0, 0.3
@@ -166,7 +166,7 @@ func TestSharedWeightsCostNoMemoryForEachLane(t *testing.T) {
 	}
 	for name, lane := range map[string]func(d deriver, w, i, x *ir.Value) *ir.Value{
 		"twice, once transposed": func(d deriver, w, _, x *ir.Value) *ir.Value { return vecmat(d, vecmat(d, x, w), d.transposed(w)) },
-		"a row":                  func(d deriver, w, i, x *ir.Value) *ir.Value { return d.mul(x, d.rows(one(w), d.times(i, 3))[0]) },
+		"a row":                  func(d deriver, w, i, x *ir.Value) *ir.Value { return d.Mul(x, d.rows(one(w), d.Mul(i, 3))[0]) },
 		"a gather": func(d deriver, w, i, _ *ir.Value) *ir.Value {
 			return d.takeAlong(w, d.add(d.numbered([]int{1, width}), d.Splat(i, []int{1, width})), 0)
 		},
@@ -177,14 +177,14 @@ func TestSharedWeightsCostNoMemoryForEachLane(t *testing.T) {
 			return recurrence(d, w, d.Broadcast(x, []int{3, width}, []int{1}))[0]
 		},
 		"in a branch": func(d deriver, w, i, x *ir.Value) *ir.Value {
-			return d.If(d.is(i, ir.LT, 5), func() values { return one(vecmat(d, x, w)) }, func() values { return one(x) })[0]
+			return d.If(d.Lt(i, 5), func() values { return one(vecmat(d, x, w)) }, func() values { return one(x) })[0]
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSampler(9)
 			x := []*array.Array{s.floats(width, width), s.floats(lanes, width)}
 			f := program(x, func(d deriver, x values) values {
-				w := d.times(x[0], 1.0/width)
+				w := d.Mul(x[0], 1.0/width)
 				return d.parallelFor(lanes, x[1:], func(p values) values { return one(d.Apply(ir.Sin, lane(d, w, p[0], p[1]))) })
 			})
 			checkOrder(t, "", 1, Options{}, f, x)
@@ -242,11 +242,11 @@ func TestEffectsRunOnce(t *testing.T) {
 	}
 	until := func(body func(d deriver, x *ir.Value) *ir.Value) func(d deriver, x values) values {
 		return func(d deriver, x values) values {
-			return d.While(x, func(p values) *ir.Value { return d.is(p[0], ir.GT, 0.01) }, func(p values) values { return one(body(d, p[0])) })
+			return d.While(x, func(p values) *ir.Value { return d.Gt(p[0], 0.01) }, func(p values) values { return one(body(d, p[0])) })
 		}
 	}
-	square := func(d deriver, x *ir.Value) *ir.Value { d.Emit(ir.HostCall, host(), one(x)); return d.mul(x, x) }
-	scale := func(d deriver, x *ir.Value) *ir.Value { return d.mul(x, d.Op(ir.HostCall, host(x.Type))) }
+	square := func(d deriver, x *ir.Value) *ir.Value { d.Emit(ir.HostCall, host(), one(x)); return d.Mul(x, x) }
+	scale := func(d deriver, x *ir.Value) *ir.Value { return d.Mul(x, d.Op(ir.HostCall, host(x.Type))) }
 	recomputed := func(body func(d deriver, x *ir.Value) *ir.Value) func(d deriver, x *ir.Value) *ir.Value {
 		f := marked(ir.Derivative{Recompute: true}, program([]*array.Array{x}, func(d deriver, x values) values { return one(body(d, x[0])) }))
 		return func(d deriver, x *ir.Value) *ir.Value { return d.Op(ir.Call, f, x) }
@@ -289,12 +289,12 @@ func TestCustomRulesWorkInBothModes(t *testing.T) {
 	// Rounding has no derivative of its own. At this size it changes nothing that finite differences see.
 	exp := func() *ir.Func {
 		return program(x, func(d deriver, x values) values {
-			return one(d.times(d.Apply(ir.RoundEven, d.times(d.Apply(ir.Exp, x[0]), 0x1p60)), 0x1p-60))
+			return one(d.Mul(d.Apply(ir.RoundEven, d.Mul(d.Apply(ir.Exp, x[0]), 0x1p60)), 0x1p-60))
 		})
 	}
-	custom := program([]*array.Array{a, a, a}, func(d deriver, x values) values { return one(d.mul(x[1], x[2])) })
+	custom := program([]*array.Array{a, a, a}, func(d deriver, x values) values { return one(d.Mul(x[1], x[2])) })
 	for name, derivative := range map[string]ir.Derivative{"forward": {Forward: custom, Covered: 1}, "backward": {Backward: custom, Covered: 1}} {
 		callee := marked(derivative, exp())
-		check(t, name, func(d deriver, x values) values { return one(d.Op(ir.Call, callee, d.mul(x[0], x[0]))) }, a)
+		check(t, name, func(d deriver, x values) values { return one(d.Op(ir.Call, callee, d.Mul(x[0], x[0]))) }, a)
 	}
 }

@@ -71,6 +71,7 @@ func (d deriver) filled(values, like []*ir.Value) []*ir.Value {
 	return all
 }
 
+// add and sub are for derivatives, of which nil stands for zero.
 func (d deriver) add(x, y *ir.Value) *ir.Value {
 	switch {
 	case x == nil:
@@ -87,40 +88,16 @@ func (d deriver) sub(x, y *ir.Value) *ir.Value {
 	case y == nil:
 		return x
 	case x == nil:
-		return d.neg(y)
+		return d.Neg(y)
 	default:
 		return d.Apply(ir.Sub, x, y)
 	}
 }
 
-func (d deriver) neg(x *ir.Value) *ir.Value    { return d.Apply(ir.Neg, x) }
-func (d deriver) mul(x, y *ir.Value) *ir.Value { return d.Apply(ir.Mul, x, y) }
-func (d deriver) div(x, y *ir.Value) *ir.Value { return d.Apply(ir.Div, x, y) }
-
-func (d deriver) plus(x *ir.Value, c float64) *ir.Value  { return d.add(x, d.like(x, c)) }
-func (d deriver) times(x *ir.Value, c float64) *ir.Value { return d.mul(x, d.like(x, c)) }
-func (d deriver) oneMinus(x *ir.Value) *ir.Value         { return d.sub(d.like(x, 1), x) }
-
-func (d deriver) is(x *ir.Value, direction ir.Direction, c float64) *ir.Value {
-	return d.Compare(direction, x, d.like(x, c))
-}
-
-func (d deriver) choose(pred, x, y *ir.Value) *ir.Value { return d.Apply(ir.Select, pred, x, y) }
-
-// masked is x where pred holds, and 0 elsewhere.
-func (d deriver) masked(pred, x *ir.Value) *ir.Value { return d.choose(pred, x, d.like(x, 0)) }
-
 // nonzero is x with ones for its zeros.
-func (d deriver) nonzero(x *ir.Value) *ir.Value { return d.choose(d.is(x, ir.EQ, 0), d.like(x, 1), x) }
+func (d deriver) nonzero(x *ir.Value) *ir.Value { return d.Where(d.Eq(x, 0), d.like(x, 1), x) }
 
 func (d deriver) realPart(x *ir.Value) *ir.Value { return d.Convert(x, x.DType.Real()) }
-
-func (d deriver) conj(x *ir.Value) *ir.Value {
-	if !isComplex(x) {
-		return x
-	}
-	return d.Apply(ir.Complex, d.Apply(ir.Real, x), d.neg(d.Apply(ir.Imag, x)))
-}
 
 // imaginary is i times the real x.
 func (d deriver) imaginary(x *ir.Value) *ir.Value { return d.Apply(ir.Complex, d.like(x, 0), x) }

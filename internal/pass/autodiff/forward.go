@@ -10,7 +10,7 @@ import (
 func (d deriver) push(f *ir.Func, args, tangents []*ir.Value, wanted []bool) (results, derivatives []*ir.Value) {
 	defer d.restore(d.Pos)
 	active := activity(f, present(tangents), wanted)
-	source := ir.NewRewriter(d.Builder, f, nil)
+	source := ir.NewRewriter(d.IR(), f, nil)
 	source.Bind(f.Body.Params, args)
 	known := make([]*ir.Value, f.NumValues)
 	record := func(values, tangents []*ir.Value) {

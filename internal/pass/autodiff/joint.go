@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
 )
 
 // A joint is a region's forward pass followed by its backward pass, as one
@@ -26,7 +27,7 @@ type joint struct {
 // join reverses body, whose parameters from firstCapture on are captures.
 func (d deriver) join(body *ir.Func, active, wanted []bool, firstCapture int, worthDeferring func(*ir.Op) bool) *joint {
 	pos := d.Pos
-	d.Builder = ir.NewBuilder()
+	d.Builder = compose.On(ir.NewBuilder())
 	d.Pos = pos
 	j := &joint{inputs: d.Params(ir.Types(body.Body.Params))}
 	t := d.record(body, j.inputs, active, wanted)

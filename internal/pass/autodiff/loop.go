@@ -103,7 +103,7 @@ func (l *loop) inputsAt(trip *ir.Value, kept []bool, values []*ir.Value) []*ir.V
 	state, _ := spread(values, kept)
 	for i, step := range l.steps {
 		if step != nil {
-			state[i] = l.add(l.x[i], l.mul(l.Convert(trip, step.DType), l.Constant(step)))
+			state[i] = l.add(l.x[i], l.Mul(l.Convert(trip, step.DType), l.Constant(step)))
 		}
 	}
 	return slices.Concat(state, l.captured())
@@ -114,8 +114,8 @@ func (l *loop) storing(kept []bool) ([]*ir.Value, reversal) {
 	n := l.size
 	stacks := l.stacks(l.trips, slices.Concat(l.residuals, only(l.x, kept)))
 	final := l.While(slices.Concat(l.x[:n], one(l.index(0)), stacks), l.condition, func(p []*ir.Value) []*ir.Value {
-		next, residuals := l.forward(l.Builder, slices.Concat(p[:n], l.captured()))
-		return slices.Concat(next, one(l.plus(p[n], 1)), l.withRows(p[n+1:], p[n], slices.Concat(residuals, only(p, kept))))
+		next, residuals := l.forward(l.IR(), slices.Concat(p[:n], l.captured()))
+		return slices.Concat(next, one(l.Add(p[n], 1)), l.withRows(p[n+1:], p[n], slices.Concat(residuals, only(p, kept))))
 	})
 	return final[:n], func(cts []*ir.Value, sums *cotangents) {
 		l.finish(sums, l.For(l.trips, l.start(cts, sums), func(i *ir.Value, adjoints []*ir.Value) []*ir.Value {
@@ -140,7 +140,7 @@ func (l *loop) start(cts []*ir.Value, sums *cotangents) []*ir.Value {
 func (l *loop) retreat(adjoints []*ir.Value, trip *ir.Value, inputs, residuals []*ir.Value) []*ir.Value {
 	seeds, summed := adjoints[:len(l.seeds)], l.summed()
 	sums, stacks := spread(adjoints[len(seeds):], summed)
-	grads, operands := l.backward(l.Builder, inputs, residuals, seeds, sums)
+	grads, operands := l.backward(l.IR(), inputs, residuals, seeds, sums)
 	changed := slices.Concat(l.wanted, summed)
 	return slices.Concat(l.filled(only(grads, changed), only(l.x, changed)), l.withRows(stacks, trip, operands))
 }

@@ -37,7 +37,7 @@ func pullMap(s *site) ([]*ir.Value, reversal) {
 	j := lane.join(s.closed(s.op.Regions[0]), prepend(false, s.active), s.wanted, 1+n, worthDeferring)
 	j.store(j.whenCheap(ir.Repeat(true, len(j.inputs)), true))
 	outputs := s.overRows(s.op, s.x[:n], func(p []*ir.Value) []*ir.Value {
-		results, residuals := j.forward(s.Builder, slices.Concat(p, s.captured()))
+		results, residuals := j.forward(s.IR(), slices.Concat(p, s.captured()))
 		return slices.Concat(results, residuals)
 	})
 	results, residuals := outputs[:len(j.results)], outputs[len(j.results):]
@@ -47,7 +47,7 @@ func pullMap(s *site) ([]*ir.Value, reversal) {
 		xs := slices.Concat(s.x[:n], residuals, s.filled(only(cts, s.wanted), only(results, s.wanted)))
 		grads, operands := spread(s.overRows(s.op, xs, func(p []*ir.Value) []*ir.Value {
 			inputs, rest := slices.Concat(p[:1+n], s.captured()), p[1+n:]
-			grads, operands := j.backward(s.Builder, inputs, rest[:len(residuals)], rest[len(residuals):], make([]*ir.Value, len(j.sums)))
+			grads, operands := j.backward(s.IR(), inputs, rest[:len(residuals)], rest[len(residuals):], make([]*ir.Value, len(j.sums)))
 			return slices.Concat(s.summedWithin(s.filled(only(grads[1:], given), only(inputs[1:], given)), len(only(j.sums, j.summed()))), operands)
 		}), given)
 		for i := n; i < len(grads); i++ {

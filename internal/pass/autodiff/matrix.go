@@ -22,7 +22,7 @@ func (d deriver) matmul(x, y *ir.Value) *ir.Value {
 
 func (d deriver) transposed(x *ir.Value) *ir.Value { return d.MoveAxis(x, x.Rank()-2, x.Rank()-1) }
 
-func (d deriver) adjoint(x *ir.Value) *ir.Value { return d.conj(d.transposed(x)) }
+func (d deriver) adjoint(x *ir.Value) *ir.Value { return d.Conj(d.transposed(x)) }
 
 // where marks the elements whose row is in this relation to their column.
 func (d deriver) where(direction ir.Direction, shape []int) *ir.Value {
@@ -32,7 +32,7 @@ func (d deriver) where(direction ir.Direction, shape []int) *ir.Value {
 
 // triangle keeps the elements whose row is in this relation to their column: GE is the lower triangle.
 func (d deriver) triangle(direction ir.Direction, x *ir.Value) *ir.Value {
-	return d.masked(d.where(direction, x.Shape), x)
+	return d.Where(d.where(direction, x.Shape), x, 0)
 }
 
 func (d deriver) identity(like *ir.Value) *ir.Value { return d.triangle(ir.EQ, d.like(like, 1)) }
@@ -80,5 +80,5 @@ func (d deriver) solve(spec ir.SolveSpec, a, b *ir.Value) *ir.Value {
 // reciprocalOffDiagonal is 1/x, with zeros on the diagonal, where x may have them too.
 func (d deriver) reciprocalOffDiagonal(x *ir.Value) *ir.Value {
 	ones := d.like(x, 1)
-	return d.triangle(ir.NE, d.div(ones, d.choose(d.where(ir.EQ, x.Shape), ones, x)))
+	return d.triangle(ir.NE, d.Div(ones, d.Where(d.where(ir.EQ, x.Shape), ones, x)))
 }

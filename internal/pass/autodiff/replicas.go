@@ -27,7 +27,7 @@ func collectiveJVP(s *site) []*ir.Value {
 	// Replicas that tie for the extreme share its derivative.
 	holds, sum := s.Compare(ir.EQ, x, y), spec.As(spec.Pattern)
 	ties := s.Op(ir.Collective, sum, s.Convert(holds, x.DType))
-	return one(s.div(s.Op(ir.Collective, sum, s.masked(holds, s.dx[0])), ties))
+	return one(s.Div(s.Op(ir.Collective, sum, s.Where(holds, s.dx[0], 0)), ties))
 }
 
 func collectiveTranspose(s *site, ct *ir.Value) []*ir.Value {

@@ -36,7 +36,7 @@ func (d deriver) vjp(f *ir.Func, args []*ir.Value, wrt, wanted []bool) (results 
 func (d deriver) record(f *ir.Func, args []*ir.Value, wrt, wanted []bool) *tape {
 	defer d.restore(d.Pos)
 	t := &tape{deriver: d, f: f, active: activity(f, wrt, wanted)}
-	source := ir.NewRewriter(d.Builder, f, nil)
+	source := ir.NewRewriter(d.IR(), f, nil)
 	source.Bind(f.Body.Params, args)
 	for _, op := range f.Body.Ops {
 		if !t.active.any(op.Results) {

@@ -6,6 +6,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
 )
 
 // A rule says how to differentiate one kind of op.
@@ -102,9 +103,9 @@ func (s *site) refuse(reason string) {
 // then one for each of the op's captures. build gets a site in it, whose x are the former.
 func (s *site) detached(params []array.Type, build expansion) *ir.Func {
 	inner := *s
-	inner.Builder = ir.NewBuilder()
+	inner.Builder = compose.On(ir.NewBuilder())
 	inner.Pos = s.op.Pos
-	inner.source = ir.NewRewriter(inner.Builder, s.fn, nil)
+	inner.source = ir.NewRewriter(inner.IR(), s.fn, nil)
 	inner.x = inner.Params(params)
 	captures := s.inputs[len(s.op.Args):]
 	inner.source.Bind(captures, inner.Params(ir.Types(captures)))

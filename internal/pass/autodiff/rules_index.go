@@ -102,7 +102,7 @@ func (s *site) written(x *ir.Value, fill float64) *ir.Value {
 	}
 	fits = s.Broadcast(fits, updates.Shape, ir.OtherAxes(updates.Rank(), spec.WindowAxes))
 	read := s.Op(ir.Gather, spec, x, indices)
-	return s.choose(fits, read, s.like(read, fill))
+	return s.Where(fits, read, s.like(read, fill))
 }
 
 func isLinearScatter(op *ir.Op) bool {
@@ -117,8 +117,8 @@ func scatterJVP(s *site) []*ir.Value {
 	x, indices, updates, y, spec := s.x[0], s.x[1], s.x[2], s.y[0], s.op.Attr.(ir.ScatterSpec)
 	stays, wins := s.Compare(ir.EQ, x, y), s.Compare(ir.EQ, updates, s.written(y, 0))
 	ties := s.scatterAdd(spec, s.Convert(stays, array.Int32), indices, s.Convert(wins, array.Int32))
-	total := s.scatterAdd(spec, s.masked(stays, s.orZeros(s.dx[0], x)), indices, s.masked(wins, s.orZeros(s.dx[2], updates)))
-	return one(s.div(total, s.Convert(ties, x.DType)))
+	total := s.scatterAdd(spec, s.Where(stays, s.orZeros(s.dx[0], x), 0), indices, s.Where(wins, s.orZeros(s.dx[2], updates), 0))
+	return one(s.Div(total, s.Convert(ties, x.DType)))
 }
 
 func transposeScatter(s *site, ct *ir.Value) []*ir.Value {
@@ -133,7 +133,7 @@ func transposeScatter(s *site, ct *ir.Value) []*ir.Value {
 		if overwrites && !spec.Unique { // Only the last update of an element counts.
 			order := s.numbered(updates.Shape)
 			last := s.overwrite(spec, s.Full(array.Of(order.DType, ct.Shape...), 0), indices, order)
-			cts[2] = s.masked(s.Compare(ir.EQ, order, s.written(last, 0)), cts[2])
+			cts[2] = s.Where(s.Compare(ir.EQ, order, s.written(last, 0)), cts[2], 0)
 		}
 	}
 	if s.active[0] && overwrites {
@@ -148,7 +148,7 @@ func expandScatter(op *ir.Op) expansion {
 		return nil
 	case monoid == ir.Mul && spec.Unique:
 		return func(s *site) []*ir.Value {
-			return one(s.mul(s.x[0], s.overwrite(spec, s.like(s.x[0], 1), s.x[1], s.x[2])))
+			return one(s.Mul(s.x[0], s.overwrite(spec, s.like(s.x[0], 1), s.x[1], s.x[2])))
 		}
 	default:
 		return scatterInTurn
@@ -167,7 +167,7 @@ func scatterInTurn(s *site) []*ir.Value {
 	targets := s.For(places.Len(), ir.Each(s.x[:n], flat), func(i *ir.Value, targets []*ir.Value) []*ir.Value {
 		place := s.rows(one(places), i)[0]
 		old := s.rows(targets, place)
-		return s.withRows(targets, place, s.If(s.is(place, ir.GE, 0),
+		return s.withRows(targets, place, s.If(s.Ge(place, 0),
 			func() []*ir.Value { return s.source.Inline(s.op.Regions[0], slices.Concat(old, s.rows(updates, i))) },
 			func() []*ir.Value { return old }))
 	})

@@ -26,7 +26,7 @@ func solveJVP(s *site) []*ir.Value {
 		if !spec.UnitDiagonal {
 			read = s.Apply(ir.Or, read, s.where(ir.EQ, da.Shape))
 		}
-		switch da = s.masked(read, da); {
+		switch da = s.Where(read, da, 0); {
 		case spec.Transpose && spec.Conjugate:
 			da = s.adjoint(da)
 		case spec.Transpose:
@@ -47,7 +47,7 @@ func transposeSolve(s *site, ct *ir.Value) []*ir.Value {
 	}
 	a, spec := s.x[0], s.op.Attr.(ir.SolveSpec)
 	if spec.Transpose && spec.Conjugate {
-		a = s.conj(a)
+		a = s.Conj(a)
 	}
 	spec.Transpose, spec.Conjugate = !spec.Transpose, false
 	return []*ir.Value{nil, s.solve(spec, a, ct)}
@@ -60,7 +60,7 @@ func choleskyJVP(s *site) []*ir.Value {
 	}
 	inner := s.solve(ir.SolveSpec{Left: true, Lower: true}, l, s.hermitian(s.dx[0], lower))
 	inner = s.solve(ir.SolveSpec{Lower: true, Transpose: true, Conjugate: true}, l, inner)
-	dl := s.matmul(l, s.add(s.triangle(ir.GT, inner), s.triangle(ir.EQ, s.times(inner, 0.5))))
+	dl := s.matmul(l, s.add(s.triangle(ir.GT, inner), s.triangle(ir.EQ, s.Mul(inner, 0.5))))
 	if !lower {
 		dl = s.adjoint(dl)
 	}
@@ -80,7 +80,7 @@ func linalgJVP(s *site) []*ir.Value {
 		v, w := s.y[0], s.y[1]
 		inner := s.matmul(s.matmul(s.adjoint(v), s.hermitian(s.dx[0], spec.Lower)), v)
 		gaps := s.reciprocalOffDiagonal(s.sub(s.byColumn(w, v), s.byRow(w, v)))
-		return []*ir.Value{s.matmul(v, s.mul(gaps, inner)), s.realPart(s.diagonal(inner))}
+		return []*ir.Value{s.matmul(v, s.Mul(gaps, inner)), s.realPart(s.diagonal(inner))}
 	default:
 		return s.svdTangents(spec)
 	}
@@ -95,7 +95,7 @@ func (d deriver) takeRows(x, pivots *ir.Value) *ir.Value {
 	origins := d.For(pivots.Shape[axis], one(rows), func(i *ir.Value, places []*ir.Value) []*ir.Value {
 		step, place := d.sub(d.index(pivots.Shape[axis]-1), i), places[0]
 		a, b := d.Splat(step, rows.Shape), d.Broadcast(d.rows(byStep, step)[0], rows.Shape, ir.Axes(axis))
-		return one(d.choose(d.Compare(ir.EQ, place, a), b, d.choose(d.Compare(ir.EQ, place, b), a, place)))
+		return one(d.Where(d.Compare(ir.EQ, place, a), b, d.Where(d.Compare(ir.EQ, place, b), a, place)))
 	})[0]
 	return d.takeAlong(x, d.Broadcast(origins, x.Shape, ir.Axes(axis+1)), axis)
 }
@@ -109,8 +109,8 @@ func (d deriver) luTangent(factors, da *ir.Value) *ir.Value {
 	u := d.triangle(ir.LE, d.widened(d.corner(factors, k, n), n, n))
 	l = d.add(l, d.identity(l))
 	// A pivot in the last row divides nothing, and may be 0, so it is among them.
-	added := d.is(d.Iota(array.Of(array.Int32, u.Shape...), u.Rank()-1), ir.GE, float64(m-1))
-	u = d.choose(d.Apply(ir.And, d.where(ir.EQ, u.Shape), added), d.like(u, 1), u)
+	added := d.Ge(d.Iota(array.Of(array.Int32, u.Shape...), u.Rank()-1), float64(m-1))
+	u = d.Where(d.Apply(ir.And, d.where(ir.EQ, u.Shape), added), d.like(u, 1), u)
 	inner := d.solve(ir.SolveSpec{Left: true, Lower: true, UnitDiagonal: true}, l, da)
 	below := d.triangle(ir.GT, d.solve(ir.SolveSpec{}, u, inner))
 	return d.add(d.matmul(l, below), d.triangle(ir.LE, d.sub(inner, d.matmul(below, u))))
@@ -163,9 +163,9 @@ func (s *site) reflectorTangents() []*ir.Value {
 	dq, dr := s.qrTangents(q, packed)
 	top := s.corner(q, k, k)
 	u := s.solve(ir.SolveSpec{Left: true, Lower: true, UnitDiagonal: true}, s.corner(packed, k, k), s.sub(s.identity(top), top))
-	u = s.choose(s.where(ir.EQ, u.Shape), s.byRow(s.nonzero(scales), u), u) // A skipped reflection has none.
-	both := s.luTangent(s.choose(s.where(ir.GT, q.Shape), vectors, s.widened(u, m, k)), s.neg(dq))
-	return []*ir.Value{s.choose(s.where(ir.GT, packed.Shape), s.widened(both, m, n), s.widened(dr, m, n)), s.diagonal(s.corner(both, k, k))}
+	u = s.Where(s.where(ir.EQ, u.Shape), s.byRow(s.nonzero(scales), u), u) // A skipped reflection has none.
+	both := s.luTangent(s.Where(s.where(ir.GT, q.Shape), vectors, s.widened(u, m, k)), s.Neg(dq))
+	return []*ir.Value{s.Where(s.where(ir.GT, packed.Shape), s.widened(both, m, n), s.widened(dr, m, n)), s.diagonal(s.corner(both, k, k))}
 }
 
 // reflect multiplies Householder reflectors as I − V·T·Vᴴ, where T = (I + diag(τ)·upper(VᴴV))⁻¹·diag(τ).
@@ -175,7 +175,7 @@ func (d deriver) reflect(vectors, scales *ir.Value) *ir.Value {
 	v := d.corner(vectors, m, k)
 	v = d.add(d.triangle(ir.GT, v), d.identity(v))
 	overlaps, top := d.matmul(d.adjoint(v), v), d.adjoint(d.corner(v, n, k))
-	t := d.solve(ir.SolveSpec{Left: true, UnitDiagonal: true}, d.mul(d.byRow(scales, overlaps), overlaps), d.mul(d.byRow(scales, top), top))
+	t := d.solve(ir.SolveSpec{Left: true, UnitDiagonal: true}, d.Mul(d.byRow(scales, overlaps), overlaps), d.Mul(d.byRow(scales, top), top))
 	return d.sub(d.identity(vectors), d.matmul(v, t))
 }
 
@@ -196,16 +196,16 @@ func (s *site) svdTangents(spec ir.LinalgSpec) []*ir.Value {
 		s.refuse("the further singular vectors of a matrix that is not square are arbitrary: ask for the thin factors")
 	}
 	row, column := s.byRow(values, inner), s.byColumn(values, inner)
-	gaps := s.reciprocalOffDiagonal(s.mul(s.add(column, row), s.sub(column, row)))
-	turn := func(x *ir.Value) *ir.Value { return s.mul(gaps, s.add(x, s.adjoint(x))) }
-	left := turn(s.mul(inner, column))
+	gaps := s.reciprocalOffDiagonal(s.Mul(s.add(column, row), s.sub(column, row)))
+	turn := func(x *ir.Value) *ir.Value { return s.Mul(gaps, s.add(x, s.adjoint(x))) }
+	left := turn(s.Mul(inner, column))
 	if isComplex(inner) { // U takes the whole change of phase.
-		left = s.add(left, s.triangle(ir.EQ, s.div(s.imaginary(s.Apply(ir.Imag, inner)), s.nonzero(column))))
+		left = s.add(left, s.triangle(ir.EQ, s.Div(s.imaginary(s.Apply(ir.Imag, inner)), s.nonzero(column))))
 	}
-	du, dv := s.matmul(u, left), s.matmul(v, turn(s.mul(inner, row)))
+	du, dv := s.matmul(u, left), s.matmul(v, turn(s.Mul(inner, row)))
 	// outside is the part of a change that leaves the span of a basis.
 	outside := func(basis, change *ir.Value) *ir.Value {
-		return s.div(s.sub(change, s.matmul(basis, s.matmul(s.adjoint(basis), change))), s.byColumn(values, basis))
+		return s.Div(s.sub(change, s.matmul(basis, s.matmul(s.adjoint(basis), change))), s.byColumn(values, basis))
 	}
 	if m > k {
 		du = s.add(du, outside(u, s.matmul(da, v)))

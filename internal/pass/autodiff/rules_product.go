@@ -97,5 +97,5 @@ func transposeFFT(s *site, ct *ir.Value) []*ir.Value {
 		}
 		weights.SetFloat(k, images/float64(array.Count(spec.Lengths)))
 	}
-	return one(s.mul(s.conj(spectrum), s.Broadcast(s.Constant(weights), spectrum.Shape, []int{last})))
+	return one(s.Mul(s.Conj(spectrum), s.Broadcast(s.Constant(weights), spectrum.Shape, []int{last})))
 }

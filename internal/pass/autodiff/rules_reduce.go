@@ -40,7 +40,7 @@ func reduceJVP(s *site) []*ir.Value {
 	}
 	x, axes := s.x[0], s.op.Axes()
 	wins := s.Compare(ir.EQ, x, s.Broadcast(s.y[0], x.Shape, ir.OtherAxes(x.Rank(), axes)))
-	return one(s.div(s.sum(s.masked(wins, s.dx[0]), axes...), s.sum(s.masked(wins, s.like(x, 1)), axes...)))
+	return one(s.Div(s.sum(s.Where(wins, s.dx[0], 0), axes...), s.sum(s.Where(wins, s.like(x, 1), 0), axes...)))
 }
 
 func transposeReduce(s *site, ct *ir.Value) []*ir.Value {

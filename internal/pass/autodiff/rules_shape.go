@@ -53,7 +53,7 @@ func transposePad(s *site, ct *ir.Value) []*ir.Value {
 	return s.eachActive(func(operand int) *ir.Value {
 		if operand == 1 {
 			isPadding := s.Op(ir.Pad, spec, s.Full(array.Of(array.Bool, x.Shape...), 0), s.Scalar(array.Bool, 1))
-			return s.sum(s.masked(isPadding, ct), ir.Axes(ct.Rank())...)
+			return s.sum(s.Where(isPadding, ct, 0), ir.Axes(ct.Rank())...)
 		}
 		whole := ct // with zeros for what negative padding cut off
 		var box ir.SliceSpec

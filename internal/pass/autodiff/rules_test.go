@@ -39,23 +39,23 @@ func TestElementwise(t *testing.T) {
 			case ir.Acosh:
 				body = func(d deriver, x values) values {
 					if isComplex(x[0]) {
-						return values{d.Apply(kind, x[0]), d.Apply(kind, d.plus(x[0], -2))}
+						return values{d.Apply(kind, x[0]), d.Apply(kind, d.Add(x[0], -2))}
 					}
-					return one(d.Apply(kind, d.plus(x[0], 1)))
+					return one(d.Apply(kind, d.Add(x[0], 1)))
 				}
 			case ir.Abs, ir.BesselI1e:
 				body = func(d deriver, x values) values {
-					return values{d.Apply(kind, x...), d.Apply(kind, ir.With(x, 0, d.times(x[0], -90))...)}
+					return values{d.Apply(kind, x...), d.Apply(kind, ir.With(x, 0, d.Mul(x[0], -90))...)}
 				}
 			case ir.Rem:
 				body = func(d deriver, x values) values {
-					return values{d.Apply(kind, x...), d.Apply(kind, d.times(x[0], -3), x[1])}
+					return values{d.Apply(kind, x...), d.Apply(kind, d.Mul(x[0], -3), x[1])}
 				}
 			case ir.Zeta, ir.Polygamma:
 				body = func(d deriver, x values) values { return one(d.Apply(kind, d.like(x[1], 2), x[1])) }
 			case ir.Select:
 				x[0] = s.floats(12)
-				body = func(d deriver, x values) values { return one(d.choose(d.is(x[0], ir.GT, 0.5), x[1], x[2])) }
+				body = func(d deriver, x values) values { return one(d.Where(d.Gt(x[0], 0.5), x[1], x[2])) }
 			case ir.Clamp:
 				if dtype == array.Complex128 {
 					continue
@@ -91,7 +91,7 @@ func TestTiesAndKinks(t *testing.T) {
 		"pool": {func(d deriver, x *ir.Value) *ir.Value { return reduceWindow(d, ir.Max, pool, x) }, []float64{1, 1, 2, 3}, []float64{1, 0, 0, 1}},
 		"reduced precision": {
 			func(d deriver, x *ir.Value) *ir.Value {
-				return d.times(d.Op(ir.ReducePrecision, ir.Precision{ExponentBits: 5, MantissaBits: 2}, x), 1.1)
+				return d.Mul(d.Op(ir.ReducePrecision, ir.Precision{ExponentBits: 5, MantissaBits: 2}, x), 1.1)
 			}, []float64{3}, []float64{1},
 		},
 	} {
@@ -167,7 +167,7 @@ func TestReductions(t *testing.T) {
 	}
 	check(t, "a combiner that captures", func(d deriver, x values) values {
 		combiner := func() *ir.Region {
-			return d.Region(ir.Repeat(x[1].Type, 2), func(p values) values { return one(d.add(d.add(p[0], p[1]), d.mul(x[1], d.mul(p[0], p[1])))) })
+			return d.Region(ir.Repeat(x[1].Type, 2), func(p values) values { return one(d.add(d.add(p[0], p[1]), d.Mul(x[1], d.Mul(p[0], p[1])))) })
 		}
 		return values{d.Emit(ir.Reduce, ir.AxisList{1}, x, combiner())[0], d.Emit(ir.ReduceWindow, windows[0], x, combiner())[0]}
 	}, s.floats(2, 5), s.floats())
@@ -203,7 +203,7 @@ func TestProducts(t *testing.T) {
 
 func TestSolves(t *testing.T) {
 	s := newSampler(6)
-	dominant := func(d deriver, a *ir.Value) *ir.Value { return d.add(a, d.times(d.identity(a), 3)) }
+	dominant := func(d deriver, a *ir.Value) *ir.Value { return d.add(a, d.Mul(d.identity(a), 3)) }
 	for _, dtype := range bothFields {
 		for flags := range 32 {
 			spec := ir.SolveSpec{Left: flags&1 != 0, Lower: flags&2 != 0, UnitDiagonal: flags&4 != 0, Transpose: flags&8 != 0, Conjugate: flags&16 != 0}
@@ -221,7 +221,7 @@ func TestFactorisations(t *testing.T) {
 	factor := func(d deriver, spec ir.LinalgSpec, x ...*ir.Value) values { return d.Emit(ir.Linalg, spec, x) }
 	// Vectors have an arbitrary phase, which this does not depend on.
 	weighted := func(d deriver, u, weights, vh *ir.Value) *ir.Value {
-		return d.matmul(d.mul(u, d.byColumn(d.Apply(ir.Sin, weights), u)), vh)
+		return d.matmul(d.Mul(u, d.byColumn(d.Apply(ir.Sin, weights), u)), vh)
 	}
 	qr := func(d deriver, x values) values {
 		m, n := dims(x[0])

@@ -37,13 +37,13 @@ func (d deriver) atPicks(values, x *ir.Value, w ir.Window, pick beats) *ir.Value
 	places := d.numbered(x.Shape)
 	pair := []array.Type{array.Of(x.DType), array.Of(places.DType)}
 	combiner := d.Region(slices.Concat(pair, pair), func(p []*ir.Value) []*ir.Value {
-		keep := d.choose(d.Compare(ir.LT, p[1], p[3]), pick(p[0], p[2]), d.Apply(ir.Not, pick(p[2], p[0])))
-		keep = d.Apply(ir.Or, d.is(p[3], ir.LT, 0), d.Apply(ir.And, keep, d.is(p[1], ir.GE, 0)))
-		return []*ir.Value{d.choose(keep, p[0], p[2]), d.choose(keep, p[1], p[3])}
+		keep := d.Where(d.Compare(ir.LT, p[1], p[3]), pick(p[0], p[2]), d.Apply(ir.Not, pick(p[2], p[0])))
+		keep = d.Apply(ir.Or, d.Lt(p[3], 0), d.Apply(ir.And, keep, d.Ge(p[1], 0)))
+		return []*ir.Value{d.Where(keep, p[0], p[2]), d.Where(keep, p[1], p[3])}
 	})
 	picks := d.Emit(ir.ReduceWindow, w, []*ir.Value{x, places, d.Scalar(x.DType, 0), d.Scalar(places.DType, -1)}, combiner)[1]
 	spec := ir.GatherSpec{Indexing: ir.Indexing{CollapsedAxes: []int{0}, IndexedAxes: []int{0}, VectorAxis: picks.Rank()}, Sizes: []int{1}}
-	return d.masked(d.is(picks, ir.GE, 0), d.Op(ir.Gather, spec, d.Reshape(values, values.Len()), picks))
+	return d.Where(d.Ge(picks, 0), d.Op(ir.Gather, spec, d.Reshape(values, values.Len()), picks), 0)
 }
 
 func windowJVP(s *site) []*ir.Value {
@@ -86,15 +86,15 @@ func windowInTurn(s *site) []*ir.Value {
 	return s.For(array.Count(w.Size), initial, func(place *ir.Value, before []*ir.Value) []*ir.Value {
 		var starts []*ir.Value
 		for axis, stride := range array.Strides(w.Size) {
-			offset := s.Apply(ir.Rem, s.div(place, s.index(stride)), s.index(w.Size[axis]))
-			starts = append(starts, s.times(offset, float64(w.Dilation[axis])))
+			offset := s.Apply(ir.Rem, s.Div(place, s.index(stride)), s.index(w.Size[axis]))
+			starts = append(starts, s.Mul(offset, float64(w.Dilation[axis])))
 		}
 		terms := ir.Each(padded, func(x *ir.Value) *ir.Value {
 			return s.Op(ir.Slice, box, s.Op(ir.DynamicSlice, ir.Shape(box.Limit), prepend(x, starts)...))
 		})
 		after := s.combined(before, terms[1:])
 		for i := range after {
-			after[i] = s.choose(terms[0], after[i], before[i])
+			after[i] = s.Where(terms[0], after[i], before[i])
 		}
 		return after
 	})

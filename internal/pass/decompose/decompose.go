@@ -13,6 +13,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
 	"github.com/weft/weft/internal/pass"
 )
 
@@ -24,7 +25,7 @@ func Run(f *ir.Func) *ir.Func {
 	if !needsWork(f.Body) {
 		return f
 	}
-	l := &lowering{ir.NewBuilder(), make([]number, f.NumValues)}
+	l := &lowering{compose.On(ir.NewBuilder()), make([]number, f.NumValues)}
 	params := ir.Each(f.Body.Params, func(v *ir.Value) number { return l.unpack(l.Param(packedType(v.Type)), v.DType) })
 	return l.Finish(f.Name, ir.Each(l.inline(f.Body, params), number.pack)...)
 }
@@ -49,7 +50,7 @@ func anyComplex(values []*ir.Value) bool { return slices.ContainsFunc(values, is
 
 // lowering builds the new function.
 type lowering struct {
-	*ir.Builder
+	compose.Builder
 	values []number // by the ID of the source's value
 }
 
@@ -81,7 +82,7 @@ func (l *lowering) lower(op *ir.Op, args []number) []number {
 		return []number{{re: args[0].complex().im}}
 	case ir.Bitcast:
 		to := op.Results[0].DType
-		return []number{l.unpack(l.wrap(args[0].pack()).bitcast(to.Real()).Value, to)}
+		return []number{l.unpack(bitcast(l.Expr(args[0].pack()), to.Real()).Value, to)}
 	case ir.RandomBits:
 		return l.randomBits(op.Attr.(ir.RandomSpec), args[0].re)
 	case ir.FFT:
@@ -115,9 +116,9 @@ func (l *lowering) param(v *ir.Value) number {
 // eachPart makes a number of type t from one real array, or two.
 func (l *lowering) eachPart(t array.Type, part func(array.Type) *ir.Value) number {
 	partType := array.Type{DType: t.DType.Real(), Shape: t.Shape}
-	z := number{re: l.wrap(part(partType))}
+	z := number{re: l.Expr(part(partType))}
 	if t.DType.Is(array.Complex) {
-		z.im = l.wrap(part(partType))
+		z.im = l.Expr(part(partType))
 	}
 	return z
 }
@@ -142,9 +143,9 @@ func parts(numbers []number) []*ir.Value {
 func (l *lowering) regroup(values []*ir.Value, twoParts []bool) []number {
 	numbers := make([]number, len(twoParts))
 	for i := range numbers {
-		numbers[i].re, values = l.wrap(values[0]), values[1:]
+		numbers[i].re, values = l.Expr(values[0]), values[1:]
 		if twoParts[i] {
-			numbers[i].im, values = l.wrap(values[0]), values[1:]
+			numbers[i].im, values = l.Expr(values[0]), values[1:]
 		}
 	}
 	return numbers
@@ -157,6 +158,6 @@ func (l *lowering) loop(n int, state []number, body func(i tensor, state []numbe
 	}
 	twoParts := ir.Each(state, number.isComplex)
 	return l.regroup(l.For(n, parts(state), func(i *ir.Value, values []*ir.Value) []*ir.Value {
-		return parts(body(l.wrap(i), l.regroup(values, twoParts)))
+		return parts(body(l.Expr(i), l.regroup(values, twoParts)))
 	}), twoParts)
 }

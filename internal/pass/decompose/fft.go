@@ -62,7 +62,7 @@ func (l *lowering) transform(z number) number {
 		return l.transform(z.reshape(outer, rest, radix*inner)).reshape(outer, n, inner)
 	case n <= maxDirectPrime:
 		spec := ir.DotSpec{LeftContract: []int{1}, RightContract: []int{0}}
-		dot := func(x, y tensor) tensor { return l.wrap(l.Op(ir.Dot, spec, x.Value, y.Value)) }
+		dot := func(x, y tensor) tensor { return l.Expr(l.Op(ir.Dot, spec, x.Value, y.Value)) }
 		return z.product(l.roots(z.re.DType, n, n, n), dot).transpose(0, 2, 1)
 	default:
 		return l.bluestein(z)
@@ -93,8 +93,8 @@ func chooseRadix(n int) int {
 func (l *lowering) bluestein(z number) number {
 	n := z.shape()[1]
 	size := 1 << bits.Len(uint(2*n-2))
-	count := l.wrap(l.Iota(array.Of(array.Int64, 1, n, 1), 1))
-	chirp := computedRoots(count.square().binary(ir.Rem, 2*n), 2*n).convert(z.re.DType)
+	count := l.Expr(l.Iota(array.Of(array.Int64, 1, n, 1), 1))
+	chirp := computedRoots(count.Square().Do(ir.Rem, 2*n), 2*n).convert(z.re.DType)
 	filter := chirp.grow(1, size-n+1).concat(1, chirp.slice(1, 1, n).reverse(1)).conj()
 	spectrum := l.transform(z.mul(chirp).grow(1, size)).mul(l.transform(filter).over(size))
 	return l.transform(spectrum.swapParts()).swapParts().slice(1, 0, n).mul(chirp)
@@ -104,7 +104,7 @@ func (l *lowering) bluestein(z number) number {
 func (l *lowering) roots(dtype array.DType, n, rows, columns int) number {
 	if rows*columns > maxRootTable {
 		t := array.Of(array.Float64, rows, columns)
-		return computedRoots(l.wrap(l.Iota(t, 0)).mul(l.wrap(l.Iota(t, 1))), n).convert(dtype)
+		return computedRoots(l.Expr(l.Iota(t, 0)).Mul(l.Expr(l.Iota(t, 1))), n).convert(dtype)
 	}
 	re, im := array.New(array.Of(dtype, rows, columns)), array.New(array.Of(dtype, rows, columns))
 	for j := range rows {
@@ -114,13 +114,13 @@ func (l *lowering) roots(dtype array.DType, n, rows, columns int) number {
 			im.SetFloat(j*columns+k, imag(root))
 		}
 	}
-	return number{l.wrap(l.Constant(re)), l.wrap(l.Constant(im))}
+	return number{l.Expr(l.Constant(re)), l.Expr(l.Constant(im))}
 }
 
 // computedRoots is exp(-2πi·k/n), in float64.
 func computedRoots(k tensor, n int) number {
-	angle := k.convert(array.Float64).mul(-2 * math.Pi / float64(n))
-	return number{angle.cos(), angle.sin()}
+	angle := k.Convert(array.Float64).Mul(-2 * math.Pi / float64(n))
+	return number{angle.Cos(), angle.Sin()}
 }
 
 // unitRoot is exp(-2πi·k/n), exactly so on the axes.

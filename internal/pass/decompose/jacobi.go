@@ -40,11 +40,11 @@ type rotation struct {
 // diagonalising returns the rotation J for which Jᴴ[[p, off], [off̄, q]]J is diagonal.
 func diagonalising(p, q tensor, off number, tolerance float64) rotation {
 	size := off.abs()
-	needed := size.gt(p.mul(q).abs().sqrt().mul(tolerance).max(vanishing))
-	gap := q.sub(p).mul(0.5)
-	reach := gap.abs().add(gap.square().add(size.square()).sqrt()).onSideOf(gap)
-	tan := off.over(reach).masked(needed.not(), 0)
-	c := size.like(1).div(tan.squaredAbs().add(1).sqrt())
+	needed := size.Gt(p.Mul(q).Abs().Sqrt().Mul(tolerance).Max(vanishing))
+	gap := q.Sub(p).Mul(0.5)
+	reach := onSideOf(gap.Abs().Add(gap.Square().Add(size.Square()).Sqrt()), gap)
+	tan := off.over(reach).masked(needed.Not(), 0)
+	c := size.Like(1).Div(tan.squaredAbs().Add(1).Sqrt())
 	return rotation{c, tan.times(c), needed}
 }
 
@@ -71,7 +71,7 @@ func (z number) reseat(axis int) number {
 	}
 	runs := [][2]int{{0, 1}, {half, half + 1}, {1, half - 1}, {half + 1, 2 * half}, {half - 1, half}}
 	return z.each(func(x tensor) tensor {
-		return x.with(x.b.Concat(axis, ir.Each(runs, func(run [2]int) *ir.Value { return x.slice(axis, run[0], run[1]).Value })...))
+		return x.Wrap(x.Builder.Concat(axis, ir.Each(runs, func(run [2]int) *ir.Value { return x.Slice(axis, run[0], run[1]).Value })...))
 	})
 }
 
@@ -79,13 +79,13 @@ func (z number) reseat(axis int) number {
 func (l *lowering) sweeps(n int, matrices []number, round func([]number) ([]number, rotation)) []number {
 	twoParts := ir.Each(matrices, number.isComplex)
 	start := append([]*ir.Value{l.Scalar(array.Int32, maxSweeps)}, parts(matrices)...)
-	end := l.While(start, func(state []*ir.Value) *ir.Value { return l.wrap(state[0]).gt(0).Value }, func(state []*ir.Value) []*ir.Value {
-		rotated := number{re: l.wrap(l.Scalar(array.Bool, 0))}
+	end := l.While(start, func(state []*ir.Value) *ir.Value { return l.Expr(state[0]).Gt(0).Value }, func(state []*ir.Value) []*ir.Value {
+		rotated := number{re: l.Expr(l.Scalar(array.Bool, 0))}
 		swept := l.loop(n-1, append([]number{rotated}, l.regroup(state[1:], twoParts)...), func(_ tensor, state []number) []number {
 			next, r := round(state[1:])
-			return append([]number{{re: state[0].re.or(r.needed.reduce(ir.Or, ir.Axes(3)...).reshape())}}, next...)
+			return append([]number{{re: state[0].re.Or(r.needed.ReduceKeeping(ir.Or, ir.Axes(3)...).Reshape())}}, next...)
 		})
-		swept[0].re = l.wrap(state[0]).sub(1).unless(swept[0].re.not(), 0) // the sweeps left
+		swept[0].re = l.Expr(state[0]).Sub(1).Unless(swept[0].re.Not(), 0) // the sweeps left
 		return parts(swept)
 	})
 	return l.regroup(end[1:], twoParts)
@@ -96,8 +96,8 @@ func (l *lowering) sweeps(n int, matrices []number, round func([]number) ([]numb
 func (z number) normalised() (scaled number, scale tensor) {
 	const exponentBits, leastNormal float64 = 0x7ff << 52, 0x1p-1022
 	z = z.convert(array.Float64)
-	largest := z.each(tensor.abs).join(ir.Max).reduce(ir.Max, rowAxis, columnAxis).max(leastNormal)
-	scale = largest.bitcast(array.Int64).and(exponentBits).bitcast(array.Float64)
+	largest := z.each(tensor.Abs).join(ir.Max).ReduceKeeping(ir.Max, rowAxis, columnAxis).Max(leastNormal)
+	scale = bitcast(bitcast(largest, array.Int64).And(exponentBits), array.Float64)
 	return z.over(scale), scale
 }
 
@@ -106,15 +106,15 @@ func (z number) diagonal(row, column, n int) number {
 	batch, width := z.shape()[batchAxis], z.columns()
 	start := row*width + column
 	spec := ir.SliceSpec{Start: []int{0, 0, start}, Limit: []int{batch, 1, start + (n-1)*(width+1) + 1}, Stride: []int{1, 1, width + 1}}
-	return z.reshape(batch, 1, z.rows()*width).each(func(x tensor) tensor { return x.with(x.b.Op(ir.Slice, spec, x.Value)) })
+	return z.reshape(batch, 1, z.rows()*width).each(func(x tensor) tensor { return x.Wrap(x.Builder.Op(ir.Slice, spec, x.Value)) })
 }
 
 // phases returns the unit factors that make the first large entry of each column
 // positive. They settle the sign that an eigenvector leaves open.
 func (z number) phases() number {
 	size := z.abs()
-	first := size.ge(size.reduce(ir.Max, rowAxis).mul(0.9)).firstRow()
-	return z.masked(z.rowIndex().eq(first).not(), 0).sum(rowAxis).conj().sign()
+	first := firstRow(size.Ge(size.ReduceKeeping(ir.Max, rowAxis).Mul(0.9)))
+	return z.masked(z.rowIndex().Eq(first).Not(), 0).sum(rowAxis).conj().sign()
 }
 
 // sorted sorts each row of keys, and also returns where each came from.
@@ -123,13 +123,13 @@ func (l *lowering) sorted(keys tensor, before ir.Direction) (values, order tenso
 	comparator := l.Region([]array.Type{key, key, place, place}, func(p []*ir.Value) []*ir.Value {
 		return []*ir.Value{l.Compare(before, p[0], p[1])}
 	})
-	results := l.Emit(ir.Sort, ir.Axis(columnAxis), []*ir.Value{keys.Value, keys.iota(columnAxis).expand(keys.Shape).Value}, comparator)
-	return l.wrap(results[0]), l.wrap(results[1])
+	results := l.Emit(ir.Sort, ir.Axis(columnAxis), []*ir.Value{keys.Value, expand(keys.Iota(columnAxis), keys.Shape).Value}, comparator)
+	return l.Expr(results[0]), l.Expr(results[1])
 }
 
 // nanUnlessFinite spoils the results for matrices whose scale is not finite.
 func nanUnlessFinite(scale tensor, results ...number) []number {
-	return ir.Each(results, func(z number) number { return z.masked(scale.isFinite().not(), math.NaN()) })
+	return ir.Each(results, func(z number) number { return z.masked(scale.IsFinite().Not(), math.NaN()) })
 }
 
 func (l *lowering) eigh(a number, lower bool) []number {
@@ -138,22 +138,22 @@ func (l *lowering) eigh(a number, lower bool) []number {
 		return []number{a, {re: a.re}}
 	}
 	i, j := a.rowIndex(), a.columnIndex()
-	unread := i.gt(j)
+	unread := i.Gt(j)
 	if lower {
-		unread = i.lt(j)
+		unread = i.Lt(j)
 	}
-	a, scale := a.unless(unread, a.transposed().conj()).unless(i.eq(j), number{re: a.re}).normalised()
+	a, scale := a.unless(unread, a.transposed().conj()).unless(i.Eq(j), number{re: a.re}).normalised()
 
 	half := arith.CeilDiv(n, 2)
 	start := []number{a.grow(rowAxis, 2*half).grow(columnAxis, 2*half), a.identity(n, 2*half)}
 	end := l.sweeps(2*half, start, func(state []number) ([]number, rotation) {
 		a := state[0]
 		r := diagonalising(a.diagonal(0, 0, half).re, a.diagonal(half, half, half).re, a.diagonal(0, half, half), tolerance)
-		annihilated := a.rowIndex().sub(a.columnIndex()).abs().eq(half)
+		annihilated := a.rowIndex().Sub(a.columnIndex()).Abs().Eq(half)
 		a = r.rotate(r.rotate(a, columnAxis), rowAxis).masked(annihilated, 0)
 		return []number{a.reseat(rowAxis).reseat(columnAxis), r.rotate(state[1], columnAxis).reseat(columnAxis)}, r
 	})
-	values, order := l.sorted(end[0].diagonal(0, 0, n).re.mul(scale), ir.LT)
+	values, order := l.sorted(end[0].diagonal(0, 0, n).re.Mul(scale), ir.LT)
 	vectors := end[1].pick(columnAxis, order)
 	return nanUnlessFinite(scale, vectors.mul(vectors.phases()), number{re: values})
 }
@@ -183,10 +183,10 @@ func (l *lowering) svd(a number, spec ir.LinalgSpec) []number {
 	}
 	end := l.sweeps(n+n%2, start, func(state []number) ([]number, rotation) {
 		x, y := state[0].halves(columnAxis)
-		r := diagonalising(x.squaredAbs().reduce(ir.Add, rowAxis), y.squaredAbs().reduce(ir.Add, rowAxis), x.conj().mul(y).sum(rowAxis), tolerance)
+		r := diagonalising(x.squaredAbs().ReduceKeeping(ir.Add, rowAxis), y.squaredAbs().ReduceKeeping(ir.Add, rowAxis), x.conj().mul(y).sum(rowAxis), tolerance)
 		return ir.Each(state, func(z number) number { return r.rotate(z, columnAxis).reseat(columnAxis) }), r
 	})
-	values, order := l.sorted(end[0].slice(columnAxis, 0, n).columnNorms().mul(scale), ir.GT)
+	values, order := l.sorted(end[0].slice(columnAxis, 0, n).columnNorms().Mul(scale), ir.GT)
 	if !spec.Vectors {
 		return nanUnlessFinite(scale, number{re: values})
 	}
@@ -196,6 +196,6 @@ func (l *lowering) svd(a number, spec ir.LinalgSpec) []number {
 	// Unlike dividing by the lengths, QR gives an orthonormal U even where they are zero.
 	factors := l.qr(end[0].pick(columnAxis, order).mul(phases))
 	signs := factors[0].diagonal(0, 0, n).grow(columnAxis, leftColumns).re
-	u := l.householderProduct(factors[0], factors[1], leftColumns).each(func(x tensor) tensor { return x.onSideOf(signs) })
+	u := l.householderProduct(factors[0], factors[1], leftColumns).each(func(x tensor) tensor { return onSideOf(x, signs) })
 	return nanUnlessFinite(scale, number{re: values}, u, v.mul(phases).conj().transposed())
 }

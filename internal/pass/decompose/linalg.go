@@ -67,19 +67,19 @@ func (l *lowering) routine(op *ir.Op, args []number) []number {
 
 func (z number) rows() int           { return z.shape()[rowAxis] }
 func (z number) columns() int        { return z.shape()[columnAxis] }
-func (z number) rowIndex() tensor    { return z.re.iota(rowAxis) }
-func (z number) columnIndex() tensor { return z.re.iota(columnAxis) }
+func (z number) rowIndex() tensor    { return z.re.Iota(rowAxis) }
+func (z number) columnIndex() tensor { return z.re.Iota(columnAxis) }
 func (z number) transposed() number  { return z.transpose(batchAxis, columnAxis, rowAxis) }
 
 // blank returns a stack of zeros like z, with matrices of another size.
 func (z number) blank(rows, columns int) number {
-	return z.each(func(x tensor) tensor { return x.like(0).expand([]int{x.Shape[batchAxis], rows, columns}) })
+	return z.each(func(x tensor) tensor { return expand(x.Like(0), []int{x.Shape[batchAxis], rows, columns}) })
 }
 
 // identity is like blank, with ones on the diagonal.
 func (z number) identity(rows, columns int) number {
 	z = z.blank(rows, columns)
-	z.re = z.re.unless(z.rowIndex().eq(z.columnIndex()), 1)
+	z.re = z.re.Unless(z.rowIndex().Eq(z.columnIndex()), 1)
 	return z
 }
 
@@ -93,30 +93,30 @@ func (z number) pick(axis int, indices tensor) number {
 		},
 		Sizes: ir.With([]int{min(batch, 1), 1, 1}, other, z.shape()[other]),
 	}
-	list := indices.reshape(batch, indices.Shape[axis])
-	return z.each(func(x tensor) tensor { return x.with(x.b.Op(ir.Gather, spec, x.Value, list.Value)) })
+	list := indices.Reshape(batch, indices.Shape[axis])
+	return z.each(func(x tensor) tensor { return x.Wrap(x.Builder.Op(ir.Gather, spec, x.Value, list.Value)) })
 }
 
 // firstRow returns, for each column, the first row in which x holds, or 0.
-func (x tensor) firstRow() tensor {
+func firstRow(x tensor) tensor {
 	rows := x.Shape[rowAxis]
-	first := x.iota(rowAxis).unless(x.not(), rows).reduce(ir.Min, rowAxis)
-	return first.unless(first.eq(rows), 0)
+	first := x.Iota(rowAxis).Unless(x.Not(), rows).ReduceKeeping(ir.Min, rowAxis)
+	return first.Unless(first.Eq(rows), 0)
 }
 
 // cholesky reads the lower triangle. A matrix that is not positive definite gives only NaN.
 func (l *lowering) cholesky(a number) number {
 	n := a.rows()
-	failed := number{re: l.wrap(l.Full(array.Of(array.Bool, a.shape()[batchAxis], 1, 1), 0))}
+	failed := number{re: l.Expr(l.Full(array.Of(array.Bool, a.shape()[batchAxis], 1, 1), 0))}
 	// The factor is built transposed, so that each trip writes a row.
 	at := a.transposed()
 	state := l.loop(n, []number{a.blank(n, n), failed}, func(k tensor, state []number) []number {
 		factor, place := state[0], a.columnIndex()
 		rest := at.at(rowAxis, k).sub(factor.mul(factor.at(columnAxis, k).conj()).sum(rowAxis))
 		pivot := number{re: rest.re}.at(columnAxis, k).re
-		root := pivot.sqrt()
-		row := rest.over(root).unless(place.eq(k), number{re: root}).masked(place.lt(k), 0)
-		return []number{factor.put(rowAxis, k, row), {re: state[1].re.or(pivot.gt(0).not())}}
+		root := pivot.Sqrt()
+		row := rest.over(root).unless(place.Eq(k), number{re: root}).masked(place.Lt(k), 0)
+		return []number{factor.put(rowAxis, k, row), {re: state[1].re.Or(pivot.Gt(0).Not())}}
 	})
 	return state[0].transposed().masked(state[1].re, math.NaN())
 }
@@ -136,10 +136,10 @@ func (l *lowering) solve(spec ir.SolveSpec, a, b number) number {
 	x := l.loop(n, []number{b.blank(n, b.columns())}, func(i tensor, state []number) []number {
 		unknown := ir.GE
 		if !lower {
-			i, unknown = i.from(n-1), ir.LE
+			i, unknown = i.SubtractFrom(n-1), ir.LE
 		}
 		row := a.at(rowAxis, i).transposed()
-		known := row.masked(row.rowIndex().compare(unknown, i), 0)
+		known := row.masked(row.rowIndex().Test(unknown, i), 0)
 		rest := b.at(rowAxis, i).sub(known.mul(state[0]).sum(rowAxis))
 		if !spec.UnitDiagonal {
 			rest = rest.div(row.at(rowAxis, i))
@@ -155,28 +155,28 @@ func (l *lowering) solve(spec ir.SolveSpec, a, b number) number {
 // lu pivots as LAPACK does: on the first entry with the largest |re|+|im|. It skips a column of zeros.
 func (l *lowering) lu(a number) []number {
 	steps := min(a.rows(), a.columns())
-	pivots := number{re: l.wrap(l.Full(array.Of(array.Int32, a.shape()[batchAxis], steps, 1), 0))}
+	pivots := number{re: l.Expr(l.Full(array.Of(array.Int32, a.shape()[batchAxis], steps, 1), 0))}
 	return l.loop(steps, []number{a, pivots}, func(k tensor, state []number) []number {
 		a := state[0]
 		i, j, column := a.rowIndex(), a.columnIndex(), a.at(columnAxis, k)
-		size := column.each(tensor.abs).join(ir.Add)
-		size = size.unless(i.lt(k).or(size.isNaN()), -1)
-		p := size.eq(size.reduce(ir.Max, rowAxis)).firstRow().max(k)
+		size := column.each(tensor.Abs).join(ir.Add)
+		size = size.Unless(i.Lt(k).Or(size.IsNaN()), -1)
+		p := firstRow(size.Eq(size.ReduceKeeping(ir.Max, rowAxis))).Max(k)
 
 		pivotRow, displaced := a.pick(rowAxis, p), a.at(rowAxis, k)
 		pivot := pivotRow.at(columnAxis, k)
-		column = column.unless(i.eq(p), displaced.at(columnAxis, k))
+		column = column.unless(i.Eq(p), displaced.at(columnAxis, k))
 		multipliers := column.div(pivot).unless(pivot.isZero(), column)
-		below := a.unless(i.eq(p), displaced)
-		below = below.unless(j.gt(k), below.sub(multipliers.mul(pivotRow))).unless(j.eq(k), multipliers)
-		return []number{a.unless(i.eq(k), pivotRow).unless(i.gt(k), below), state[1].put(rowAxis, k, number{re: p})}
+		below := a.unless(i.Eq(p), displaced)
+		below = below.unless(j.Gt(k), below.sub(multipliers.mul(pivotRow))).unless(j.Eq(k), multipliers)
+		return []number{a.unless(i.Eq(k), pivotRow).unless(i.Gt(k), below), state[1].put(rowAxis, k, number{re: p})}
 	})
 }
 
 // columnNorms does not overflow or underflow on the way.
 func (z number) columnNorms() tensor {
-	largest := z.each(tensor.abs).join(ir.Max).reduce(ir.Max, rowAxis)
-	return z.over(largest.unless(largest.eq(0), 1)).squaredAbs().reduce(ir.Add, rowAxis).sqrt().mul(largest)
+	largest := z.each(tensor.Abs).join(ir.Max).ReduceKeeping(ir.Max, rowAxis)
+	return z.over(largest.Unless(largest.Eq(0), 1)).squaredAbs().ReduceKeeping(ir.Add, rowAxis).Sqrt().Mul(largest)
 }
 
 // qr chooses reflectors as LAPACK does: R's diagonal is real, and of the sign opposite to the entry that it replaces.
@@ -191,21 +191,21 @@ func (l *lowering) qr(a number) []number {
 // eliminate reflects the columns from k on so that column k is 0 below a row, and stores the reflector there.
 func (z number) eliminate(row, k tensor) (reflected, scale number) {
 	i, j, column := z.rowIndex(), z.columnIndex(), z.at(columnAxis, k)
-	head, tail := column.at(rowAxis, row), column.masked(i.gt(row).not(), 0).columnNorms()
-	settled := tail.eq(0)
+	head, tail := column.at(rowAxis, row), column.masked(i.Gt(row).Not(), 0).columnNorms()
+	settled := tail.Eq(0)
 	if head.isComplex() {
-		settled = settled.and(head.im.eq(0))
+		settled = settled.And(head.im.Eq(0))
 	}
-	diagonal := number{re: head.abs().hypot(tail).copysign(head.re).neg().unless(settled, head.re)}
+	diagonal := number{re: copysign(hypot(head.abs(), tail), head.re).Neg().Unless(settled, head.re)}
 	scale = diagonal.sub(head).div(diagonal).masked(settled, 0)
-	column = column.unless(i.gt(row).and(settled.not()), column.div(head.sub(diagonal))).unless(i.eq(row), diagonal)
-	return z.unless(j.gt(k), z.reflect(column, row, scale.conj())).unless(j.eq(k), column), scale
+	column = column.unless(i.Gt(row).And(settled.Not()), column.div(head.sub(diagonal))).unless(i.Eq(row), diagonal)
+	return z.unless(j.Gt(k), z.reflect(column, row, scale.conj())).unless(j.Eq(k), column), scale
 }
 
 // reflect applies I - scale·vvᴴ, where v is 0 above row k, 1 in it, and column below.
 func (z number) reflect(column number, k tensor, scale number) number {
 	i := column.rowIndex()
-	v := column.masked(i.lt(k), 0).unless(i.eq(k), z.scalar(1))
+	v := column.masked(i.Lt(k), 0).unless(i.Eq(k), z.scalar(1))
 	return z.sub(v.mul(v.conj().mul(z).sum(rowAxis).mul(scale)))
 }
 
@@ -213,7 +213,7 @@ func (z number) reflect(column number, k tensor, scale number) number {
 func (l *lowering) householderProduct(vectors, scales number, columns int) number {
 	steps := scales.rows()
 	return l.loop(steps, []number{vectors.identity(vectors.rows(), columns)}, func(i tensor, q []number) []number {
-		k := i.from(steps - 1)
+		k := i.SubtractFrom(steps - 1)
 		return []number{q[0].reflect(vectors.at(columnAxis, k), k, scales.at(rowAxis, k))}
 	})[0]
 }

@@ -27,7 +27,7 @@ func (l *lowering) selectAndScatter(op *ir.Op, x, source, initial number) number
 	if x.re.Len() > math.MaxInt32 {
 		placeType = array.Int64
 	}
-	places := l.wrap(l.Iota(array.Of(placeType, x.re.Len()), 0)).reshape(x.shape()...)
+	places := l.Expr(l.Iota(array.Of(placeType, x.re.Len()), 0)).Reshape(x.shape()...)
 	selected := l.selections(op, x, places, initial)
 
 	w := op.Attr.(ir.Window)
@@ -47,7 +47,7 @@ func (l *lowering) selectAndScatter(op *ir.Op, x, source, initial number) number
 	}
 	total, updates := out.re, covering(source.re, 0)
 	for i, choice := range covering(selected, nothing) {
-		total = total.unless(choice.eq(places), total.binary(monoid, updates[i]))
+		total = total.Unless(choice.Eq(places), total.Do(monoid, updates[i]))
 	}
 	return number{re: total}
 }
@@ -56,16 +56,16 @@ func (l *lowering) selectAndScatter(op *ir.Op, x, source, initial number) number
 func (l *lowering) selections(op *ir.Op, x number, places tensor, anyElement number) tensor {
 	element, place := op.Regions[0].Params[0], array.Of(places.DType)
 	l.Open()
-	best, bestPlace := l.param(element), l.wrap(l.Param(place))
-	next, nextPlace := l.param(element), l.wrap(l.Param(place))
+	best, bestPlace := l.param(element), l.Expr(l.Param(place))
+	next, nextPlace := l.param(element), l.Expr(l.Param(place))
 	// The selector sees the earlier place first, so that ties end alike in whatever order a back end visits the window.
 	selects := func(first, second number) tensor { return l.inline(op.Regions[0], []number{first, second})[0].re }
-	keep := selects(best, next).unless(nextPlace.lt(bestPlace), selects(next, best).not())
-	keep = keep.and(bestPlace.ge(0)).or(nextPlace.lt(0))
-	combiner := l.Close(parts([]number{next.unless(keep, best), {re: nextPlace.unless(keep, bestPlace)}})...)
-	args := parts([]number{x, {re: places}, anyElement, {re: places.like(nothing)}})
+	keep := selects(best, next).Unless(nextPlace.Lt(bestPlace), selects(next, best).Not())
+	keep = keep.And(bestPlace.Ge(0)).Or(nextPlace.Lt(0))
+	combiner := l.Close(parts([]number{next.unless(keep, best), {re: nextPlace.Unless(keep, bestPlace)}})...)
+	args := parts([]number{x, {re: places}, anyElement, {re: places.Like(nothing)}})
 	results := l.Emit(ir.ReduceWindow, op.Attr, args, combiner)
-	return l.wrap(results[len(results)-1])
+	return l.Expr(results[len(results)-1])
 }
 
 // coveringWindows spreads a value of each window over the operand's shape. In the
@@ -75,10 +75,10 @@ func coveringWindows(perWindow tensor, shape, strides, low, overlap []int, fill 
 	for axis, stride := range strides {
 		var shifted []tensor
 		for _, x := range spread {
-			x = x.repeat(axis, stride)
+			x = repeat(x, axis, stride)
 			for back := overlap[axis] - 1; back >= 0; back-- {
 				shift := back*stride - low[axis]
-				shifted = append(shifted, x.pad(axis, shift, shape[axis]-shift-x.Shape[axis], fill))
+				shifted = append(shifted, x.Pad(axis, shift, shape[axis]-shift-x.Shape[axis], fill))
 			}
 		}
 		spread = shifted
@@ -87,12 +87,12 @@ func coveringWindows(perWindow tensor, shape, strides, low, overlap []int, fill 
 }
 
 // repeat makes n neighbours of each slice along an axis.
-func (x tensor) repeat(axis, n int) tensor {
+func repeat(x tensor, axis, n int) tensor {
 	if n == 1 {
 		return x
 	}
-	copies := x.b.Broadcast(x.Value, slices.Insert(slices.Clone(x.Shape), axis+1, n), ir.OtherAxes(x.Rank()+1, []int{axis + 1}))
-	return x.with(copies).reshape(ir.With(x.Shape, axis, n*x.Shape[axis])...)
+	copies := x.Builder.Broadcast(x.Value, slices.Insert(slices.Clone(x.Shape), axis+1, n), ir.OtherAxes(x.Rank()+1, []int{axis + 1}))
+	return x.Wrap(copies).Reshape(ir.With(x.Shape, axis, n*x.Shape[axis])...)
 }
 
 // scatterAt combines updates into target at row-major places, with a region of the source.

@@ -38,9 +38,9 @@ func (l *lowering) splitOne(op *ir.Op, args []number) number {
 		return l.constant(op.Literal())
 	case ir.Iota:
 		spec := op.Attr.(ir.IotaSpec)
-		return number{re: l.wrap(l.Iota(array.Of(spec.Type.DType.Real(), spec.Type.Shape...), spec.Axis))}.complex()
+		return number{re: l.Expr(l.Iota(array.Of(spec.Type.DType.Real(), spec.Type.Shape...), spec.Axis))}.complex()
 	case ir.Dot, ir.Conv:
-		return args[0].product(args[1], func(x, y tensor) tensor { return l.wrap(l.Op(op.Kind, op.Attr, x.Value, y.Value)) })
+		return args[0].product(args[1], func(x, y tensor) tensor { return l.Expr(l.Op(op.Kind, op.Attr, x.Value, y.Value)) })
 	case ir.Cumulative:
 		if spec := op.Attr.(ir.CumulativeSpec); spec.Monoid != ir.Add {
 			return l.cumulative(spec, args[0])
@@ -56,7 +56,7 @@ func (l *lowering) splitOne(op *ir.Op, args []number) number {
 func (l *lowering) partByPart(op *ir.Op, args []number) number {
 	emit := func(part func(number) *ir.Value) tensor {
 		sums := ir.Each(op.Regions, func(*ir.Region) *ir.Region { return l.Combiner(ir.Add, args[0].re.DType) })
-		return l.wrap(l.Emit(op.Kind, op.Attr, ir.Each(args, part), sums...)[0])
+		return l.Expr(l.Emit(op.Kind, op.Attr, ir.Each(args, part), sums...)[0])
 	}
 	return number{
 		emit(func(z number) *ir.Value { return z.re.Value }),
@@ -75,7 +75,7 @@ func (l *lowering) constant(a *array.Array) number {
 	}
 	// Two scalars, unlike slices of a pair, are known at once for splats.
 	dtype := a.DType.Real()
-	return number{l.wrap(l.Scalar(dtype, real(a.Complex(0)))), l.wrap(l.Scalar(dtype, imag(a.Complex(0))))}.reshape(a.Shape...)
+	return number{l.Expr(l.Scalar(dtype, real(a.Complex(0)))), l.Expr(l.Scalar(dtype, imag(a.Complex(0))))}.reshape(a.Shape...)
 }
 
 func (l *lowering) cumulative(spec ir.CumulativeSpec, z number) number {
@@ -88,8 +88,8 @@ func (l *lowering) cumulative(spec ir.CumulativeSpec, z number) number {
 		first = n - 1
 	}
 	return l.loop(n-1, []number{z, z.slice(spec.Axis, first, first+1)}, func(i tensor, state []number) []number {
-		if i = i.add(1); spec.Reverse {
-			i = i.from(n - 1)
+		if i = i.Add(1); spec.Reverse {
+			i = i.SubtractFrom(n - 1)
 		}
 		total := combine(z.at(spec.Axis, i), state[1])
 		return []number{state[0].put(spec.Axis, i, total), total}

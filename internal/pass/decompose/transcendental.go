@@ -19,101 +19,101 @@ func growth(x tensor) (a, b tensor) {
 	if x.DType == array.Float64 {
 		limit = 709
 	}
-	large := x.gt(limit)
-	a = x.unless(large, x.mul(0.5)).exp()
-	return a, a.like(1).unless(large, a)
+	large := x.Gt(limit)
+	a = x.Unless(large, x.Mul(0.5)).Exp()
+	return a, a.Like(1).Unless(large, a)
 }
 
 // amplify is x·a·b, in which a zero x prevails over infinity and NaN.
-func (x tensor) amplify(a, b tensor) tensor { return x.mul(a).mul(b).unless(x.eq(0), x) }
+func amplify(x tensor, a, b tensor) tensor { return x.Mul(a).Mul(b).Unless(x.Eq(0), x) }
 
 func (z number) exp() number {
 	a, b := growth(z.re)
-	return number{z.im.cos().amplify(a, b), z.im.sin().amplify(a, b)}
+	return number{amplify(z.im.Cos(), a, b), amplify(z.im.Sin(), a, b)}
 }
 
 func (z number) expm1() number {
 	w := z.exp()
-	nearZero := z.re.unary(ir.Expm1).mul(z.im.cos()).sub(z.im.mul(0.5).sin().square().mul(2))
-	return number{nearZero.unless(z.re.gt(1), w.re.sub(1)), w.im}
+	nearZero := z.re.Apply(ir.Expm1).Mul(z.im.Cos()).Sub(z.im.Mul(0.5).Sin().Square().Mul(2))
+	return number{nearZero.Unless(z.re.Gt(1), w.re.Sub(1)), w.im}
 }
 
 // logAbs is log |z|, without forming |z|, which may overflow or round to 1.
 func (z number) logAbs() tensor {
-	size := z.each(tensor.abs)
+	size := z.each(tensor.Abs)
 	large, small := size.join(ir.Max), size.join(ir.Min)
-	nearOne := large.gt(0.5).and(large.lt(2))
-	excess := small.div(large).square().unless(large.eq(0), 0).unless(nearOne, large.sub(1).mul(large.add(1)).add(small.square()))
-	return excess.log1p().mul(0.5).add(large.log().unless(nearOne, 0)).unless(z.isInf(), math.Inf(1))
+	nearOne := large.Gt(0.5).And(large.Lt(2))
+	excess := small.Div(large).Square().Unless(large.Eq(0), 0).Unless(nearOne, large.Sub(1).Mul(large.Add(1)).Add(small.Square()))
+	return excess.Log1p().Mul(0.5).Add(large.Log().Unless(nearOne, 0)).Unless(z.isInf(), math.Inf(1))
 }
 
 func (z number) log() number { return number{z.logAbs(), z.phase()} }
 
 func (z number) log1p() number {
-	w := number{z.re.add(1), z.im}.log()
-	nearZero := z.re.mul(z.re.add(2)).add(z.im.square()).log1p().mul(0.5)
-	return number{w.re.unless(z.squaredAbs().lt(0.25), nearZero), w.im}
+	w := number{z.re.Add(1), z.im}.log()
+	nearZero := z.re.Mul(z.re.Add(2)).Add(z.im.Square()).Log1p().Mul(0.5)
+	return number{w.re.Unless(z.squaredAbs().Lt(0.25), nearZero), w.im}
 }
 
 func (z number) logistic() number {
-	negative := z.re.lt(0)
+	negative := z.re.Lt(0)
 	small := z.neg().unless(negative, z).exp()
-	return z.scalar(1).unless(negative, small).quotient(number{small.re.add(1), small.im})
+	return z.scalar(1).unless(negative, small).quotient(number{small.re.Add(1), small.im})
 }
 
 // hyperbolic returns p·sinh x and q·cosh x, even where the second factor alone would overflow.
 func hyperbolic(x, p, q tensor) number {
-	a, b := growth(x.abs())
-	large, half := b.gt(1), a.mul(0.5)
+	a, b := growth(x.Abs())
+	large, half := b.Gt(1), a.Mul(0.5)
 	return number{
-		p.onSideOf(x).amplify(x.abs().unary(ir.Sinh).unless(large, half), b),
-		q.amplify(x.unary(ir.Cosh).unless(large, half), b),
+		amplify(onSideOf(p, x), x.Abs().Apply(ir.Sinh).Unless(large, half), b),
+		amplify(q, x.Apply(ir.Cosh).Unless(large, half), b),
 	}
 }
 
-func (z number) sinh() number { return hyperbolic(z.re, z.im.cos(), z.im.sin()) }
+func (z number) sinh() number { return hyperbolic(z.re, z.im.Cos(), z.im.Sin()) }
 
-func (z number) cosh() number { return hyperbolic(z.re, z.im.sin(), z.im.cos()).swapParts() }
+func (z number) cosh() number { return hyperbolic(z.re, z.im.Sin(), z.im.Cos()).swapParts() }
 
 func (z number) tanh() number {
 	x, y := z.re, z.im
-	sinh, cos := x.unary(ir.Sinh), y.cos()
-	turn, saturated := y.sin().mul(cos), x.like(1).copysign(x)
-	w := number{sinh.mul(x.unary(ir.Cosh)), turn}.over(sinh.square().add(cos.square()))
-	w = w.unless(x.abs().gt(20), number{saturated, turn.mul(4).mul(x.abs().mul(-2).exp()).unless(x.isInf(), 0)})
-	return w.unless(y.eq(0), number{x.unary(ir.Tanh), y})
+	sinh, cos := x.Apply(ir.Sinh), y.Cos()
+	turn, saturated := y.Sin().Mul(cos), copysign(x.Like(1), x)
+	w := number{sinh.Mul(x.Apply(ir.Cosh)), turn}.over(sinh.Square().Add(cos.Square()))
+	w = w.unless(x.Abs().Gt(20), number{saturated, turn.Mul(4).Mul(x.Abs().Mul(-2).Exp()).Unless(x.IsInf(), 0)})
+	return w.unless(y.Eq(0), number{x.Apply(ir.Tanh), y})
 }
 
 // arcParts returns d and h such that asin z is atan2(z.re, d) ± ih.
 func (z number) arcParts() (d, h tensor) {
-	a, b := number{z.re.from(1), z.im}.upperRoot(), number{z.re.add(1), z.im}.upperRoot()
-	isFar := z.re.abs().gt(far).or(z.im.abs().gt(far))
-	d = a.re.mul(b.re).add(a.im.mul(b.im))
-	h = a.re.mul(b.im).add(a.im.mul(b.re)).unary(ir.Asinh)
-	return d.unless(isFar, z.im.abs()), h.unless(isFar, z.logAbs().add(math.Ln2))
+	a, b := number{z.re.SubtractFrom(1), z.im}.upperRoot(), number{z.re.Add(1), z.im}.upperRoot()
+	isFar := z.re.Abs().Gt(far).Or(z.im.Abs().Gt(far))
+	d = a.re.Mul(b.re).Add(a.im.Mul(b.im))
+	h = a.re.Mul(b.im).Add(a.im.Mul(b.re)).Apply(ir.Asinh)
+	return d.Unless(isFar, z.im.Abs()), h.Unless(isFar, z.logAbs().Add(math.Ln2))
 }
 
 func (z number) asin() number {
 	d, h := z.arcParts()
-	return number{z.re.atan2(d), h.onSideOf(z.im)}
+	return number{z.re.Atan2(d), onSideOf(h, z.im)}
 }
 
 func (z number) acos() number {
 	d, h := z.arcParts()
-	return number{d.atan2(z.re), h.onSideOf(z.im).neg()}
+	return number{d.Atan2(z.re), onSideOf(h, z.im).Neg()}
 }
 
 func (z number) acosh() number {
 	d, h := z.arcParts()
-	return number{h, d.atan2(z.re).onSideOf(z.im)}
+	return number{h, onSideOf(d.Atan2(z.re), z.im)}
 }
 
 func (z number) atanh() number {
-	x, y, size := z.re.abs(), z.im, z.abs()
-	gap := x.from(1).hypot(y)
-	re := x.mul(4).div(gap).div(gap).log1p().mul(0.25).unless(gap.lt(1/far), gap.log().from(math.Ln2).mul(0.5))
-	im := y.mul(2).atan2(x.from(1).mul(x.add(1)).sub(y.square())).mul(0.5)
-	limit := number{x.div(size).div(size).unless(z.isInf(), 0), x.like(math.Pi / 2).copysign(y)}
-	w := number{re, im}.unless(size.gt(far), limit)
-	return number{w.re.copysign(z.re), w.im}
+	x, y, size := z.re.Abs(), z.im, z.abs()
+	gap := hypot(x.SubtractFrom(1), y)
+	re := x.Mul(4).Div(gap).Div(gap).Log1p().Mul(0.25).Unless(gap.Lt(1/far), gap.Log().SubtractFrom(math.Ln2).Mul(0.5))
+	im := y.Mul(2).Atan2(x.SubtractFrom(1).Mul(x.Add(1)).Sub(y.Square())).Mul(0.5)
+	limit := number{x.Div(size).Div(size).Unless(z.isInf(), 0), copysign(x.Like(math.Pi/2), y)}
+	w := number{re, im}.unless(size.Gt(far), limit)
+	return number{copysign(w.re, z.re), w.im}
 }

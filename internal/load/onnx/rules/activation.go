@@ -52,7 +52,7 @@ func init() {
 	})
 	define("PRelu", 2, plain(func(c *dataflow.Context) {
 		x := c.In(0)
-		c.Return(c.Do(ir.Select, is(c, x, ir.LT, 0), c.Do(ir.Mul, x, c.In(1)), x))
+		c.Return(c.Where(c.Lt(x, 0), c.Mul(x, c.In(1)), x))
 	}))
 	define("Softmax", 1, alongAxis(func(c *dataflow.Context, x *ir.Value, axis int) *ir.Value { return c.Softmax(x, axis, false) }))
 	define("LogSoftmax", 1, alongAxis(func(c *dataflow.Context, x *ir.Value, axis int) *ir.Value { return c.Softmax(x, axis, true) }))
@@ -71,40 +71,40 @@ func primitive(kind ir.Kind) curve {
 	return func(c *dataflow.Context, x *ir.Value, _, _ float64) *ir.Value { return c.Apply(kind, x) }
 }
 
-func relu(c *dataflow.Context, x *ir.Value, _, _ float64) *ir.Value { return c.With(ir.Max, x, 0) }
+func relu(c *dataflow.Context, x *ir.Value, _, _ float64) *ir.Value { return c.Max(x, 0) }
 
 func leakyRelu(c *dataflow.Context, x *ir.Value, alpha, _ float64) *ir.Value {
-	return c.Apply(ir.Select, is(c, x, ir.LT, 0), times(c, x, alpha), x)
+	return c.Apply(ir.Select, c.Lt(x, 0), c.Scale(x, alpha), x)
 }
 
 func thresholdedRelu(c *dataflow.Context, x *ir.Value, alpha, _ float64) *ir.Value {
-	return unless(c, is(c, x, ir.GT, alpha), x, 0)
+	return c.Where(c.Gt(x, alpha), x, 0)
 }
 
 // below replaces the negative elements of x. f sees no others, so that its gradient stays finite.
 func below(c *dataflow.Context, x *ir.Value, f func(*ir.Value) *ir.Value) *ir.Value {
-	negative := is(c, x, ir.LT, 0)
-	return c.Apply(ir.Select, negative, f(unless(c, negative, x, 0)), x)
+	negative := c.Lt(x, 0)
+	return c.Apply(ir.Select, negative, f(c.Where(negative, x, 0)), x)
 }
 
 func elu(c *dataflow.Context, x *ir.Value, alpha, _ float64) *ir.Value {
-	return below(c, x, func(x *ir.Value) *ir.Value { return times(c, c.Apply(ir.Expm1, x), alpha) })
+	return below(c, x, func(x *ir.Value) *ir.Value { return c.Scale(c.Apply(ir.Expm1, x), alpha) })
 }
 
 func celu(c *dataflow.Context, x *ir.Value, alpha, _ float64) *ir.Value {
-	return below(c, x, func(x *ir.Value) *ir.Value { return times(c, c.Apply(ir.Expm1, c.With(ir.Div, x, alpha)), alpha) })
+	return below(c, x, func(x *ir.Value) *ir.Value { return c.Scale(c.Apply(ir.Expm1, c.Div(x, alpha)), alpha) })
 }
 
 func selu(c *dataflow.Context, x *ir.Value, alpha, gamma float64) *ir.Value {
-	return times(c, elu(c, x, alpha, 0), gamma)
+	return c.Scale(elu(c, x, alpha, 0), gamma)
 }
 
 func affine(c *dataflow.Context, x *ir.Value, alpha, beta float64) *ir.Value {
-	return c.With(ir.Add, times(c, x, alpha), beta)
+	return c.Add(c.Scale(x, alpha), beta)
 }
 
 func hardSigmoid(c *dataflow.Context, x *ir.Value, alpha, beta float64) *ir.Value {
-	return clamp(c, affine(c, x, alpha, beta), 0, 1)
+	return c.Clamp(affine(c, x, alpha, beta), 0, 1)
 }
 
 func hardSwish(c *dataflow.Context, x *ir.Value, _, _ float64) *ir.Value {
@@ -112,11 +112,11 @@ func hardSwish(c *dataflow.Context, x *ir.Value, _, _ float64) *ir.Value {
 }
 
 func swish(c *dataflow.Context, x *ir.Value, alpha, _ float64) *ir.Value {
-	return c.Apply(ir.Mul, x, c.Apply(ir.Logistic, times(c, x, alpha)))
+	return c.Apply(ir.Mul, x, c.Apply(ir.Logistic, c.Scale(x, alpha)))
 }
 
 func softplus(c *dataflow.Context, x *ir.Value, _, _ float64) *ir.Value {
-	negative := is(c, x, ir.LT, 0)
+	negative := c.Lt(x, 0)
 	low := c.Apply(ir.Select, negative, x, c.Apply(ir.Neg, x))
 	return c.Apply(ir.Add, c.Apply(ir.Select, negative, c.Full(x.Type, 0), x), c.Apply(ir.Log1p, c.Apply(ir.Exp, low)))
 }
@@ -126,24 +126,24 @@ func mish(c *dataflow.Context, x *ir.Value, _, _ float64) *ir.Value {
 }
 
 func softsign(c *dataflow.Context, x *ir.Value, _, _ float64) *ir.Value {
-	return c.Apply(ir.Div, x, c.With(ir.Add, c.Abs(x), 1))
+	return c.Apply(ir.Div, x, c.Add(c.Abs(x), 1))
 }
 
 func shrink(c *dataflow.Context, x *ir.Value, lambda, bias float64) *ir.Value {
 	if x.DType.Is(array.Integer) {
 		x = c.Convert(x, array.Float64)
 	}
-	return c.Apply(ir.Select, is(c, x, ir.LT, -lambda), c.With(ir.Add, x, bias), unless(c, is(c, x, ir.GT, lambda), c.With(ir.Sub, x, bias), 0))
+	return c.Apply(ir.Select, c.Lt(x, -lambda), c.Add(x, bias), c.Where(c.Gt(x, lambda), c.Sub(x, bias), 0))
 }
 
 func gelu(c *dataflow.Context, x *ir.Value, _, _ float64) *ir.Value {
-	return c.Apply(ir.Mul, times(c, x, 0.5), c.With(ir.Add, c.Apply(ir.Erf, times(c, x, math.Sqrt2/2)), 1))
+	return c.Apply(ir.Mul, c.Scale(x, 0.5), c.Add(c.Apply(ir.Erf, c.Scale(x, math.Sqrt2/2)), 1))
 }
 
 func tanhGelu(c *dataflow.Context, x *ir.Value, _, _ float64) *ir.Value {
 	const slope = math.Sqrt2 / math.SqrtPi
-	inner := c.Apply(ir.Mul, x, affine(c, square(c, x), 0.044715*slope, slope))
-	return c.Apply(ir.Mul, times(c, x, 0.5), c.With(ir.Add, c.Apply(ir.Tanh, inner), 1))
+	inner := c.Apply(ir.Mul, x, affine(c, c.Square(x), 0.044715*slope, slope))
+	return c.Apply(ir.Mul, c.Scale(x, 0.5), c.Add(c.Apply(ir.Tanh, inner), 1))
 }
 
 // alongAxis is the rule of the ops that, before opset 13, work on all axes from theirs on as one.
@@ -168,5 +168,9 @@ func alongAxis(f func(c *dataflow.Context, x *ir.Value, axis int) *ir.Value) rul
 }
 
 func hardmax(c *dataflow.Context, x *ir.Value, axis int) *ir.Value {
-	return c.Test(ir.EQ, c.ExpandDims(c.Arg(ir.Max, x, axis), axis), c.Iota(array.Of(array.Int32, x.Shape...), axis))
+	return c.Eq(c.ExpandDims(c.Arg(ir.Max, x, axis), axis), c.Iota(array.Of(array.Int32, x.Shape...), axis))
+}
+
+func clipped(c *dataflow.Context, x *ir.Value, least, most float64) *ir.Value {
+	return c.Clamp(x, least, most)
 }

@@ -52,9 +52,9 @@ func (a attention) run(c *dataflow.Context, q, k, v *ir.Value) (y *ir.Value, sco
 	if a.scale == 0 {
 		a.scale = 1 / math.Sqrt(float64(q.Shape[3]))
 	}
-	s := times(c, product(wide(c, q), k, 3), a.scale)
+	s := c.Scale(product(wide(c, q), k, 3), a.scale)
 	if scores[0] = s; a.softcap > 0 {
-		s = times(c, c.Apply(ir.Tanh, c.With(ir.Div, s, a.softcap)), a.softcap)
+		s = c.Scale(c.Apply(ir.Tanh, c.Div(s, a.softcap)), a.softcap)
 	}
 	scores[1] = s
 	for _, bias := range a.biases {
@@ -66,17 +66,17 @@ func (a attention) run(c *dataflow.Context, q, k, v *ir.Value) (y *ir.Value, sco
 
 // hiding is the bias that lowers the scores which are not seen.
 func hiding(c *dataflow.Context, seen *ir.Value, by float64) *ir.Value {
-	return unless(c, seen, c.Scalar(array.Float32, 0), by)
+	return c.Where(seen, c.Scalar(array.Float32, 0), by)
 }
 
 // causal is the bias under which a query sees no key after its own, when so many keys come before the first query.
 func causal(c *dataflow.Context, queries, keys, past int) *ir.Value {
-	return hiding(c, is(c, c.Diagonals(queries, keys), ir.LE, float64(past)), math.Inf(-1))
+	return hiding(c, c.Le(c.Diagonals(queries, keys), float64(past)), math.Inf(-1))
 }
 
 // keysBefore says, as [batch, 1, 1, keys], which keys lie before the end that each batch entry has.
 func keysBefore(c *dataflow.Context, ends *ir.Value, keys int) *ir.Value {
-	return c.Test(ir.LT, counting(c, ends.DType, keys), c.Reshape(ends, ends.Len(), 1, 1, 1))
+	return c.Lt(counting(c, ends.DType, keys), c.Reshape(ends, ends.Len(), 1, 1, 1))
 }
 
 func attentionRule(n *node) dataflow.Lowering {
@@ -198,14 +198,14 @@ func linearAttention(n *node) dataflow.Lowering {
 			if delta {
 				value = onto(c, ir.Mul, c.Apply(ir.Sub, value, batchDot(c, 2, key, 2, state, 2)), row(c, rate, t))
 			}
-			state = c.Apply(ir.Add, state, c.Do(ir.Mul, c.ExpandDims(key, 3), c.ExpandDims(value, 2)))
+			state = c.Apply(ir.Add, state, c.Mul(c.ExpandDims(key, 3), c.ExpandDims(value, 2)))
 			return []*ir.Value{setRow(c, old[0], t, batchDot(c, 2, row(c, q, t), 3, state, 2)), state}
 		})
 		scale := scale
 		if scale == 0 {
 			scale = 1 / math.Sqrt(float64(keySize))
 		}
-		y := c.Transpose(c.Reshape(times(c, last[0], scale), length, batch, heads*valueSize), 1, 0, 2)
+		y := c.Transpose(c.Reshape(c.Scale(last[0], scale), length, batch, heads*valueSize), 1, 0, 2)
 		c.Return(c.Convert(y, c.In(0).DType), c.Convert(last[1], like.DType))
 	}
 }

@@ -62,7 +62,7 @@ func loop(n *node) dataflow.Lowering {
 			func(state []dataflow.Value) []dataflow.Value {
 				i := state[0].(*ir.Value)
 				next, _ := trip(i, state[1:])
-				return append([]dataflow.Value{c.With(ir.Add, i, 1)}, next...)
+				return append([]dataflow.Value{c.Add(i, 1)}, next...)
 			})[2:]...)
 	}
 }

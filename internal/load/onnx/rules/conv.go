@@ -145,7 +145,7 @@ func col2Im(n *node) dataflow.Lowering {
 		grid := array.Of(array.Int32, slices.Concat(block, places)...)
 		at, padded := make([]*ir.Value, len(block)), make([]int, len(block))
 		for i := range block {
-			at[i] = c.Apply(ir.Add, times(c, c.Iota(grid, i), float64(w.Dilation[i])), times(c, c.Iota(grid, len(block)+i), float64(w.Stride[i])))
+			at[i] = c.Apply(ir.Add, c.Scale(c.Iota(grid, i), float64(w.Dilation[i])), c.Scale(c.Iota(grid, len(block)+i), float64(w.Stride[i])))
 			padded[i] = w.Low[i] + image[i] + w.High[i]
 		}
 		columns := c.MoveAxis(c.Reshape(x, slices.Concat([]int{batch * channels}, grid.Shape)...), 0, grid.Rank())

@@ -66,7 +66,7 @@ func eyeLike(n *node) dataflow.Lowering {
 	dtype, k := n.dtype("dtype", 0), n.int("k", 0)
 	return func(c *dataflow.Context) {
 		x := ranked(c, 0, 2)
-		c.Return(c.Convert(is(c, c.Diagonals(x.Shape[0], x.Shape[1]), ir.EQ, float64(k)), cmp.Or(dtype, x.DType)))
+		c.Return(c.Convert(c.Eq(c.Diagonals(x.Shape[0], x.Shape[1]), float64(k)), cmp.Or(dtype, x.DType)))
 	}
 }
 
@@ -78,7 +78,7 @@ func rangeOf(n *node) dataflow.Lowering {
 		if wide(c, start) != start {
 			start, delta = c.Convert(start, stash), c.Convert(delta, stash)
 		}
-		returnAs(c, c.In(0), c.Do(ir.Add, start, c.Do(ir.Mul, counting(c, start.DType, length), delta)))
+		returnAs(c, c.In(0), c.Add(start, c.Mul(counting(c, start.DType, length), delta)))
 	}
 }
 

@@ -33,17 +33,17 @@ func init() {
 		define(op, variadic, plain(func(c *dataflow.Context) { returnAs(c, c.In(0), foldInputs(c, kind)) }))
 	}
 	define("Mean", variadic, plain(func(c *dataflow.Context) {
-		returnAs(c, c.In(0), c.With(ir.Div, foldInputs(c, ir.Add), float64(c.NumIn())))
+		returnAs(c, c.In(0), c.Div(foldInputs(c, ir.Add), float64(c.NumIn())))
 	}))
 	define("Abs", 1, plain(func(c *dataflow.Context) { c.Return(c.Abs(c.In(0))) }))
 	define("Sign", 1, plain(func(c *dataflow.Context) { c.Return(c.Sign(c.In(0))) }))
 	define("Reciprocal", 1, plain(func(c *dataflow.Context) { c.Return(reciprocal(c, c.In(0))) }))
-	define("Div", 2, plain(func(c *dataflow.Context) { c.Return(c.Do(ir.Div, c.In(0), divisor(c))) }))
+	define("Div", 2, plain(func(c *dataflow.Context) { c.Return(c.Div(c.In(0), divisor(c))) }))
 	define("Mod", 2, mod)
 	define("Pow", 2, plain(pow))
 	define("BitShift", 2, bitShift)
 	define("Clip", 3, clip)
-	define("Where", 3, plain(func(c *dataflow.Context) { c.Return(c.Do(ir.Select, c.In(0), c.In(1), c.In(2))) }))
+	define("Where", 3, plain(func(c *dataflow.Context) { c.Return(c.Where(c.In(0), c.In(1), c.In(2))) }))
 	define("IsNaN", 1, plain(func(c *dataflow.Context) { c.Return(c.Compare(ir.NE, c.In(0), c.In(0))) }))
 	define("IsInf", 1, isInf)
 	define("Cast", 1, cast)
@@ -67,7 +67,7 @@ func reciprocal(c *dataflow.Context, x *ir.Value) *ir.Value {
 func divisor(c *dataflow.Context) *ir.Value {
 	y := c.In(1)
 	if y.DType.Is(array.Integer) {
-		c.Check(is(c, y, ir.NE, 0), "integer division by zero")
+		c.Check(c.Ne(y, 0), "integer division by zero")
 	}
 	return y
 }
@@ -109,11 +109,11 @@ func power(c *dataflow.Context, x *ir.Value, exponent float64) *ir.Value {
 	case 1:
 		return x
 	case 2:
-		return square(c, x)
+		return c.Square(x)
 	case 3:
-		return c.Apply(ir.Mul, square(c, x), x)
+		return c.Apply(ir.Mul, c.Square(x), x)
 	default:
-		return c.With(ir.Pow, x, exponent)
+		return c.Do(ir.Pow, x, exponent)
 	}
 }
 
@@ -133,7 +133,7 @@ func clip(n *node) dataflow.Lowering {
 	if n.Opset < 11 {
 		require(len(n.Inputs) == 1, "min and max are attributes in opset %d, not inputs", n.Opset)
 		least, most := n.float("min", -math.MaxFloat32), n.float("max", math.MaxFloat32)
-		return func(c *dataflow.Context) { c.Return(clamp(c, c.In(0), least, most)) }
+		return func(c *dataflow.Context) { c.Return(c.Clamp(c.In(0), least, most)) }
 	}
 	return func(c *dataflow.Context) {
 		x := c.In(0)
@@ -153,7 +153,7 @@ func isInf(n *node) dataflow.Lowering {
 		found := zeros(c, array.Bool, x.Shape...)
 		for _, sign := range []int{-1, 1} {
 			if detects[sign] {
-				found = c.Apply(ir.Or, found, is(c, x, ir.EQ, math.Inf(sign)))
+				found = c.Apply(ir.Or, found, c.Eq(x, math.Inf(sign)))
 			}
 		}
 		c.Return(found)

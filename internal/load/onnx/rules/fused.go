@@ -75,7 +75,7 @@ func embedNormalization(n *node) dataflow.Lowering {
 		y = onto(c, ir.Add, onto(c, ir.Mul, y, c.In(5)), c.In(6))
 		lengths := zeros(c, array.Int32, tokens.Shape[0])
 		if mask := shaped(c.Optional(7), "the mask", tokens.Shape...); mask != nil {
-			lengths = c.Reduce(ir.Add, c.Convert(is(c, mask, ir.EQ, 1), array.Int32), 1)
+			lengths = c.Reduce(ir.Add, c.Convert(c.Eq(mask, 1), array.Int32), 1)
 		}
 		c.Return(c.Convert(y, c.In(2).DType), lengths, c.Convert(x, c.In(2).DType))
 	}
@@ -97,7 +97,7 @@ func fusedMatMul(n *node) dataflow.Lowering {
 			}
 			operands[i] = x
 		}
-		c.Return(times(c, c.MatMul(operands[0], operands[1]), alpha))
+		c.Return(c.Scale(c.MatMul(operands[0], operands[1]), alpha))
 	}
 }
 
@@ -139,9 +139,9 @@ func scaledMatMul(c *dataflow.Context, a, aScale, aZero, b, bScale, bZero, bias 
 // unpack gives, for each of so many rows of bytes, the integers of so many bits in them, the lowest first.
 func unpack(c *dataflow.Context, x *ir.Value, rows, bits int) *ir.Value {
 	require(x.DType == array.Uint8, "packed integers must be uint8, not %v", x.DType)
-	shifts := times(c, counting(c, array.Uint8, 8/bits), float64(bits))
+	shifts := c.Scale(counting(c, array.Uint8, 8/bits), float64(bits))
 	fields := c.Do(ir.ShiftRightLogical, c.ReshapeTo(x, []int{rows, -1, 1}), shifts)
-	return c.ReshapeTo(c.With(ir.And, fields, float64(int(1)<<bits-1)), []int{rows, -1})
+	return c.ReshapeTo(c.And(fields, float64(int(1)<<bits-1)), []int{rows, -1})
 }
 
 func matMulNBits(n *node) dataflow.Lowering {

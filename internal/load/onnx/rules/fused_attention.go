@@ -33,9 +33,9 @@ func seenKeys(c *dataflow.Context, mask *ir.Value, batch, keys int) *ir.Value {
 		bounds := c.Split(mask, 0, 2)
 		return c.Apply(ir.And, keysBefore(c, bounds[0], keys), c.Apply(ir.Not, keysBefore(c, bounds[1], keys)))
 	case mask.Rank() == 2:
-		return c.ExpandDims(is(c, mask, ir.GT, 0), 1, 2)
+		return c.ExpandDims(c.Gt(mask, 0), 1, 2)
 	case mask.Rank() == 3:
-		return c.ExpandDims(is(c, mask, ir.GT, 0), 1)
+		return c.ExpandDims(c.Gt(mask, 0), 1)
 	}
 	refuse("a mask of %v", mask.Type)
 	return nil
@@ -119,7 +119,7 @@ func fusedRotaryEmbedding(n *node) dataflow.Lowering {
 		}
 		require(x.Rank() == 4, "the input must have rank 3 or 4")
 		if at.Rank() < 2 { // where the positions start
-			at = c.Do(ir.Add, scalar(c, at), countingOn(c, at.DType, x.Shape[2], 1, 2))
+			at = c.Add(scalar(c, at), countingOn(c, at.DType, x.Shape[2], 1, 2))
 		}
 		y := rotate(c, x, lookUp(c, "position", c.In(2), at), lookUp(c, "position", c.In(3), at), interleaved)
 		if c.In(0).Rank() == 3 {
@@ -133,7 +133,7 @@ func fusedRotaryEmbedding(n *node) dataflow.Lowering {
 func cached(c *dataflow.Context, past, x, kept *ir.Value, length int) *ir.Value {
 	cache := zeros(c, x.DType, ir.With(x.Shape, 2, length)...)
 	if past != nil {
-		cache = unless(c, c.MoveAxis(keysBefore(c, kept, length), 3, 2), padTo(c, past, 2, length, 0), 0)
+		cache = c.Where(c.MoveAxis(keysBefore(c, kept, length), 3, 2), padTo(c, past, 2, length, 0), 0)
 	}
 	return writeRows(c, cache, x, 2, kept)
 }
@@ -160,17 +160,17 @@ func groupQueryAttention(n *node) dataflow.Lowering {
 		}
 		if total > queries { // not the first prompt
 			checkRange(c, "seqlens_k", c.In(5), queries-1, length-1)
-			kept = c.With(ir.Sub, c.Reshape(c.Convert(c.In(5), array.Int32), batch), float64(queries-1))
+			kept = c.Sub(c.Reshape(c.Convert(c.In(5), array.Int32), batch), float64(queries-1))
 		}
-		at := c.Do(ir.Add, c.ExpandDims(kept, 1), counting(c, array.Int32, queries))
+		at := c.Add(c.ExpandDims(kept, 1), counting(c, array.Int32, queries))
 		for i := 0; rotates && i < 2; i++ {
 			qkv[i] = c.Convert(rotate(c, qkv[i], lookUp(c, "position", c.In(7), at), lookUp(c, "position", c.In(8), at), interleaved), qkv[i].DType)
 		}
 		k, v := cached(c, c.Optional(3), qkv[1], kept, length), cached(c, c.Optional(4), qkv[2], kept, length)
-		back := c.Do(ir.Sub, c.ExpandDims(at, 1, 3), counting(c, array.Int32, length))
-		a, seen := base, is(c, back, ir.GE, 0)
+		back := c.Sub(c.ExpandDims(at, 1, 3), counting(c, array.Int32, length))
+		a, seen := base, c.Ge(back, 0)
 		if window >= 0 {
-			seen = c.Apply(ir.And, seen, is(c, back, ir.LT, float64(window)))
+			seen = c.Apply(ir.And, seen, c.Lt(back, float64(window)))
 		}
 		a.biases = []*ir.Value{hiding(c, seen, math.Inf(-1))}
 		y, _ := a.run(c, qkv[0], k, v)

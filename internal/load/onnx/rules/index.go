@@ -138,7 +138,7 @@ func tensorScatter(n *node) dataflow.Lowering {
 			starts = zeros(c, array.Int64, cache.Shape[0])
 		}
 		if circular {
-			c.Check(is(c, starts, ir.GE, 0), "a write index is negative: %v", starts)
+			c.Check(c.Ge(starts, 0), "a write index is negative: %v", starts)
 		} else {
 			checkRange(c, "write index", starts, 0, length-added)
 		}
@@ -155,7 +155,7 @@ func writeRows(c *dataflow.Context, cache, update *ir.Value, axis int, starts *i
 	for i := range at {
 		at[i] = c.Iota(array.Of(starts.DType, update.Shape[:axis+1]...), i)
 	}
-	at[axis] = c.With(ir.Rem, c.Apply(ir.Add, at[axis], along(c, starts, at[axis], 0)), float64(cache.Shape[axis]))
+	at[axis] = c.Do(ir.Rem, c.Apply(ir.Add, at[axis], along(c, starts, at[axis], 0)), float64(cache.Shape[axis]))
 	return c.ScatterAt(0, cache, update, at)
 }
 
@@ -165,11 +165,11 @@ func oneHot(n *node) dataflow.Lowering {
 		depth, values := c.Int(c.Convert(c.In(1), array.Int64)), shaped(c.In(2), "the values", 2)
 		require(depth > 0, "the depth must be positive, not %d", depth)
 		at := c.Convert(c.In(0), array.Int64)
-		at = c.Apply(ir.Select, is(c, at, ir.LT, 0), c.With(ir.Add, at, float64(depth)), at)
+		at = c.Apply(ir.Select, c.Lt(at, 0), c.Add(at, float64(depth)), at)
 		axis := compose.Axis(axis, at.Rank()+1)
 		at = c.ExpandDims(at, axis)
-		hot := c.Test(ir.EQ, at, c.Iota(array.Of(array.Int64, ir.With(at.Shape, axis, depth)...), axis))
-		c.Return(c.Do(ir.Select, hot, c.Item(values, 0, 1), c.Item(values, 0, 0)))
+		hot := c.Eq(at, c.Iota(array.Of(array.Int64, ir.With(at.Shape, axis, depth)...), axis))
+		c.Return(c.Where(hot, c.Item(values, 0, 1), c.Item(values, 0, 0)))
 	}
 }
 
@@ -182,7 +182,7 @@ func reverseSequence(n *node) dataflow.Lowering {
 		checkRange(c, "sequence length", c.In(1), 0, x.Shape[time])
 		steps := c.Iota(array.Of(array.Int32, x.Shape...), time)
 		lengths := along(c, c.Convert(c.In(1), array.Int32), steps, batch)
-		mirrored := c.With(ir.Sub, c.Apply(ir.Sub, lengths, steps), 1)
+		mirrored := c.Sub(c.Apply(ir.Sub, lengths, steps), 1)
 		c.Return(takeElements(c, x, time, c.Apply(ir.Select, c.Compare(ir.LT, steps, lengths), mirrored, steps)))
 	}
 }

@@ -44,9 +44,9 @@ func gemm(n *node) func(*dataflow.Context) *ir.Value {
 		if alpha != 1 || beta != 1 {
 			y = inexact(c, y)
 		}
-		y = times(c, y, alpha)
+		y = c.Scale(y, alpha)
 		if bias := c.Optional(2); bias != nil && beta != 0 {
-			y = onto(c, ir.Add, y, times(c, c.Convert(bias, y.DType), beta))
+			y = onto(c, ir.Add, y, c.Scale(c.Convert(bias, y.DType), beta))
 		}
 		return y
 	}

@@ -31,16 +31,16 @@ func likelihoodLoss(n *node) func(c *dataflow.Context, logs *ir.Value) *ir.Value
 		labels := c.Convert(shaped(c.In(1), "the labels", slices.Concat(logs.Shape[:1], logs.Shape[2:])...), array.Int64)
 		counted := c.Full(array.Of(array.Bool, labels.Shape...), 1)
 		if ignores {
-			counted = c.Test(ir.NE, labels, c.Integer(array.Int64, ignored))
+			counted = c.Ne(labels, c.Integer(array.Int64, ignored))
 		}
-		labels = unless(c, counted, labels, 0)
+		labels = c.Where(counted, labels, 0)
 		checkRange(c, "label", labels, 0, logs.Shape[1]-1)
 		weights := c.Convert(counted, logs.DType)
 		if given := shaped(c.Optional(2), "the weights", logs.Shape[1]); given != nil {
-			weights = unless(c, counted, wide(c, c.Take(given, 0, labels)), 0)
+			weights = c.Where(counted, wide(c, c.Take(given, 0, labels)), 0)
 		}
 		picked := c.Squeeze(takeElements(c, logs, 1, c.ExpandDims(labels, 1)), 1)
-		losses := unless(c, counted, c.Apply(ir.Mul, c.Apply(ir.Neg, picked), weights), 0)
+		losses := c.Where(counted, c.Apply(ir.Mul, c.Apply(ir.Neg, picked), weights), 0)
 		switch all := axesFrom(losses, 0); reduction {
 		case "mean":
 			return c.Apply(ir.Div, sum(c, losses, all), sum(c, weights, all))

@@ -32,10 +32,10 @@ func keptMean(c *dataflow.Context, x *ir.Value, axes []int) *ir.Value {
 func standardize(c *dataflow.Context, x *ir.Value, axes []int, epsilon float64, centres bool) (y, centre, factor *ir.Value) {
 	if centres {
 		centre = keptMean(c, x, axes)
-		x = c.Do(ir.Sub, x, centre)
+		x = c.Sub(x, centre)
 	}
-	factor = c.Apply(ir.Rsqrt, c.With(ir.Add, keptMean(c, square(c, x), axes), epsilon))
-	return c.Do(ir.Mul, x, factor), centre, factor
+	factor = c.Apply(ir.Rsqrt, c.Add(keptMean(c, c.Square(x), axes), epsilon))
+	return c.Mul(x, factor), centre, factor
 }
 
 // stashed converts x for computing statistics: to the wider of its own type and the attribute's.
@@ -85,11 +85,11 @@ func batchNormalization(n *node) dataflow.Lowering {
 		if others := ir.OtherAxes(x.Rank(), []int{1}); training {
 			centre, variance = c.Mean(x, others), c.Variance(x, others)
 			for i, now := range []*ir.Value{centre, variance} {
-				blend := c.Apply(ir.Add, times(c, parameter(3+i), momentum), times(c, now, 1-momentum))
+				blend := c.Apply(ir.Add, c.Scale(parameter(3+i), momentum), c.Scale(now, 1-momentum))
 				running = append(running, c.Convert(blend, c.In(3+i).DType))
 			}
 		}
-		factor := c.Apply(ir.Div, parameter(1), c.Apply(ir.Sqrt, c.With(ir.Add, variance, epsilon)))
+		factor := c.Apply(ir.Div, parameter(1), c.Apply(ir.Sqrt, c.Add(variance, epsilon)))
 		shift := c.Apply(ir.Sub, parameter(2), c.Apply(ir.Mul, centre, factor))
 		y := addBias(c, c.Apply(ir.Mul, x, along(c, factor, x, 1)), shift)
 		c.Return(append([]*ir.Value{c.Convert(c.Reshape(y, c.In(0).Shape...), c.In(0).DType)}, running...)...)
@@ -128,8 +128,8 @@ func meanVarianceNormalization(n *node) dataflow.Lowering {
 	return func(c *dataflow.Context) {
 		x := wide(c, c.In(0))
 		axes := compose.AxesOrAll(axes, x.Rank())
-		x = c.Do(ir.Sub, x, keptMean(c, x, axes))
-		returnAs(c, c.In(0), c.Do(ir.Div, x, c.With(ir.Add, c.Apply(ir.Sqrt, keptMean(c, square(c, x), axes)), 1e-9)))
+		x = c.Sub(x, keptMean(c, x, axes))
+		returnAs(c, c.In(0), c.Div(x, c.Add(c.Apply(ir.Sqrt, keptMean(c, c.Square(x), axes)), 1e-9)))
 	}
 }
 
@@ -139,7 +139,7 @@ func lpNormalization(n *node) dataflow.Lowering {
 		x := wide(c, c.In(0))
 		axis := compose.Axis(axis, x.Rank())
 		length := c.ExpandDims(norm(p)(c, x, []int{axis}), axis)
-		returnAs(c, c.In(0), c.Do(ir.Div, x, unless(c, is(c, length, ir.NE, 0), length, 1)))
+		returnAs(c, c.In(0), c.Div(x, c.Where(c.Ne(length, 0), length, 1)))
 	}
 }
 
@@ -151,7 +151,7 @@ func lrn(n *node) dataflow.Lowering {
 		reach := min(size, 2*x.Shape[1]+1) // A wider window adds only padding.
 		w := sliding{}.explicit(ir.With(ir.Repeat(1, x.Rank()), 1, reach))
 		w.Low[1], w.High[1] = (reach-1)/2, reach/2
-		energy := affine(c, c.Slide(ir.Add, square(c, x), w), alpha/float64(size), bias)
+		energy := affine(c, c.Slide(ir.Add, c.Square(x), w), alpha/float64(size), bias)
 		returnAs(c, c.In(0), c.Apply(ir.Mul, x, power(c, energy, -beta)))
 	}
 }

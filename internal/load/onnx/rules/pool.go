@@ -78,9 +78,9 @@ func maxPool(n *node) dataflow.Lowering {
 
 // toColumnMajor turns flat positions into those that count the spatial axes in reverse.
 func toColumnMajor(c *dataflow.Context, flat *ir.Value, dims []int) *ir.Value {
-	result, stride := c.Apply(ir.Sub, flat, c.With(ir.Rem, flat, float64(max(array.Count(dims), 1)))), 1
+	result, stride := c.Apply(ir.Sub, flat, c.Do(ir.Rem, flat, float64(max(array.Count(dims), 1)))), 1
 	for axis, at := range c.Unravel(flat, dims) {
-		result, stride = c.Apply(ir.Add, result, times(c, at, float64(stride))), stride*dims[axis]
+		result, stride = c.Apply(ir.Add, result, c.Scale(at, float64(stride))), stride*dims[axis]
 	}
 	return result
 }
@@ -102,9 +102,9 @@ func averagePool(n *node) dataflow.Lowering {
 				start, gap := i*w.Stride[axis], w.Dilation[axis]
 				counts[i] = float64(max(min(arith.CeilDiv(max(end-start, 0), gap), w.Size[axis])-arith.CeilDiv(max(first-start, 0), gap), 1))
 			}
-			terms = c.Do(ir.Mul, c.ExpandDims(terms, -1), c.Constant(arrayOf(x.DType, counts)))
+			terms = c.Mul(c.ExpandDims(terms, -1), c.Constant(arrayOf(x.DType, counts)))
 		}
-		returnAs(c, c.In(0), c.Do(ir.Div, sums, terms))
+		returnAs(c, c.In(0), c.Div(sums, terms))
 	}
 }
 
@@ -148,17 +148,17 @@ func maxRoiPool(n *node) dataflow.Lowering {
 		boxes := wide(c, shaped(c.In(1), "the boxes", count, 5))
 		owners := c.Convert(c.Item(boxes, 1, 0), array.Int32)
 		checkRange(c, "batch index", owners, 0, x.Shape[0]-1)
-		corners := c.Reshape(c.Apply(ir.RoundAway, times(c, boxes, scale)), count, 1, 1, 1, 1, 5)
+		corners := c.Reshape(c.Apply(ir.RoundAway, c.Scale(boxes, scale)), count, 1, 1, 1, 1, 5)
 		y, filled := c.TakeInRange(x, 0, owners), c.Scalar(array.Bool, 1)
 		for i, bins := range size { // y gains an axis of bins before this spatial axis, which is then reduced
 			start := c.Item(corners, 5, 2-i)
-			bin := c.With(ir.Div, c.With(ir.Max, c.With(ir.Add, c.Apply(ir.Sub, c.Item(corners, 5, 4-i), start), 1), 1), float64(bins))
-			k, at := countingOn(c, x.DType, bins, 2+i, 5), c.Do(ir.Sub, countingOn(c, x.DType, x.Shape[2+i], 3+i, 5), start)
+			bin := c.Div(c.Max(c.Add(c.Apply(ir.Sub, c.Item(corners, 5, 4-i), start), 1), 1), float64(bins))
+			k, at := countingOn(c, x.DType, bins, 2+i, 5), c.Sub(countingOn(c, x.DType, x.Shape[2+i], 3+i, 5), start)
 			inside := c.Apply(ir.And,
-				c.Test(ir.GE, at, c.Apply(ir.Floor, c.Do(ir.Mul, k, bin))), c.Test(ir.LT, at, c.Apply(ir.Ceil, c.Do(ir.Mul, c.With(ir.Add, k, 1), bin))))
-			y = c.Reduce(ir.Max, unless(c, inside, c.ExpandDims(y, 2+i), math.Inf(-1)), 3+i)
-			filled = c.Do(ir.And, filled, c.Reduce(ir.Or, inside, 3+i))
+				c.Ge(at, c.Apply(ir.Floor, c.Mul(k, bin))), c.Lt(at, c.Apply(ir.Ceil, c.Mul(c.Add(k, 1), bin))))
+			y = c.Reduce(ir.Max, c.Where(inside, c.ExpandDims(y, 2+i), math.Inf(-1)), 3+i)
+			filled = c.And(filled, c.Reduce(ir.Or, inside, 3+i))
 		}
-		returnAs(c, c.In(0), unless(c, filled, y, 0))
+		returnAs(c, c.In(0), c.Where(filled, y, 0))
 	}
 }

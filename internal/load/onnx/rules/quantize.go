@@ -59,7 +59,7 @@ func saturate(c *dataflow.Context, x, zero *ir.Value, dtype array.DType) *ir.Val
 	compose.Require(dtype, array.Integer)
 	least, most := dtype.Limits()
 	x = onto(c, ir.Add, c.Apply(ir.RoundEven, wide(c, x)), zero)
-	return c.Convert(clamp(c, x, float64(least), float64(most)), dtype)
+	return c.Convert(c.Clamp(x, float64(least), float64(most)), dtype)
 }
 
 // centred is x less its zero point, if it has one, as Int32.
@@ -94,11 +94,11 @@ func dequantizeLinear(n *node) dataflow.Lowering {
 
 func quantizeDynamically(c *dataflow.Context, x *ir.Value) (y, scale, zero *ir.Value) {
 	compose.Require(x.DType, array.Float)
-	low := c.With(ir.Min, by(ir.Min)(c, x, axesFrom(x, 0)), 0)
-	high := c.With(ir.Max, by(ir.Max)(c, x, axesFrom(x, 0)), 0)
-	scale = unless(c, c.Compare(ir.NE, high, low), c.With(ir.Div, c.Apply(ir.Sub, high, low), 255), 1)
+	low := c.Min(by(ir.Min)(c, x, axesFrom(x, 0)), 0)
+	high := c.Max(by(ir.Max)(c, x, axesFrom(x, 0)), 0)
+	scale = c.Where(c.Compare(ir.NE, high, low), c.Div(c.Apply(ir.Sub, high, low), 255), 1)
 	zero = saturate(c, c.Apply(ir.Neg, c.Apply(ir.Div, low, scale)), nil, array.Uint8)
-	return saturate(c, c.Do(ir.Div, x, scale), zero, array.Uint8), scale, zero
+	return saturate(c, c.Div(x, scale), zero, array.Uint8), scale, zero
 }
 
 // magnitude bounds x less its zero point.
@@ -150,12 +150,12 @@ func integerMatMul(c *dataflow.Context, a, aZero, b, bZero *ir.Value) *ir.Value 
 
 // productScale is the scale of each element of y, the product of operands with these scales.
 func productScale(c *dataflow.Context, y, aScale, bScale *ir.Value) *ir.Value {
-	return c.Do(ir.Mul, perAxis(c, wide(c, aScale), y, -2), perAxis(c, wide(c, bScale), y, -1))
+	return c.Mul(perAxis(c, wide(c, aScale), y, -2), perAxis(c, wide(c, bScale), y, -1))
 }
 
 // requantize gives sums, which have a scale, the scale and the zero point of inputs 6 and 7.
 func requantize(c *dataflow.Context, sums, scale *ir.Value) *ir.Value {
-	factor := c.Do(ir.Div, scale, wide(c, scalar(c, c.In(6))))
+	factor := c.Div(scale, wide(c, scalar(c, c.In(6))))
 	return saturate(c, onto(c, ir.Mul, c.Convert(sums, array.Float32), factor), scalar(c, c.In(7)), c.In(7).DType)
 }
 
@@ -179,6 +179,6 @@ func qLinearConv(n *node) dataflow.Lowering {
 	convolve := integerConvolution(n)
 	return func(c *dataflow.Context) {
 		sums := addBias(c, convolve(c, c.In(0), c.In(2), c.In(3), c.In(5)), c.Optional(8))
-		c.Return(requantize(c, sums, c.Do(ir.Mul, scalar(c, c.In(1)), perAxis(c, c.In(4), sums, 1))))
+		c.Return(requantize(c, sums, c.Mul(scalar(c, c.In(1)), perAxis(c, c.In(4), sums, 1))))
 	}
 }

@@ -87,9 +87,9 @@ func dropout(n *node) dataflow.Lowering {
 		kept := c.Full(array.Of(array.Bool, x.Shape...), 1)
 		if training := c.Optional(2); training != nil && c.Bool(training) {
 			share := affine(c, c.Convert(optionalScalar(c, 1, array.Float32, 0.5), array.Float32), -1, 1)
-			c.Check(c.Apply(ir.And, is(c, share, ir.GT, 0), is(c, share, ir.LE, 1)), "the ratio must be at least 0 and below 1")
+			c.Check(c.Apply(ir.And, c.Gt(share, 0), c.Le(share, 1)), "the ratio must be at least 0 and below 1")
 			kept = c.Bernoulli(key(c), share, x.Shape)
-			x = unless(c, kept, onto(c, ir.Div, x, share), 0)
+			x = c.Where(kept, onto(c, ir.Div, x, share), 0)
 		}
 		if !boolMask {
 			kept = c.Convert(kept, x.DType)

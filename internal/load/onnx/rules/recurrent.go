@@ -59,7 +59,7 @@ func (d *direction) recur(h *ir.Value, first, count int) *ir.Value {
 
 func (d *direction) activate(curve int, x *ir.Value) *ir.Value {
 	if !math.IsInf(d.clip, 1) {
-		x = clamp(d.Context, x, -d.clip, d.clip)
+		x = d.Context.Clamp(x, -d.clip, d.clip)
 	}
 	return d.curves[curve](d.Context, x)
 }
@@ -96,7 +96,7 @@ func lstmStep(coupled bool) step {
 		gate := func(i int, memory *ir.Value) *ir.Value {
 			x := d.gates(all, 1, i, 1)
 			if d.peepholes != nil {
-				x = d.Apply(ir.Add, x, d.Do(ir.Mul, memory, d.gates(d.peepholes, 0, i, 1)))
+				x = d.Apply(ir.Add, x, d.Mul(memory, d.gates(d.peepholes, 0, i, 1)))
 			}
 			return d.activate(0, x)
 		}
@@ -113,9 +113,9 @@ func lstmStep(coupled bool) step {
 func namedCurve(name string, parameters ...*[]float64) function {
 	known := maps.Clone(activations)
 	known["Affine"] = activation{affine, alphaAndBeta, [2]float64{1, 0}}
-	known["Clip"] = activation{clamp, alphaAndBeta, [2]float64{math.Inf(-1), math.Inf(1)}}
+	known["Clip"] = activation{clipped, alphaAndBeta, [2]float64{math.Inf(-1), math.Inf(1)}}
 	known["ScaledTanh"] = activation{func(c *dataflow.Context, x *ir.Value, alpha, beta float64) *ir.Value {
-		return times(c, c.Apply(ir.Tanh, times(c, x, beta)), alpha)
+		return c.Scale(c.Apply(ir.Tanh, c.Scale(x, beta)), alpha)
 	}, alphaAndBeta, [2]float64{1, 1}}
 	for candidate, a := range known {
 		if !strings.EqualFold(candidate, name) {
@@ -204,7 +204,7 @@ func recurrent(kind cell) rule {
 func (d *direction) run(step step, products, lengths *ir.Value, state []*ir.Value, reverse bool) []*ir.Value {
 	c, steps := d.Context, products.Shape[0]
 	before := func(t *ir.Value) *ir.Value {
-		return c.ExpandDims(c.Test(ir.LT, t, c.Convert(lengths, array.Int32)), 1)
+		return c.ExpandDims(c.Lt(t, c.Convert(lengths, array.Int32)), 1)
 	}
 	outputs := zeros(c, products.DType, steps, products.Shape[1], d.hidden)
 	results := c.For(steps, append([]*ir.Value{outputs}, state...), func(t *ir.Value, old []*ir.Value) []*ir.Value {
@@ -214,16 +214,16 @@ func (d *direction) run(step step, products, lengths *ir.Value, state []*ir.Valu
 		state := step(d, row(c, products, t), old[1:])
 		y := state[0]
 		if lengths != nil {
-			y = unless(c, before(t), y, 0)
+			y = c.Where(before(t), y, 0)
 			for k := range state {
-				state[k] = c.Do(ir.Select, before(t), state[k], old[1+k])
+				state[k] = c.Where(before(t), state[k], old[1+k])
 			}
 		}
 		return append([]*ir.Value{setRow(c, old[0], t, y)}, state...)
 	})
 	results = slices.Clone(results) // they are the loop's own
 	for k := 1; lengths != nil && k < len(results); k++ {
-		results[k] = unless(c, before(c.Scalar(array.Int32, 0)), results[k], 0)
+		results[k] = c.Where(before(c.Scalar(array.Int32, 0)), results[k], 0)
 	}
 	return results
 }

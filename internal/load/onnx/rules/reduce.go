@@ -65,11 +65,11 @@ func mean(c *dataflow.Context, x *ir.Value, axes []int) *ir.Value {
 	if x.DType.Is(array.Signed) {
 		x = c.Convert(x, array.Int64)
 	}
-	return c.With(ir.Div, sum(c, x, axes), float64(array.Count(ir.Pick(x.Shape, axes))))
+	return c.Div(sum(c, x, axes), float64(array.Count(ir.Pick(x.Shape, axes))))
 }
 
 func sumOfSquares(c *dataflow.Context, x *ir.Value, axes []int) *ir.Value {
-	return sum(c, square(c, x), axes)
+	return sum(c, c.Square(x), axes)
 }
 
 func inexact(c *dataflow.Context, x *ir.Value) *ir.Value {
@@ -90,7 +90,7 @@ func norm(p int) reduction {
 
 func absPower(c *dataflow.Context, x *ir.Value, p int) *ir.Value {
 	if p == 2 {
-		return square(c, x)
+		return c.Square(x)
 	}
 	return power(c, c.Abs(x), float64(p))
 }
@@ -159,7 +159,7 @@ func topK(n *node) dataflow.Lowering {
 			key = c.Apply(ir.Not, key)
 		}
 		if x.DType.Is(array.Float) { // the two zeros tie
-			key = unless(c, is(c, key, ir.NE, 0), key, 0)
+			key = c.Where(c.Ne(key, 0), key, 0)
 		}
 		at := c.MoveAxis(c.Emit(ir.TopK, ir.TopKSpec{K: k[0]}, []*ir.Value{key})[1], last, axis)
 		c.Return(takeElements(c, x, axis, at), c.Convert(at, array.Int64))

@@ -212,11 +212,11 @@ func (r resizer) apply(c *dataflow.Context, x *ir.Value, axes []int, all []scali
 		}
 		if r.coordinates == cropping {
 			within := tabulate(s, func(s scaling, i int) bool { x := source[float32](r, s, i); return x >= 0 && x <= float64(s.from-1) })
-			inside = c.Do(ir.And, inside, c.Constant(array.From(within, ir.With(ir.Repeat(1, x.Rank()), axes[i], s.to)...)))
+			inside = c.And(inside, c.Constant(array.From(within, ir.With(ir.Repeat(1, x.Rank()), axes[i], s.to)...)))
 		}
 	}
 	if r.coordinates == cropping {
-		x = unless(c, inside, x, r.outside)
+		x = c.Where(inside, x, r.outside)
 	}
 	if dtype.Is(array.Integer) && x.DType != dtype {
 		x = c.Apply(ir.RoundEven, x)

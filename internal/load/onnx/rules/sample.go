@@ -25,18 +25,18 @@ type tap struct{ at, weight *ir.Value }
 func linearTaps(c *dataflow.Context, x *ir.Value) []tap {
 	low := c.Apply(ir.Floor, x)
 	t := c.Apply(ir.Sub, x, low)
-	return []tap{{low, affine(c, t, -1, 1)}, {c.With(ir.Add, low, 1), t}}
+	return []tap{{low, affine(c, t, -1, 1)}, {c.Add(low, 1), t}}
 }
 
 func cubicTaps(c *dataflow.Context, x *ir.Value) []tap {
 	const a = -0.75
 	near := func(d *ir.Value) *ir.Value {
-		return c.With(ir.Add, c.Apply(ir.Mul, affine(c, d, a+2, -a-3), square(c, d)), 1)
+		return c.Add(c.Apply(ir.Mul, affine(c, d, a+2, -a-3), c.Square(d)), 1)
 	}
-	far := func(d, rest *ir.Value) *ir.Value { return times(c, c.Apply(ir.Mul, d, square(c, rest)), a) }
+	far := func(d, rest *ir.Value) *ir.Value { return c.Scale(c.Apply(ir.Mul, d, c.Square(rest)), a) }
 	pair := linearTaps(c, x)
 	low, t, rest := pair[0].at, pair[1].weight, pair[0].weight
-	return []tap{{c.With(ir.Sub, low, 1), far(t, rest)}, {low, near(t)}, {pair[1].at, near(rest)}, {c.With(ir.Add, low, 2), far(rest, t)}}
+	return []tap{{c.Sub(low, 1), far(t, rest)}, {low, near(t)}, {pair[1].at, near(rest)}, {c.Add(low, 2), far(rest, t)}}
 }
 
 // sampler reads an image that is [leading..., spatial..., channels].
@@ -54,14 +54,14 @@ func (s sampler) read(c *dataflow.Context, taps [][]tap) *ir.Value {
 	var visit func(axis int, at []*ir.Value, weight, inside *ir.Value) *ir.Value
 	visit = func(axis int, at []*ir.Value, weight, inside *ir.Value) (result *ir.Value) {
 		if axis == len(taps) {
-			return c.Do(ir.Mul, unless(c, c.ExpandDims(inside, -1), c.At(s.image, at), 0), c.ExpandDims(weight, -1))
+			return c.Mul(c.Where(c.ExpandDims(inside, -1), c.At(s.image, at), 0), c.ExpandDims(weight, -1))
 		}
 		for _, t := range taps[axis] {
-			clamped, inside := clamp(c, t.at, 0, float64(s.image.Shape[len(at)]-1)), inside
+			clamped, inside := c.Clamp(t.at, 0, float64(s.image.Shape[len(at)]-1)), inside
 			if s.zeros {
-				inside = c.Do(ir.And, inside, c.Compare(ir.EQ, clamped, t.at))
+				inside = c.And(inside, c.Compare(ir.EQ, clamped, t.at))
 			}
-			term := visit(axis+1, append(slices.Clip(at), c.Convert(clamped, array.Int32)), c.Do(ir.Mul, weight, t.weight), inside)
+			term := visit(axis+1, append(slices.Clip(at), c.Convert(clamped, array.Int32)), c.Mul(weight, t.weight), inside)
 			if result != nil {
 				term = c.Apply(s.combine, result, term)
 			}
@@ -82,8 +82,8 @@ func mirror(c *dataflow.Context, x *ir.Value, low, high float64) *ir.Value {
 	if low == high {
 		return c.Full(x.Type, low)
 	}
-	phase := c.With(ir.Rem, c.Abs(c.With(ir.Sub, x, low)), 2*(high-low))
-	return affine(c, c.Abs(c.With(ir.Sub, phase, high-low)), -1, high)
+	phase := c.Do(ir.Rem, c.Abs(c.Sub(x, low)), 2*(high-low))
+	return affine(c, c.Abs(c.Sub(phase, high-low)), -1, high)
 }
 
 func gridSample(n *node) dataflow.Lowering {
@@ -100,7 +100,7 @@ func gridSample(n *node) dataflow.Lowering {
 		taps := make([][]tap, last-1)
 		for i, dim := range x.Shape[2:] {
 			low, high := -margin, float64(dim-1)+margin
-			at := affine(c, c.With(ir.Add, c.Item(grid, last, last-2-i), 1), (high-low)/2, low)
+			at := affine(c, c.Add(c.Item(grid, last, last-2-i), 1), (high-low)/2, low)
 			switch mode {
 			case "nearest":
 				taps[i] = []tap{{c.Apply(ir.RoundEven, at), c.Scalar(x.DType, 1)}}
@@ -155,7 +155,7 @@ func deformConv(n *node) dataflow.Lowering {
 		offsets = c.Reshape(wide(c, offsets), slices.Insert(slices.Clone(grid.Shape), 2+rank, rank)...)
 		taps := make([][]tap, rank)
 		for i := range taps {
-			at := c.Apply(ir.Add, times(c, c.Iota(grid, 2+i), float64(w.Dilation[i])), affine(c, c.Iota(grid, 2+rank+i), float64(w.Stride[i]), -float64(w.Low[i])))
+			at := c.Apply(ir.Add, c.Scale(c.Iota(grid, 2+i), float64(w.Dilation[i])), affine(c, c.Iota(grid, 2+rank+i), float64(w.Stride[i]), -float64(w.Low[i])))
 			taps[i] = linearTaps(c, c.Apply(ir.Add, at, c.Item(offsets, 2+rank, i)))
 		}
 		image := c.Reshape(x, slices.Concat([]int{batch, offsetGroups, channels / offsetGroups}, x.Shape[2:])...)
@@ -180,22 +180,22 @@ func roiAlign(n *node) dataflow.Lowering {
 	shifted := n.Opset >= 16 && n.choice("coordinate_transformation_mode", "half_pixel", "output_half_pixel") == "half_pixel"
 	return func(c *dataflow.Context) {
 		x, owners := wide(c, ranked(c, 0, 4)), ranked(c, 2, 1)
-		boxes := times(c, c.Reshape(wide(c, shaped(c.In(1), "the boxes", owners.Len(), 4)), owners.Len(), 1, 1, 4), scale)
+		boxes := c.Scale(c.Reshape(wide(c, shaped(c.In(1), "the boxes", owners.Len(), 4)), owners.Len(), 1, 1, 4), scale)
 		checkRange(c, "batch index", owners, 0, x.Shape[0]-1)
 		var start, bin, samples [2]*ir.Value // each [boxes, 1, 1]
 		for i := range 2 {
 			start[i] = c.Item(boxes, 3, 1-i)
 			length := c.Apply(ir.Sub, c.Item(boxes, 3, 3-i), start[i])
 			if shifted {
-				start[i] = c.With(ir.Sub, start[i], 0.5)
+				start[i] = c.Sub(start[i], 0.5)
 			} else {
-				length = c.With(ir.Max, length, 1)
+				length = c.Max(length, 1)
 			}
-			bin[i] = c.With(ir.Div, length, float64(size[i]))
+			bin[i] = c.Div(length, float64(size[i]))
 			if samples[i] = c.Full(length.Type, float64(ratio)); ratio <= 0 {
-				samples[i] = c.With(ir.Max, c.Apply(ir.Ceil, bin[i]), 0)
+				samples[i] = c.Max(c.Apply(ir.Ceil, bin[i]), 0)
 			}
-			c.Check(is(c, samples[i], ir.LE, maxRoiSamples), "a box needs more than %d samples across a bin", maxRoiSamples)
+			c.Check(c.Le(samples[i], maxRoiSamples), "a box needs more than %d samples across a bin", maxRoiSamples)
 		}
 		s := sampler{c.MoveAxis(x, 1, 3), []*ir.Value{c.Reshape(c.Convert(owners, array.Int32), owners.Len(), 1, 1)}, false, combine}
 		counts := c.Apply(ir.Mul, samples[0], samples[1])
@@ -205,18 +205,18 @@ func roiAlign(n *node) dataflow.Lowering {
 			func(state []*ir.Value) *ir.Value { return c.Compare(ir.LT, state[0], most) },
 			func(state []*ir.Value) []*ir.Value {
 				k, taps, inside := state[0], make([][]tap, 2), c.Scalar(array.Bool, 1)
-				for i, within := range []*ir.Value{c.Apply(ir.Floor, c.Do(ir.Div, k, samples[1])), c.Do(ir.Rem, k, samples[1])} {
-					at := c.Do(ir.Add, countingOn(c, x.DType, size[i], 1+i, 3), c.Apply(ir.Div, c.With(ir.Add, within, 0.5), samples[i]))
-					at, dim := c.Do(ir.Add, start[i], c.Do(ir.Mul, at, bin[i])), float64(x.Shape[2+i])
-					inside = c.Do(ir.And, inside, c.Apply(ir.And, is(c, at, ir.GE, -1), is(c, at, ir.LE, dim)))
-					taps[i] = linearTaps(c, clamp(c, at, 0, dim-1))
+				for i, within := range []*ir.Value{c.Apply(ir.Floor, c.Div(k, samples[1])), c.Do(ir.Rem, k, samples[1])} {
+					at := c.Add(countingOn(c, x.DType, size[i], 1+i, 3), c.Apply(ir.Div, c.Add(within, 0.5), samples[i]))
+					at, dim := c.Add(start[i], c.Mul(at, bin[i])), float64(x.Shape[2+i])
+					inside = c.And(inside, c.Apply(ir.And, c.Ge(at, -1), c.Le(at, dim)))
+					taps[i] = linearTaps(c, c.Clamp(at, 0, dim-1))
 				}
-				value := unless(c, c.ExpandDims(inside, -1), s.read(c, taps), 0)
-				value = c.Do(ir.Select, is(c, k, ir.EQ, 0), value, c.Apply(combine, state[1], value))
-				return []*ir.Value{c.With(ir.Add, k, 1), c.Do(ir.Select, c.ExpandDims(c.Test(ir.LT, k, counts), -1), value, state[1])}
+				value := c.Where(c.ExpandDims(inside, -1), s.read(c, taps), 0)
+				value = c.Where(c.Eq(k, 0), value, c.Apply(combine, state[1], value))
+				return []*ir.Value{c.Add(k, 1), c.Where(c.ExpandDims(c.Lt(k, counts), -1), value, state[1])}
 			})[1]
 		if combine == ir.Add {
-			y = onto(c, ir.Div, y, c.ExpandDims(c.With(ir.Max, counts, 1), -1))
+			y = onto(c, ir.Div, y, c.ExpandDims(c.Max(counts, 1), -1))
 		}
 		returnAs(c, c.In(0), c.MoveAxis(y, 3, 1))
 	}

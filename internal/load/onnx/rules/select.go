@@ -25,7 +25,7 @@ func nonZero(c *dataflow.Context) {
 	if x.Rank() == 0 {
 		x = c.Reshape(x, 1)
 	}
-	c.Return(coordinates(c, is(c, x, ir.NE, 0), 0))
+	c.Return(coordinates(c, c.Ne(x, 0), 0))
 }
 
 // axisOrFlat gives the first input and the node's axis. Without that attribute the input is flattened.
@@ -68,18 +68,18 @@ func nonMaxSuppression(n *node) dataflow.Lowering {
 			var corners [4]*ir.Value
 			for i := range corners {
 				if corners[i] = c.Item(boxes, 3, i); byCentre {
-					corners[i] = c.Apply(ir.Add, c.Item(boxes, 3, i%2), times(c, c.Item(boxes, 3, 2+i%2), float64(i/2)-0.5))
+					corners[i] = c.Apply(ir.Add, c.Item(boxes, 3, i%2), c.Scale(c.Item(boxes, 3, 2+i%2), float64(i/2)-0.5))
 				}
 			}
 			threshold := optionalScalar(c, 3, scores.DType, 0)
-			c.Check(c.Apply(ir.And, is(c, threshold, ir.GE, 0), is(c, threshold, ir.LE, 1)), "iou_threshold %v is not from 0 to 1", threshold)
+			c.Check(c.Apply(ir.And, c.Ge(threshold, 0), c.Le(threshold, 1)), "iou_threshold %v is not from 0 to 1", threshold)
 			candidates := c.Compare(ir.EQ, scores, scores)
 			if least := c.Optional(4); least != nil {
-				candidates = c.Test(ir.GT, scores, scalar(c, least))
+				candidates = c.Gt(scores, scalar(c, least))
 			}
 			return []dataflow.Value{c.Suppress(corners, scores, candidates, threshold, most)}
 		})[0].(*ir.Value)
-		at := c.Positions(is(c, kept, ir.GE, 0))
+		at := c.Positions(c.Ge(kept, 0))
 		triples := ir.With(c.Unravel(at, kept.Shape), 2, c.TakeInRange(c.Reshape(kept, kept.Len()), 0, at))
 		c.Return(c.Convert(c.Join(1, triples, true), array.Int64))
 	}

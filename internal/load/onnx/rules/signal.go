@@ -75,7 +75,7 @@ func stft(n *node) dataflow.Lowering {
 		}
 		length = optionalInt(c, 3, length)
 		require(signal.Rank() == 3 && step > 0 && length > 0 && length <= signal.Shape[1], "frames of %d, every %d, do not fit the signal", length, step)
-		starts := times(c, counting(c, array.Int32, (signal.Shape[1]-length)/step+1), float64(step))
+		starts := c.Scale(counting(c, array.Int32, (signal.Shape[1]-length)/step+1), float64(step))
 		frames := c.Op(ir.Gather, ir.GatherSpec{
 			Indexing: ir.Indexing{WindowAxes: []int{0, 2, 3}, IndexedAxes: []int{1}, VectorAxis: 1}, Sizes: ir.With(signal.Shape, 1, length),
 		}, wide(c, signal), starts)
@@ -93,10 +93,10 @@ func cosineWindow(coefficients ...float64) rule {
 			if !periodic {
 				period--
 			}
-			angle := times(c, counting(c, array.Float64, size), 2*math.Pi/float64(period))
+			angle := c.Scale(counting(c, array.Float64, size), 2*math.Pi/float64(period))
 			y := c.Full(angle.Type, 0)
 			for k, coefficient := range coefficients {
-				y = c.Apply(ir.Add, y, times(c, c.Apply(ir.Cos, times(c, angle, float64(k))), coefficient))
+				y = c.Apply(ir.Add, y, c.Scale(c.Apply(ir.Cos, c.Scale(angle, float64(k))), coefficient))
 			}
 			c.Return(c.Convert(y, dtype))
 		}
@@ -111,14 +111,14 @@ func melWeightMatrix(n *node) dataflow.Lowering {
 		low, high := mel(3), mel(4)
 		require(bands >= 0 && length >= 0 && rate > 0 && low >= 0 && high >= low, "the sizes and frequencies are out of range")
 		// Each band is a triangle over three neighbours among these bins.
-		hertz := times(c, c.Apply(ir.Expm1, affine(c, counting(c, array.Float64, bands+2), (high-low)/float64(bands+2), low)), 700)
-		corners := c.Apply(ir.Floor, c.With(ir.Div, times(c, hertz, float64(length+1)), rate))
+		hertz := c.Scale(c.Apply(ir.Expm1, affine(c, counting(c, array.Float64, bands+2), (high-low)/float64(bands+2), low)), 700)
+		corners := c.Apply(ir.Floor, c.Div(c.Scale(hertz, float64(length+1)), rate))
 		all := c.Together(c.ExpandDims(counting(c, array.Float64, length/2+1), 1),
 			c.SliceAxis(corners, 0, 0, bands), c.SliceAxis(corners, 0, 1, bands+1), c.SliceAxis(corners, 0, 2, bands+2))
 		bin, peak := all[0], all[2]
 		foot := c.Apply(ir.Select, c.Compare(ir.LT, bin, peak), all[1], all[3])
 		slope := c.Apply(ir.Div, c.Apply(ir.Sub, bin, foot), c.Apply(ir.Sub, peak, foot))
-		y := unless(c, c.Compare(ir.NE, peak, foot), c.With(ir.Max, slope, 0), 0)
-		c.Return(c.Convert(unless(c, c.Compare(ir.NE, bin, peak), y, 1), dtype))
+		y := c.Where(c.Compare(ir.NE, peak, foot), c.Max(slope, 0), 0)
+		c.Return(c.Convert(c.Where(c.Compare(ir.NE, bin, peak), y, 1), dtype))
 	}
 }

@@ -113,6 +113,6 @@ func trilu(n *node) dataflow.Lowering {
 		x := c.In(0)
 		require(x.Rank() >= 2, "needs matrices")
 		k := c.Index32(optionalScalar(c, 1, array.Int32, 0))
-		c.Return(unless(c, c.Test(relation, c.Diagonals(x.Shape[x.Rank()-2], x.Shape[x.Rank()-1]), k), x, 0))
+		c.Return(c.Where(c.Test(relation, c.Diagonals(x.Shape[x.Rank()-2], x.Shape[x.Rank()-1]), k), x, 0))
 	}
 }

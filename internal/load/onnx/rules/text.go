@@ -39,7 +39,7 @@ func (g grams) count(c *dataflow.Context, x *ir.Value, gap int) *ir.Value {
 	places, tokens := x.Shape[1]-(length-1)*gap, c.Constant(g.tokens)
 	found := c.Scalar(array.Bool, 1)
 	for i := range length {
-		found = c.Do(ir.And, found, c.Test(ir.EQ, c.ExpandDims(c.SliceAxis(x, 1, i*gap, i*gap+places), 2), c.Item(tokens, 1, i)))
+		found = c.And(found, c.Eq(c.ExpandDims(c.SliceAxis(x, 1, i*gap, i*gap+places), 2), c.Item(tokens, 1, i)))
 	}
 	return c.Reduce(ir.Add, c.Convert(found, array.Float32), 1)
 }
@@ -64,7 +64,7 @@ func tfIdf(n *node) dataflow.Lowering {
 			}
 		}
 		if y = c.Transpose(y, 1, 0); mode == "IDF" {
-			y = c.With(ir.Min, y, 1)
+			y = c.Min(y, 1)
 		}
 		if mode != "TF" && len(weights) > 0 {
 			y = onto(c, ir.Mul, y, along(c, c.Constant(arrayOf(y.DType, weights)), y, 1))

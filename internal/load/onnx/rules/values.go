@@ -87,29 +87,6 @@ func along(c *dataflow.Context, vector, like *ir.Value, axis int) *ir.Value {
 	return c.Broadcast(shaped(vector, "a parameter", like.Shape[axis]), like.Shape, []int{axis})
 }
 
-func times(c *dataflow.Context, x *ir.Value, factor float64) *ir.Value {
-	if factor == 1 {
-		return x
-	}
-	return c.With(ir.Mul, x, factor)
-}
-
-// is compares x with a number.
-func is(c *dataflow.Context, x *ir.Value, relation ir.Direction, y float64) *ir.Value {
-	return c.Compare(relation, x, c.Full(x.Type, y))
-}
-
-// unless replaces x with a number where kept is false.
-func unless(c *dataflow.Context, kept, x *ir.Value, otherwise float64) *ir.Value {
-	return c.Do(ir.Select, kept, x, c.Scalar(x.DType, otherwise))
-}
-
-func clamp(c *dataflow.Context, x *ir.Value, least, most float64) *ir.Value {
-	return c.With(ir.Min, c.With(ir.Max, x, least), most)
-}
-
-func square(c *dataflow.Context, x *ir.Value) *ir.Value { return c.Apply(ir.Mul, x, x) }
-
 func zeros(c *dataflow.Context, dtype array.DType, shape ...int) *ir.Value {
 	return c.Full(array.Of(dtype, shape...), 0)
 }
@@ -163,8 +140,8 @@ func checkRange(c *dataflow.Context, what string, x *ir.Value, least, most int) 
 	}
 	x = c.Convert(x, array.Int64)
 	low, high := c.Reduce(ir.Min, x, axesFrom(x, 0)...), c.Reduce(ir.Max, x, axesFrom(x, 0)...)
-	worst := c.Apply(ir.Select, is(c, high, ir.GT, float64(most)), high, low)
-	ok := c.Apply(ir.And, is(c, worst, ir.GE, float64(least)), is(c, worst, ir.LE, float64(most)))
+	worst := c.Apply(ir.Select, c.Gt(high, float64(most)), high, low)
+	ok := c.Apply(ir.And, c.Ge(worst, float64(least)), c.Le(worst, float64(most)))
 	c.Check(ok, what+" %v is out of range: it must be from %d to %d", worst, least, most)
 	return least < 0
 }
@@ -176,7 +153,7 @@ func index(c *dataflow.Context, x *ir.Value, length int) *ir.Value {
 		x = c.Convert(x, array.Int32)
 	}
 	if negative {
-		x = c.Apply(ir.Select, is(c, x, ir.LT, 0), c.With(ir.Add, x, float64(length)), x)
+		x = c.Apply(ir.Select, c.Lt(x, 0), c.Add(x, float64(length)), x)
 	}
 	return x
 }

@@ -50,7 +50,7 @@ func (l *list) gather(indices *ir.Value, hint func() partialShape) *ir.Value {
 // end is one more than the greatest of indices.
 func (l *list) end(indices *ir.Value) *ir.Value {
 	c := l.c
-	return c.With(ir.Add, c.With(ir.Max, c.Reduce(ir.Max, c.Index32(indices), ir.Axes(indices.Rank())...), -1), 1)
+	return c.Add(c.Max(c.Reduce(ir.Max, c.Index32(indices), ir.Axes(indices.Rank())...), -1), 1)
 }
 
 // scatter replaces the elements at indices with the rows of x or, for a monoid, combines them.

@@ -94,7 +94,7 @@ func (l *list) number(n int) *ir.Value { return l.c.Integer(array.Int32, int64(n
 func (l *list) indices(x *ir.Value) *ir.Value {
 	c := l.c
 	x = c.Index32(x)
-	inside := c.Do(ir.And, c.Test(ir.GE, x, l.number(0)), c.Test(ir.LT, x, l.length))
+	inside := c.And(c.Ge(x, l.number(0)), c.Lt(x, l.length))
 	c.Check(inside, "index %v is out of range for a list of %v elements", x, l.length)
 	return x
 }
@@ -121,7 +121,7 @@ func (l *list) room() int {
 // accommodate makes room for n elements.
 func (l *list) accommodate(n *ir.Value) {
 	c := l.c
-	if c.Bool(c.Test(ir.LE, n, l.number(l.room()))) {
+	if c.Bool(c.Le(n, l.number(l.room()))) {
 		return
 	}
 	l.wanted = max(1<<bits.Len(uint(c.Int(n)-1)), leastCapacity)
@@ -166,7 +166,7 @@ func (l *list) spell() {
 func (l *list) clearFrom(n *ir.Value) {
 	c := l.c
 	l.rows = mapTensors(l.rows, func(x *ir.Value) *ir.Value {
-		return c.Apply(ir.Select, c.Test(ir.LT, c.Iota(array.Of(array.Int32, x.Shape...), 0), n), x, c.Full(x.Type, 0))
+		return c.Apply(ir.Select, c.Lt(c.Iota(array.Of(array.Int32, x.Shape...), 0), n), x, c.Full(x.Type, 0))
 	})
 }
 
@@ -206,7 +206,7 @@ func (l *list) extend(n *ir.Value) {
 }
 
 func (l *list) resize(n *ir.Value) {
-	l.c.Check(l.c.Test(ir.GE, n, l.number(0)), "a list cannot have %v elements", n)
+	l.c.Check(l.c.Ge(n, l.number(0)), "a list cannot have %v elements", n)
 	if l.extend(n); l.apart {
 		l.items = l.items[:l.countApart(n)]
 	} else {
@@ -219,9 +219,9 @@ func (l *list) resize(n *ir.Value) {
 func (l *list) push(item dataflow.Value, fixed bool) {
 	c, at, pushed := l.c, l.length, l.pushed
 	if l.limit >= 0 && pushed {
-		c.Check(c.Test(ir.LT, at, l.number(min(l.limit, 1<<31-1))), "the list is full, with %v elements", at)
+		c.Check(c.Lt(at, l.number(min(l.limit, 1<<31-1))), "the list is full, with %v elements", at)
 	}
-	longer := c.With(ir.Add, at, 1)
+	longer := c.Add(at, 1)
 	if x, ok := item.(*ir.Value); ok && fixed && pushed && !l.apart {
 		if same, ok := repeatedOf(c, x); ok && (l.rows == dataflow.Value(dataflow.Blank{}) || isRepeated(l.rows) && l.rows.(dataflow.Tuple).Tag == same.Tag) {
 			l.rows, l.length = same, longer
@@ -241,13 +241,13 @@ func (l *list) push(item dataflow.Value, fixed bool) {
 
 func (l *list) pop() dataflow.Value {
 	c := l.c
-	last := c.With(ir.Sub, l.length, 1)
+	last := c.Sub(l.length, 1)
 	if l.apart {
 		item := l.get(last)
 		l.items = l.items[:len(l.items)-1]
 		return item
 	}
-	c.Check(c.Test(ir.GE, last, l.number(0)), "the list is empty")
+	c.Check(c.Ge(last, l.number(0)), "the list is empty")
 	item := rowOf(c, l.rows, last)
 	if l.length = last; firstTensor(l.rows) != nil {
 		l.rows = withRow(c, l.rows, l.room(), last, dataflow.Blank{})

@@ -49,7 +49,7 @@ func (a *Array) Create(n *node.Node) dataflow.Lowering {
 		c.Store(a.Variable, l.value())
 		h := dataflow.Tuple{Tag: handle{Variable: a.Variable, grows: grows}}
 		if a.Made != nil && len(a.Gradients) > 0 {
-			number := c.With(ir.Add, count(c, a.Made), 1)
+			number := c.Add(count(c, a.Made), 1)
 			c.Store(a.Made, number)
 			h.Items = []dataflow.Value{number, l.length}
 		}
@@ -73,7 +73,7 @@ func (g *Gradient) Open(c *dataflow.Context) {
 		if h.grows {
 			c.Unsupported("it is the gradient of a growing TensorArray that is made within a loop")
 		}
-		if !c.Bool(c.Test(ir.EQ, instance[0], count(c, g.Owner))) {
+		if !c.Bool(c.Eq(instance[0], count(c, g.Owner))) {
 			held = nil
 		}
 		c.Store(g.Owner, instance[0])

@@ -148,7 +148,7 @@ func setItem(n *node.Node) dataflow.Lowering {
 	return changing(func(c *dataflow.Context, l *list) {
 		at := index(c, 1)
 		if grows {
-			l.extend(c.With(ir.Add, at, 1))
+			l.extend(c.Add(at, 1))
 		}
 		l.set(at, c.Value(2))
 	})(n)
@@ -164,7 +164,7 @@ func stackList(n *node.Node) dataflow.Lowering {
 	want := n.Int("num_elements")
 	return reading(func(c *dataflow.Context, l *list) {
 		if want >= 0 && !l.apart {
-			c.Check(c.Test(ir.EQ, l.length, l.number(want)), "the list has %v elements, not %d", l.length, want)
+			c.Check(c.Eq(l.length, l.number(want)), "the list has %v elements, not %d", l.length, want)
 			l.length = l.number(min(want, l.room())) // which a loop may have made unknown
 		}
 		c.Return(l.stack(stated(c, 1)))

@@ -162,7 +162,7 @@ func addLists(x, y *list) dataflow.Value {
 		x.items = addEach(c, x.items, y.items)
 		return x.value()
 	}
-	c.Check(c.Test(ir.EQ, x.length, y.length), "it cannot add lists of %v and %v elements", x.length, y.length)
+	c.Check(c.Eq(x.length, y.length), "it cannot add lists of %v and %v elements", x.length, y.length)
 	room := max(x.room(), y.room())
 	pad := func(rows *ir.Value) *ir.Value { return padRows(c, rows, room) }
 	x.rows = add(c, mapTensors(x.rows, pad), mapTensors(y.rows, pad))

@@ -1,78 +1,16 @@
 package numeric
 
 import (
-	"slices"
-
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
 )
 
-// calc spells arithmetic briefly. An operand is a value or a Go number, which takes
-// the element type of the other operand. Shapes broadcast.
+// calc adds to the formulas the idioms that TensorFlow's rules share.
 type calc struct{ compose.Builder }
 
-func (b calc) operands(list ...any) values {
-	first := slices.IndexFunc(list, func(x any) bool { _, ok := x.(value); return ok })
-	dtype := list[first].(value).DType
-	return ir.Each(list, func(x any) value {
-		switch x := x.(type) {
-		case int:
-			return b.Scalar(dtype, float64(x))
-		case float64:
-			return b.Scalar(dtype, x)
-		default:
-			return x.(value)
-		}
-	})
-}
-
-func (b calc) do(kind ir.Kind, list ...any) value { return b.Do(kind, b.operands(list...)...) }
-
-func (b calc) add(x, y any) value { return b.do(ir.Add, x, y) }
-func (b calc) sub(x, y any) value { return b.do(ir.Sub, x, y) }
-func (b calc) mul(x, y any) value { return b.do(ir.Mul, x, y) }
-func (b calc) div(x, y any) value { return b.do(ir.Div, x, y) }
-func (b calc) max(x, y any) value { return b.do(ir.Max, x, y) }
-func (b calc) min(x, y any) value { return b.do(ir.Min, x, y) }
-func (b calc) and(x, y any) value { return b.do(ir.And, x, y) }
-func (b calc) or(x, y any) value  { return b.do(ir.Or, x, y) }
-
-func (b calc) not(x value) value    { return b.Apply(ir.Not, x) }
-func (b calc) neg(x value) value    { return b.Apply(ir.Neg, x) }
-func (b calc) exp(x value) value    { return b.Apply(ir.Exp, x) }
-func (b calc) log(x value) value    { return b.Apply(ir.Log, x) }
-func (b calc) sqrt(x value) value   { return b.Apply(ir.Sqrt, x) }
-func (b calc) floor(x value) value  { return b.Apply(ir.Floor, x) }
-func (b calc) square(x value) value { return b.Apply(ir.Mul, x, x) }
-
-func (b calc) test(direction ir.Direction, x, y any) value {
-	pair := b.operands(x, y)
-	return b.Test(direction, pair[0], pair[1])
-}
-
-func (b calc) eq(x, y any) value { return b.test(ir.EQ, x, y) }
-func (b calc) ne(x, y any) value { return b.test(ir.NE, x, y) }
-func (b calc) lt(x, y any) value { return b.test(ir.LT, x, y) }
-func (b calc) le(x, y any) value { return b.test(ir.LE, x, y) }
-func (b calc) gt(x, y any) value { return b.test(ir.GT, x, y) }
-func (b calc) ge(x, y any) value { return b.test(ir.GE, x, y) }
-
-func (b calc) where(test value, x, y any) value {
-	return b.Do(ir.Select, append(values{test}, b.operands(x, y)...)...)
-}
-
-func (b calc) clamp(x value, least, most any) value { return b.min(b.max(x, least), most) }
-
 // within tests for 0 <= x < n.
-func (b calc) within(x value, n any) value { return b.and(b.ge(x, 0), b.lt(x, n)) }
-
-func (b calc) conj(x value) value {
-	if !x.DType.Is(array.Complex) {
-		return x
-	}
-	return b.Apply(ir.Complex, b.Apply(ir.Real, x), b.neg(b.Apply(ir.Imag, x)))
-}
+func (b calc) within(x value, n any) value { return b.And(b.Ge(x, 0), b.Lt(x, n)) }
 
 // index widens narrow integers, so that they can be compared with any length.
 func (b calc) index(x value) value {

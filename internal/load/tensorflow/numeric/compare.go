@@ -23,11 +23,11 @@ func init() {
 	}
 	define("ApproximateEqual", func(n *node.Node) single {
 		tolerance := n.Float("tolerance")
-		return func(s site, in values) value { return s.le(s.Abs(s.Apply(ir.Sub, in...)), tolerance) }
+		return func(s site, in values) value { return s.Le(s.Abs(s.Apply(ir.Sub, in...)), tolerance) }
 	})
 	unary("ToBool", func(b calc, x value) value {
 		if x.Rank() == 0 {
-			return b.ne(x, 0)
+			return b.Ne(x, 0)
 		}
 		return b.Constant(compose.Number(x.Len() > 0, array.Bool))
 	})

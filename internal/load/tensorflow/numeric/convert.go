@@ -23,7 +23,7 @@ func init() {
 			return s.Op(ir.Bitcast, ir.ElementType(to), in[0])
 		}
 	})
-	typed("Complex", "Tout", func(s site, in values) value { return s.Do(ir.Complex, in...) })
+	typed("Complex", "Tout", func(s site, in values) value { return s.DoAll(ir.Complex, in) })
 	typed("Real", "Tout", func(s site, in values) value { return s.Apply(ir.Real, in[0]) })
 	typed("Imag", "Tout", func(s site, in values) value { return s.Apply(ir.Imag, in[0]) })
 	typed("ComplexAbs", "Tout", func(s site, in values) value { return s.Abs(in[0]) })

@@ -18,7 +18,7 @@ func (b calc) inline(f *ir.Func, args ...value) values {
 
 // function makes a function of one argument of x's type, and further ones that stay fixed.
 func function(f func(b calc, args values) value, args values) (_ *ir.Func, wrt []bool) {
-	b := calc{compose.Builder{Builder: ir.NewBuilder()}}
+	b := calc{compose.On(ir.NewBuilder())}
 	return b.Finish("", f(b, b.Params(ir.Types(args)))), ir.With(make([]bool, len(args)), 0, true)
 }
 

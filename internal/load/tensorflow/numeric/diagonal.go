@@ -12,7 +12,7 @@ import (
 func init() {
 	plain("Diag", func(s site, in values) value {
 		x, n := s.flat(in[0]), in[0].Len()
-		return s.Reshape(s.where(s.eq(s.Diagonals(n, n), 0), x, 0), slices.Concat(in[0].Shape, in[0].Shape)...)
+		return s.Reshape(s.Where(s.Eq(s.Diagonals(n, n), 0), x, 0), slices.Concat(in[0].Shape, in[0].Shape)...)
 	})
 	plain("DiagPart", func(s site, in values) value {
 		half := in[0].Shape[:in[0].Rank()/2]
@@ -24,8 +24,8 @@ func init() {
 		x := in[0]
 		rows, columns := matrixSize(x)
 		lower, upper, offsets := s.Index32(s.scalar(in[1])), s.Index32(s.scalar(in[2])), s.Diagonals(rows, columns)
-		kept := s.and(s.or(s.lt(lower, 0), s.le(s.neg(offsets), lower)), s.or(s.lt(upper, 0), s.le(offsets, upper)))
-		return s.where(kept, x, 0)
+		kept := s.And(s.Or(s.Lt(lower, 0), s.Le(s.Neg(offsets), lower)), s.Or(s.Lt(upper, 0), s.Le(offsets, upper)))
+		return s.Where(kept, x, 0)
 	})
 	banded("MatrixDiag MatrixDiagV2 MatrixDiagV3", 1, func(s site, b band, in values) value {
 		packed, fill := b.listed(s.calc, in[0]), s.Scalar(in[0].DType, 0)
@@ -54,10 +54,10 @@ func init() {
 		}
 		rows, columns := matrixSize(x)
 		shape := []int{b.high - b.low + 1, b.longest(rows, columns)}
-		d := s.sub(b.high, s.positions(shape, 0))
-		along := s.sub(s.positions(shape, 1), b.indent(s.calc, d, rows, columns))
-		row, column := s.sub(along, s.min(d, 0)), s.add(along, s.max(d, 0))
-		packed := s.where(s.and(s.within(row, rows), s.within(column, columns)), s.elements(x, row, column), s.scalar(in[2]))
+		d := s.Sub(b.high, s.positions(shape, 0))
+		along := s.Sub(s.positions(shape, 1), b.indent(s.calc, d, rows, columns))
+		row, column := s.Sub(along, s.Min(d, 0)), s.Add(along, s.Max(d, 0))
+		packed := s.Where(s.And(s.within(row, rows), s.within(column, columns)), s.elements(x, row, column), s.scalar(in[2]))
 		if b.low == b.high {
 			return s.Squeeze(packed, -2)
 		}
@@ -74,7 +74,7 @@ func matrixSize(x value) (rows, columns int) {
 func (b calc) elements(x, row, column value) value {
 	rows, columns := matrixSize(x)
 	axis := x.Rank() - 2
-	return b.TakeInRange(b.Reshape(x, append(slices.Clone(x.Shape[:axis]), rows*columns)...), axis, b.add(b.mul(row, columns), column))
+	return b.TakeInRange(b.Reshape(x, append(slices.Clone(x.Shape[:axis]), rows*columns)...), axis, b.Add(b.Mul(row, columns), column))
 }
 
 func (b calc) diagonal(x value) value {
@@ -84,7 +84,7 @@ func (b calc) diagonal(x value) value {
 }
 
 func (b calc) eye(like value) value {
-	return b.BroadcastTo(b.Convert(b.eq(b.Diagonals(matrixSize(like)), 0), like.DType), like.Shape)
+	return b.BroadcastTo(b.Convert(b.Eq(b.Diagonals(matrixSize(like)), 0), like.DType), like.Shape)
 }
 
 // A band is the diagonals from low to high. Packed, they are rows from the highest down,
@@ -121,9 +121,9 @@ func (b band) longest(rows, columns int) int {
 
 // indent is where each of the diagonals d starts in its packed row.
 func (b band) indent(c calc, d value, rows, columns int) value {
-	room := c.sub(b.longest(rows, columns), c.min(c.add(c.min(d, 0), rows), c.sub(columns, c.max(d, 0))))
-	right := c.or(c.and(c.ge(d, 0), c.Constant(compose.Number(b.rightAbove, array.Bool))), c.and(c.le(d, 0), c.Constant(compose.Number(b.rightBelow, array.Bool))))
-	return c.where(right, room, 0)
+	room := c.Sub(b.longest(rows, columns), c.Min(c.Add(c.Min(d, 0), rows), c.Sub(columns, c.Max(d, 0))))
+	right := c.Or(c.And(c.Ge(d, 0), c.Constant(compose.Number(b.rightAbove, array.Bool))), c.And(c.Le(d, 0), c.Constant(compose.Number(b.rightBelow, array.Bool))))
+	return c.Where(right, room, 0)
 }
 
 // listed gives a lone diagonal the axis that counts several.
@@ -141,8 +141,8 @@ func (b band) unpack(c calc, packed, into value) value {
 	requireShape(packed, slices.Concat(into.Shape[:into.Rank()-2], []int{b.high - b.low + 1, b.longest(rows, columns)}), "the diagonals")
 	d := c.Diagonals(rows, columns)
 	if b.low == 0 && b.high == 0 && rows == columns {
-		return c.where(c.eq(d, 0), packed, into)
+		return c.Where(c.Eq(d, 0), packed, into)
 	}
-	along := c.add(c.min(c.positions(d.Shape, 0), c.positions(d.Shape, 1)), b.indent(c, d, rows, columns))
-	return c.where(c.and(c.ge(d, b.low), c.le(d, b.high)), c.elements(packed, c.sub(b.high, d), along), into)
+	along := c.Add(c.Min(c.positions(d.Shape, 0), c.positions(d.Shape, 1)), b.indent(c, d, rows, columns))
+	return c.Where(c.And(c.Ge(d, b.low), c.Le(d, b.high)), c.elements(packed, c.Sub(b.high, d), along), into)
 }

@@ -19,7 +19,7 @@ func init() {
 		"Maximum": ir.Max, "Minimum": ir.Min, "LogicalAnd BitwiseAnd": ir.And, "LogicalOr BitwiseOr": ir.Or,
 		"BitwiseXor": ir.Xor, "Atan2": ir.Atan2, "NextAfter": ir.NextAfter, "Zeta": ir.Zeta, "Polygamma": ir.Polygamma,
 	} {
-		plain(names, func(s site, in values) value { return s.Do(kind, in...) })
+		plain(names, func(s site, in values) value { return s.DoAll(kind, in) })
 	}
 	for names, kind := range map[string]ir.Kind{"Floor": ir.Floor, "Ceil": ir.Ceil, "Round Rint": ir.RoundEven} {
 		unary(names, func(b calc, x value) value {
@@ -30,32 +30,32 @@ func init() {
 		})
 	}
 	unary("Abs", calc.Abs)
-	unary("Conj", calc.conj)
-	unary("Square", calc.square)
+	unary("Conj", calc.Conj)
+	unary("Square", calc.Square)
 	unary("Sign", calc.Sign)
-	unary("Reciprocal Inv", func(b calc, x value) value { return b.div(1, x) })
-	unary("IsNan", func(b calc, x value) value { return b.ne(x, x) })
-	unary("IsInf", func(b calc, x value) value { return b.eq(b.Abs(x), math.Inf(1)) })
+	unary("Reciprocal Inv", func(b calc, x value) value { return b.Div(1, x) })
+	unary("IsNan", func(b calc, x value) value { return b.Ne(x, x) })
+	unary("IsInf", func(b calc, x value) value { return b.Eq(b.Abs(x), math.Inf(1)) })
 	unary("PopulationCount", func(b calc, x value) value { return b.Convert(b.Apply(ir.Popcount, x), array.Uint8) })
 
 	binary("TruncateDiv", truncateDiv)
 	binary("FloorDiv", calc.FloorDiv)
 	binary("FloorMod", calc.FloorMod)
-	binary("SquaredDifference", func(b calc, x, y value) value { d := b.sub(x, y); return b.mul(b.conj(d), d) })
-	binary("MulNoNan", func(b calc, x, y value) value { return b.where(b.eq(y, 0), 0, b.mul(x, y)) })
+	binary("SquaredDifference", func(b calc, x, y value) value { d := b.Sub(x, y); return b.Mul(b.Conj(d), d) })
+	binary("MulNoNan", func(b calc, x, y value) value { return b.Where(b.Eq(y, 0), 0, b.Mul(x, y)) })
 	// The operand that is not used is replaced too, so that the gradient has no NaN either.
 	binary("DivNoNan", func(b calc, x, y value) value {
-		zero := b.eq(y, 0)
-		return b.where(zero, 0, b.div(x, b.where(zero, 1, y)))
+		zero := b.Eq(y, 0)
+		return b.Where(zero, 0, b.Div(x, b.Where(zero, 1, y)))
 	})
 	for name, f := range map[string]func(b calc, x, y value) value{
-		"Xdivy":   func(b calc, x, y value) value { return b.div(x, y) },
-		"Xlogy":   func(b calc, x, y value) value { return b.mul(x, b.log(y)) },
-		"Xlog1py": func(b calc, x, y value) value { return b.mul(x, b.Apply(ir.Log1p, y)) },
+		"Xdivy":   func(b calc, x, y value) value { return b.Div(x, y) },
+		"Xlogy":   func(b calc, x, y value) value { return b.Mul(x, b.Log(y)) },
+		"Xlog1py": func(b calc, x, y value) value { return b.Mul(x, b.Apply(ir.Log1p, y)) },
 	} {
 		binary(name, func(b calc, x, y value) value {
-			zero := b.eq(x, 0)
-			return b.where(zero, x, f(b, x, b.where(zero, 1, y)))
+			zero := b.Eq(x, 0)
+			return b.Where(zero, x, f(b, x, b.Where(zero, 1, y)))
 		})
 	}
 	binary("LeftShift", func(b calc, x, y value) value { return b.shift(ir.ShiftLeft, x, y) })
@@ -68,15 +68,15 @@ func init() {
 	plain("AddN", addN)
 	define("AccumulateNV2", func(n *node.Node) single { n.Ignore("shape"); return addN })
 	plain("ClipByValue", func(s site, in values) value {
-		return s.BroadcastTo(s.max(s.min(in[0], in[2]), in[1]), in[0].Shape)
+		return s.BroadcastTo(s.Max(s.Min(in[0], in[2]), in[1]), in[0].Shape)
 	})
-	plain("SelectV2", func(s site, in values) value { return s.Do(ir.Select, in...) })
+	plain("SelectV2", func(s site, in values) value { return s.DoAll(ir.Select, in) })
 	plain("Select", func(s site, in values) value {
 		requireShape(in[2], in[1].Shape, "the second choice")
 		require(in[0].Rank() <= in[1].Rank(), "the condition has more axes than the choices")
 		if in[0].Rank() <= 1 {
 			requireShape(in[0], in[1].Shape[:in[0].Rank()], "the condition")
-			return s.where(s.leading(in[0], in[1].Shape), in[1], in[2])
+			return s.Where(s.leading(in[0], in[1].Shape), in[1], in[2])
 		}
 		return s.Apply(ir.Select, in...)
 	})
@@ -101,13 +101,13 @@ func addN(s site, in values) value {
 
 // shift clamps the distance to the width, as TensorFlow does.
 func (b calc) shift(kind ir.Kind, x, distance value) value {
-	return b.Do(kind, x, b.clamp(distance, 0, 8*x.DType.Size()-1))
+	return b.Do(kind, x, b.Clamp(distance, 0, 8*x.DType.Size()-1))
 }
 
 func truncateDiv(b calc, x, y value) value {
-	q := b.div(x, y)
+	q := b.Div(x, y)
 	if q.DType.Is(array.Integer) {
 		return q
 	}
-	return b.where(b.lt(q, 0), b.Apply(ir.Ceil, q), b.floor(q))
+	return b.Where(b.Lt(q, 0), b.Apply(ir.Ceil, q), b.Floor(q))
 }

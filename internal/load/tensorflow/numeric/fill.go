@@ -24,7 +24,7 @@ func init() {
 		n := s.int(length)
 		require(n >= 0, "the step is zero, or leads away from the limit")
 		steps := s.Iota(array.Of(s.Widen(start).DType, n), 0)
-		return s.Convert(s.add(s.Widen(start), s.mul(steps, s.Widen(delta))), start.DType)
+		return s.Convert(s.Add(s.Widen(start), s.Mul(steps, s.Widen(delta))), start.DType)
 	})
 	plain("LinSpace", func(s site, in values) value {
 		n := s.count(in[2])
@@ -36,20 +36,20 @@ func init() {
 		return func(s site, in values) value {
 			indices, axis := s.index(in[0]), compose.Axis(axis, in[0].Rank()+1)
 			shape := slices.Insert(slices.Clone(indices.Shape), axis, s.count(in[1]))
-			hot := s.eq(s.ExpandDims(indices, axis), s.Iota(array.Of(indices.DType, shape...), axis))
-			return s.where(hot, s.scalar(in[2]), s.scalar(in[3]))
+			hot := s.Eq(s.ExpandDims(indices, axis), s.Iota(array.Of(indices.DType, shape...), axis))
+			return s.Where(hot, s.scalar(in[2]), s.scalar(in[3]))
 		}
 	})
 }
 
 // rangeLength counts the steps from start to limit, as Int64. It is -1 if they never get there.
 func (b calc) rangeLength(start, limit, delta value) value {
-	arrives := b.or(b.and(b.gt(delta, 0), b.le(start, limit)), b.and(b.lt(delta, 0), b.ge(start, limit)))
+	arrives := b.Or(b.And(b.Gt(delta, 0), b.Le(start, limit)), b.And(b.Lt(delta, 0), b.Ge(start, limit)))
 	if start.DType.Is(array.Integer) {
 		in := b.convertAll(array.Int64, start, limit, delta)
 		step := b.Abs(in[2])
-		return b.where(arrives, b.div(b.add(b.Abs(b.sub(in[1], in[0])), b.sub(step, 1)), step), -1)
+		return b.Where(arrives, b.Div(b.Add(b.Abs(b.Sub(in[1], in[0])), b.Sub(step, 1)), step), -1)
 	}
-	steps := b.Apply(ir.Ceil, b.Abs(b.div(b.sub(limit, start), delta)))
-	return b.where(arrives, b.Convert(steps, array.Int64), -1)
+	steps := b.Apply(ir.Ceil, b.Abs(b.Div(b.Sub(limit, start), delta)))
+	return b.Where(arrives, b.Convert(steps, array.Int64), -1)
 }

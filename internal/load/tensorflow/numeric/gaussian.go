@@ -11,9 +11,9 @@ import (
 
 // boxMuller makes two normal numbers of two uniform ones.
 func (b calc) boxMuller(u, v value) (_, _ value) {
-	radius := b.sqrt(b.mul(b.log(b.max(u, 1e-7)), -2))
-	angle := b.Convert(b.mul(b.Convert(v, array.Float64), 2*math.Pi), v.DType)
-	return b.mul(b.Apply(ir.Sin, angle), radius), b.mul(b.Apply(ir.Cos, angle), radius)
+	radius := b.Sqrt(b.Mul(b.Log(b.Max(u, 1e-7)), -2))
+	angle := b.Convert(b.Mul(b.Convert(v, array.Float64), 2*math.Pi), v.DType)
+	return b.Mul(b.Apply(ir.Sin, angle), radius), b.Mul(b.Apply(ir.Cos, angle), radius)
 }
 
 // working is the type in which numbers of a type are drawn.
@@ -46,10 +46,10 @@ func truncatedNormal(s site, state value, t array.Type, _ values) value {
 	drawn := s.streams(state, (t.Len()+group-1)/group, group*reserved/4, func(state value) value {
 		return s.normal(state, array.Of(dtype, candidates))
 	})
-	passes := s.lt(s.Abs(drawn), 2)
-	rank := s.where(passes, s.Running(ir.Add, s.Convert(passes, array.Int32), 1), 0)
-	wanted := s.eq(s.ExpandDims(rank, 1), s.ExpandDims(s.add(s.iota(group), 1), 1))
-	return s.firstOf(s.sum(s.where(wanted, s.ExpandDims(drawn, 1), 0), 2), t)
+	passes := s.Lt(s.Abs(drawn), 2)
+	rank := s.Where(passes, s.Running(ir.Add, s.Convert(passes, array.Int32), 1), 0)
+	wanted := s.Eq(s.ExpandDims(rank, 1), s.ExpandDims(s.Add(s.iota(group), 1), 1))
+	return s.firstOf(s.sum(s.Where(wanted, s.ExpandDims(drawn, 1), 0), 2), t)
 }
 
 // gamma is the method of Marsaglia and Tsang. Each output has a stream of its own, which runs through
@@ -71,31 +71,31 @@ func gamma(s site, state value, t array.Type, args values) value {
 	refill := func(from buffer, used, active value, convert func(u, v value) (_, _ value)) (x value, next buffer, _ value) {
 		block := s.Reshape(s.TakeAlong(pairs, 1, s.Reshape(used, n, 1, 1)), n, 2)
 		first, second := convert(s.Item(block, 1, 0), s.Item(block, 1, 1))
-		fetches := s.and(active, s.not(from.full))
-		next = buffer{s.where(fetches, first, from.spare), s.ne(from.full, active)}
-		return s.where(from.full, from.spare, second), next, s.add(used, s.Convert(fetches, array.Int32))
+		fetches := s.And(active, s.Not(from.full))
+		next = buffer{s.Where(fetches, first, from.spare), s.Ne(from.full, active)}
+		return s.Where(from.full, from.spare, second), next, s.Add(used, s.Convert(fetches, array.Int32))
 	}
 	asIs := func(u, v value) (_, _ value) { return u, v }
-	small := s.lt(alpha, 1)
-	d := s.add(alpha, s.where(small, s.Scalar(array.Float64, 2.0/3), -1.0/3))
-	c := s.div(1.0/3, s.sqrt(d))
+	small := s.Lt(alpha, 1)
+	d := s.Add(alpha, s.Where(small, s.Scalar(array.Float64, 2.0/3), -1.0/3))
+	c := s.Div(1.0/3, s.Sqrt(d))
 	zeros, no := s.Full(alpha.Type, 0), s.full(array.Bool, 0, n)
-	end := s.While(values{s.Full(alpha.Type, math.NaN()), s.not(no), s.full(array.Int32, 0, n), zeros, no, zeros, no}, func(p values) value {
-		return s.all(ir.Or, s.and(p[1], s.lt(p[2], blocks-2)))
+	end := s.While(values{s.Full(alpha.Type, math.NaN()), s.Not(no), s.full(array.Int32, 0, n), zeros, no, zeros, no}, func(p values) value {
+		return s.all(ir.Or, s.And(p[1], s.Lt(p[2], blocks-2)))
 	}, func(p values) values {
 		open := p[1]
 		x, normals, used := refill(buffer{p[3], p[4]}, p[2], open, s.boxMuller)
-		v := s.add(s.mul(c, x), 1)
-		tried := s.and(open, s.gt(v, 0))
+		v := s.Add(s.Mul(c, x), 1)
+		tried := s.And(open, s.Gt(v, 0))
 		u, uniforms, used := refill(buffer{p[5], p[6]}, used, tried, asIs)
-		v = s.mul(v, s.square(v))
-		squeezed := s.lt(u, s.sub(1, s.mul(s.square(s.square(x)), 0.0331)))
-		passes := s.and(tried, s.or(squeezed, s.lt(s.log(u), s.add(s.mul(s.square(x), 0.5), s.mul(d, s.add(s.sub(1, v), s.log(v)))))))
-		boost, uniforms, used := refill(uniforms, used, s.and(passes, small), asIs)
-		result := s.mul(s.mul(d, v), s.where(small, s.do(ir.Pow, boost, s.div(1, alpha)), 1))
-		return values{s.where(passes, result, p[0]), s.and(open, s.not(passes)), used, normals.spare, normals.full, uniforms.spare, uniforms.full}
+		v = s.Mul(v, s.Square(v))
+		squeezed := s.Lt(u, s.Sub(1, s.Mul(s.Square(s.Square(x)), 0.0331)))
+		passes := s.And(tried, s.Or(squeezed, s.Lt(s.Log(u), s.Add(s.Mul(s.Square(x), 0.5), s.Mul(d, s.Add(s.Sub(1, v), s.Log(v)))))))
+		boost, uniforms, used := refill(uniforms, used, s.And(passes, small), asIs)
+		result := s.Mul(s.Mul(d, v), s.Where(small, s.Do(ir.Pow, boost, s.Div(1, alpha)), 1))
+		return values{s.Where(passes, result, p[0]), s.And(open, s.Not(passes)), used, normals.spare, normals.full, uniforms.spare, uniforms.full}
 	})
-	exponential := s.neg(s.log(s.sub(1, s.Item(s.Item(pairs, 1, 0), 1, 1))))
-	results := s.where(s.le(s.Abs(s.sub(alpha, 1)), 0x1p-52), exponential, end[0])
+	exponential := s.Neg(s.Log(s.Sub(1, s.Item(s.Item(pairs, 1, 0), 1, 1))))
+	results := s.Where(s.Le(s.Abs(s.Sub(alpha, 1)), 0x1p-52), exponential, end[0])
 	return s.firstOf(s.Transpose(s.Reshape(results, parameters, samples), 1, 0), t)
 }

@@ -47,7 +47,7 @@ func init() {
 		perm := in[0]
 		requireRank(perm, 1, "the permutation")
 		inverse := ScatterRows(s.c, 0, s.Full(perm.Type, -1), perm, s.Iota(perm.Type, 0))
-		s.c.Check(s.ge(inverse, 0), "%v repeats an index", perm)
+		s.c.Check(s.Ge(inverse, 0), "%v repeats an index", perm)
 		return inverse
 	})
 	plain("UnravelIndex", func(s site, in values) value {
@@ -123,7 +123,7 @@ func gatherNd(n *node.Node) single {
 		picked := s.At(x, coordinates)
 		for axis, index := range coordinates {
 			if lenient {
-				picked = s.where(s.leading(s.within(index, x.Shape[axis]), shape), picked, 0)
+				picked = s.Where(s.leading(s.within(index, x.Shape[axis]), shape), picked, 0)
 			}
 		}
 		return picked
@@ -146,7 +146,7 @@ func (s site) scatterNd(kind ir.Kind, x, indices, updates value, lenient bool) v
 // scatter combines updates into the leading axes of x, or replaces if kind is 0. It drops those out of range.
 func (b calc) scatter(kind ir.Kind, x, updates value, coordinates ...value) value {
 	if kind == ir.Sub {
-		kind, updates = ir.Add, b.neg(updates)
+		kind, updates = ir.Add, b.Neg(updates)
 	}
 	return b.ScatterAny(kind, x, updates, coordinates)
 }
@@ -172,7 +172,7 @@ func dynamicPartition(n *node.Node) several {
 	parts := n.NumOutputs()
 	return func(s site, in values) values {
 		s.checkIndices("the partition", in[1], parts)
-		rows, ids := s.rowsOf(in[0], in[1]), s.clamp(s.flat(in[1]), 0, parts-1)
+		rows, ids := s.rowsOf(in[0], in[1]), s.Clamp(s.flat(in[1]), 0, parts-1)
 		// One cut gives all sizes. A stable sort then puts each part in one piece.
 		sizes := s.ints(s.counts(ids, parts))
 		return ir.Each(s.splitInto(s.ArgSort(ids, 0), 0, slices.Clone(sizes)), func(part value) value { return s.TakeInRange(rows, 0, part) })

@@ -18,8 +18,8 @@ func init() {
 		}
 		factor := s.Op(ir.Cholesky, ir.CholeskySpec{Lower: true}, in[0])
 		// TensorFlow marks a matrix that is not positive definite with NaN throughout the triangle.
-		definite := s.Reduce(ir.And, s.gt(s.Apply(ir.Real, s.diagonal(factor)), 0), factor.Rank()-2)
-		return s.Band(s.where(s.leading(definite, factor.Shape), factor, math.NaN()), ir.LE, 0)
+		definite := s.Reduce(ir.And, s.Gt(s.Apply(ir.Real, s.diagonal(factor)), 0), factor.Rank()-2)
+		return s.Band(s.Where(s.leading(definite, factor.Shape), factor, math.NaN()), ir.LE, 0)
 	})
 	define("MatrixInverse", func(n *node.Node) single {
 		adjoint := n.Bool("adjoint")
@@ -45,7 +45,7 @@ func init() {
 	plainSeveral("LogMatrixDeterminant", func(s site, in values) values {
 		pivots := s.pivots(s.Widen(in[0]))
 		axis := pivots.Rank() - 1
-		return s.convertAll(in[0].DType, s.Reduce(ir.Mul, s.Apply(ir.Sign, pivots), axis), s.sum(s.log(s.Abs(pivots)), axis))
+		return s.convertAll(in[0].DType, s.Reduce(ir.Mul, s.Apply(ir.Sign, pivots), axis), s.sum(s.Log(s.Abs(pivots)), axis))
 	})
 	defineSeveral("Lu", func(n *node.Node) several {
 		dtype := n.DType("output_idx_type")
@@ -79,9 +79,9 @@ func init() {
 			return s.MoveAxis(in[i], axis, axis+1)
 		}
 		rows := s.positions(x.Shape, axis) // The unused corner of each outer diagonal may hold anything.
-		above := s.where(s.lt(rows, x.Shape[axis]-1), s.mul(column(0), s.delayed(x, axis, 1, true, 0)), 0)
-		below := s.where(s.gt(rows, 0), s.mul(column(2), s.delayed(x, axis, 1, false, 0)), 0)
-		return s.add(s.add(s.mul(column(1), x), above), below)
+		above := s.Where(s.Lt(rows, x.Shape[axis]-1), s.Mul(column(0), s.delayed(x, axis, 1, true, 0)), 0)
+		below := s.Where(s.Gt(rows, 0), s.Mul(column(2), s.delayed(x, axis, 1, false, 0)), 0)
+		return s.Add(s.Add(s.Mul(column(1), x), above), below)
 	})
 }
 
@@ -120,7 +120,7 @@ func (b calc) pivots(a value) value {
 }
 
 func (s site) checkInvertible(triangle value) {
-	s.c.Check(s.gt(s.Abs(s.diagonal(triangle)), 0), "the matrix is not invertible")
+	s.c.Check(s.Gt(s.Abs(s.diagonal(triangle)), 0), "the matrix is not invertible")
 }
 
 // solve factors twice, and the optimiser merges the two.
@@ -152,13 +152,13 @@ func leastSquares(n *node.Node) single {
 		if !fast {
 			parts := s.Emit(ir.Linalg, ir.LinalgSpec{Routine: ir.SVD, Vectors: true}, values{a})
 			sigma, epsilon := s.ExpandDims(parts[0], -1), map[int]float64{4: 0x1p-23, 8: 0x1p-52}[parts[0].DType.Size()]
-			counts := s.gt(sigma, s.mul(s.SliceAxis(sigma, a.Rank()-2, 0, 1), epsilon*float64(max(rows, columns))))
-			inverse := s.Convert(s.where(counts, s.div(1, s.where(counts, sigma, 1)), 0), a.DType)
-			return s.Convert(s.MatMul(s.adjoint(parts[2]), s.mul(inverse, s.MatMul(s.adjoint(parts[1]), rhs))), in[0].DType)
+			counts := s.Gt(sigma, s.Mul(s.SliceAxis(sigma, a.Rank()-2, 0, 1), epsilon*float64(max(rows, columns))))
+			inverse := s.Convert(s.Where(counts, s.Div(1, s.Where(counts, sigma, 1)), 0), a.DType)
+			return s.Convert(s.MatMul(s.adjoint(parts[2]), s.Mul(inverse, s.MatMul(s.adjoint(parts[1]), rhs))), in[0].DType)
 		}
 		solve := func(gram, rhs value) value {
-			l := s.Op(ir.Cholesky, ir.CholeskySpec{Lower: true}, s.add(gram, s.mul(s.eye(gram), s.Convert(s.scalar(in[2]), a.DType))))
-			s.c.Check(s.gt(s.Apply(ir.Real, s.diagonal(l)), 0), "the matrix does not have full rank: regularise it, or turn fast off")
+			l := s.Op(ir.Cholesky, ir.CholeskySpec{Lower: true}, s.Add(gram, s.Mul(s.eye(gram), s.Convert(s.scalar(in[2]), a.DType))))
+			s.c.Check(s.Gt(s.Apply(ir.Real, s.diagonal(l)), 0), "the matrix does not have full rank: regularise it, or turn fast off")
 			return s.SolveTriangular(s.adjoint(l), s.SolveTriangular(l, rhs, true), false)
 		}
 		if rows >= columns {
@@ -218,7 +218,7 @@ func eig(n *node.Node) several {
 		}
 		status := array.Of(array.Int32, batchOf(a)...)
 		parts := decompose.Expansion(decompose.Eig).Emit(s.Builder.Builder, a.Rank()-2, in, []array.Type{list, vectors, vectors, status})
-		s.c.Check(s.eq(parts[3], 0), "the eigenvalues were not found")
+		s.c.Check(s.Eq(parts[3], 0), "the eigenvalues were not found")
 		order := s.ArgSort(s.Abs(parts[0]), -1)
 		return values{s.TakeAlong(parts[0], -1, order), s.orUnused(withVectors, s.TakeAlong(parts[2], -1, s.ExpandDims(order, -2)))}
 	}
@@ -237,12 +237,12 @@ func squareRoot(s site, in values) value {
 	size := func(x value) value { return s.Reduce(ir.Max, s.Abs(x), a.Rank()-2, a.Rank()-1) }
 	eye := s.eye(a)
 	end := s.While(values{a, eye, s.full(array.Bool, 1, batchOf(a)...), s.Scalar(array.Int32, 0)}, func(p values) value {
-		return s.and(s.all(ir.Or, p[2]), s.lt(p[3], maxSteps))
+		return s.And(s.all(ir.Or, p[2]), s.Lt(p[3], maxSteps))
 	}, func(p values) values {
-		root, inverse := s.mul(s.add(p[0], s.Solve(p[1], eye)), 0.5), s.mul(s.add(p[1], s.Solve(p[0], eye)), 0.5)
-		return values{root, inverse, s.gt(size(s.sub(root, p[0])), s.mul(size(root), tolerance)), s.add(p[3], 1)}
+		root, inverse := s.Mul(s.Add(p[0], s.Solve(p[1], eye)), 0.5), s.Mul(s.Add(p[1], s.Solve(p[0], eye)), 0.5)
+		return values{root, inverse, s.Gt(size(s.Sub(root, p[0])), s.Mul(size(root), tolerance)), s.Add(p[3], 1)}
 	})
-	s.c.Check(s.and(s.not(end[2]), s.Apply(ir.IsFinite, size(end[0]))), "the matrix is singular, or has no principal square root")
+	s.c.Check(s.And(s.Not(end[2]), s.Apply(ir.IsFinite, size(end[0]))), "the matrix is singular, or has no principal square root")
 	return s.Convert(end[0], in[0].DType)
 }
 
@@ -261,6 +261,6 @@ func tridiagonalSolve(n *node.Node) single {
 		d := s.unstack(in[0], -2)
 		parts := decompose.Expansion(decompose.TridiagonalSolve).Emit(s.Builder.Builder, rhs.Rank()-2,
 			values{d[2], d[1], d[0], rhs}, []array.Type{rhs.Type, array.Of(array.Int32, batchOf(rhs)...)})
-		return s.where(s.leading(s.eq(parts[1], 0), rhs.Shape), parts[0], math.NaN())
+		return s.Where(s.leading(s.Eq(parts[1], 0), rhs.Shape), parts[0], math.NaN())
 	}
 }

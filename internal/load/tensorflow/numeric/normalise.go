@@ -8,7 +8,7 @@ import (
 func init() {
 	define("BiasAdd BiasAddV1", func(n *node.Node) single {
 		f := formatOf(n)
-		return func(s site, in values) value { return s.add(in[0], s.perChannel(f, in[1], in[0])) }
+		return func(s site, in values) value { return s.Add(in[0], s.perChannel(f, in[1], in[0])) }
 	})
 	define("BiasAddGrad", func(n *node.Node) single {
 		f := formatOf(n)
@@ -52,9 +52,9 @@ func (f format) population(x value) int { return x.Len() / max(x.Shape[f.channel
 
 // normalise applies batch normalisation with known statistics, as one scale and one shift.
 func (b calc) normalise(f format, epsilon float64, x, scale, offset, mean, variance value) value {
-	factor := b.mul(scale, b.Apply(ir.Rsqrt, b.add(variance, epsilon)))
-	y := b.mul(b.Convert(x, scale.DType), b.perChannel(f, factor, x))
-	return b.Convert(b.add(y, b.perChannel(f, b.sub(offset, b.mul(mean, factor)), x)), x.DType)
+	factor := b.Mul(scale, b.Apply(ir.Rsqrt, b.Add(variance, epsilon)))
+	y := b.Mul(b.Convert(x, scale.DType), b.perChannel(f, factor, x))
+	return b.Convert(b.Add(y, b.perChannel(f, b.Sub(offset, b.Mul(mean, factor)), x)), x.DType)
 }
 
 func batchNorm(n *node.Node) several {
@@ -70,17 +70,17 @@ func batchNorm(n *node.Node) several {
 		x := s.Convert(in[0], scale.DType)
 		mean := s.channelSums(f, x)
 		count := f.population(x)
-		mean = s.div(mean, count)
-		centred := s.sub(x, s.perChannel(f, mean, x))
-		variance := s.div(s.channelSums(f, s.square(centred)), count)
+		mean = s.Div(mean, count)
+		centred := s.Sub(x, s.perChannel(f, mean, x))
+		variance := s.Div(s.channelSums(f, s.Square(centred)), count)
 		y := s.normalise(f, epsilon, centred, scale, offset, s.Full(mean.Type, 0), variance)
 		running := func(old, fresh value) value {
 			if weight == 1 { // The old statistics may then be empty.
 				return fresh
 			}
-			return s.add(s.mul(old, 1-weight), s.mul(fresh, weight))
+			return s.Add(s.Mul(old, 1-weight), s.Mul(fresh, weight))
 		}
-		unbiased := s.mul(variance, float64(count)/float64(max(count-1, 1)))
+		unbiased := s.Mul(variance, float64(count)/float64(max(count-1, 1)))
 		return values{s.Convert(y, in[0].DType), running(oldMean, mean), running(oldVariance, unbiased), mean, variance, unused}[:outputs]
 	}
 }
@@ -92,14 +92,14 @@ func batchNormGrad(n *node.Node) several {
 		scale, mean, variance := in[2], in[3], in[4]
 		dy, x := s.Convert(in[0], scale.DType), s.Convert(in[1], scale.DType)
 		spread := func(vector value) value { return s.perChannel(f, vector, x) }
-		inverse := s.Apply(ir.Rsqrt, s.add(variance, epsilon))
-		standard := s.mul(s.sub(x, spread(mean)), spread(inverse))
-		dScale, dOffset := s.channelSums(f, s.mul(dy, standard)), s.channelSums(f, dy)
+		inverse := s.Apply(ir.Rsqrt, s.Add(variance, epsilon))
+		standard := s.Mul(s.Sub(x, spread(mean)), spread(inverse))
+		dScale, dOffset := s.channelSums(f, s.Mul(dy, standard)), s.channelSums(f, dy)
 		if count := f.population(x); training {
-			dy = s.sub(s.sub(dy, spread(s.div(dOffset, count))), s.mul(standard, spread(s.div(dScale, count))))
+			dy = s.Sub(s.Sub(dy, spread(s.Div(dOffset, count))), s.Mul(standard, spread(s.Div(dScale, count))))
 		}
 		unused := s.full(scale.DType, 0, 0)
-		return values{s.Convert(s.mul(dy, spread(s.mul(scale, inverse))), in[0].DType), dScale, dOffset, unused, unused}
+		return values{s.Convert(s.Mul(dy, spread(s.Mul(scale, inverse))), in[0].DType), dScale, dOffset, unused, unused}
 	}
 }
 
@@ -110,7 +110,7 @@ func localResponse(n *node.Node) func(b calc, in values) value {
 		x := in[0]
 		requireRank(x, 4, "the input")
 		w := sliding{size: []int{1, 1, 1, 2*min(radius, x.Shape[3]) + 1}, strides: []int{1, 1, 1, 1}, padding: "SAME"}
-		norm := b.add(b.mul(b.Slide(ir.Add, b.square(x), w.whole(x.Shape)), alpha), bias)
-		return b.mul(x, b.do(ir.Pow, norm, -beta))
+		norm := b.Add(b.Mul(b.Slide(ir.Add, b.Square(x), w.whole(x.Shape)), alpha), bias)
+		return b.Mul(x, b.Do(ir.Pow, norm, -beta))
 	}
 }

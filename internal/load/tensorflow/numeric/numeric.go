@@ -163,7 +163,7 @@ func (s site) checkIndices(what string, indices value, n int) {
 	worst := s.index(indices)
 	if worst.Rank() > 0 {
 		least := s.all(ir.Min, worst)
-		worst = s.where(s.lt(least, 0), least, s.all(ir.Max, worst))
+		worst = s.Where(s.Lt(least, 0), least, s.all(ir.Max, worst))
 	}
 	s.c.Check(s.within(worst, n), what+" %v is not in [0, %d)", worst, n)
 }

@@ -34,8 +34,8 @@ func init() {
 			if greatest {
 				sign = 1
 			}
-			top := s.topK(s.mul(s.MoveAxis(in[0], axis, end), sign), k)
-			return values{s.MoveAxis(s.mul(top[0], sign), end, axis), s.MoveAxis(top[1], end, axis)}
+			top := s.topK(s.Mul(s.MoveAxis(in[0], axis, end), sign), k)
+			return values{s.MoveAxis(s.Mul(top[0], sign), end, axis), s.MoveAxis(top[1], end, axis)}
 		}
 	})
 	define("NthElement", func(n *node.Node) single {
@@ -44,7 +44,7 @@ func init() {
 			sorted, i := s.Sort(-1, in[0])[0], s.scalar(in[1])
 			length := last(sorted.Shape)
 			if s.checkIndices("the rank", i, length); reverse {
-				i = s.sub(length-1, i)
+				i = s.Sub(length-1, i)
 			}
 			return s.TakeInRange(sorted, sorted.Rank()-1, i)
 		}
@@ -69,7 +69,7 @@ func init() {
 				x = s.Convert(x, array.Float32)
 			}
 			places := s.search(ir.LE, table(s.calc, x.DType, boundaries, len(boundaries)), x)
-			return s.Reshape(s.where(s.ne(x, x), len(boundaries), places), in[0].Shape...)
+			return s.Reshape(s.Where(s.Ne(x, x), len(boundaries), places), in[0].Shape...)
 		}
 	})
 	defineSeveral("Unique UniqueV2 UniqueWithCounts UniqueWithCountsV2", unique)
@@ -81,7 +81,7 @@ func init() {
 			absent := s.full(array.Bool, 1, in[0].Len())
 			if in[1].Len() > 0 {
 				sorted := s.Sort(0, in[1])[0]
-				absent = s.ne(in[0], s.Take(sorted, 0, s.search(ir.LT, sorted, in[0])))
+				absent = s.Ne(in[0], s.Take(sorted, 0, s.search(ir.LT, sorted, in[0])))
 			}
 			kept := s.c.Positions(absent)
 			return values{s.TakeInRange(in[0], 0, kept), s.Convert(kept, dtype)}
@@ -95,7 +95,7 @@ func (b calc) topK(x value, k int) values {
 	if !x.DType.Is(array.Float) || x.Len() == 0 {
 		return b.Emit(ir.TopK, ir.TopKSpec{K: k}, values{x})
 	}
-	indices := b.Emit(ir.TopK, ir.TopKSpec{K: k}, values{b.where(b.eq(x, 0), 0, x)})[1]
+	indices := b.Emit(ir.TopK, ir.TopKSpec{K: k}, values{b.Where(b.Eq(x, 0), 0, x)})[1]
 	return values{b.TakeAlong(x, -1, indices), indices}
 }
 
@@ -106,9 +106,9 @@ func (b calc) inTopK(scores, targets, k value) value {
 	if scores.Len() == 0 {
 		return b.full(array.Bool, 0, targets.Shape...)
 	}
-	better := b.sum(b.Convert(b.gt(scores, b.TakeAlong(scores, 1, b.ExpandDims(targets, 1))), array.Int32), 1)
-	valid := b.and(b.within(targets, scores.Shape[1]), b.Reduce(ir.And, b.Apply(ir.IsFinite, scores), 1))
-	return b.and(valid, b.lt(b.Convert(better, k.DType), k))
+	better := b.sum(b.Convert(b.Gt(scores, b.TakeAlong(scores, 1, b.ExpandDims(targets, 1))), array.Int32), 1)
+	valid := b.And(b.within(targets, scores.Shape[1]), b.Reduce(ir.And, b.Apply(ir.IsFinite, scores), 1))
+	return b.And(valid, b.Lt(b.Convert(better, k.DType), k))
 }
 
 // search counts, by bisection along the last axis, the sorted elements that stand in a relation to each key.
@@ -118,8 +118,8 @@ func (b calc) search(passes ir.Direction, sorted, keys value) value {
 		return count
 	}
 	for step := 1 << (bits.Len(uint(n)) - 1); step > 0; step /= 2 {
-		next := b.add(count, step)
-		count = b.where(b.and(b.le(next, n), b.test(passes, b.TakeAlong(sorted, -1, b.sub(next, 1)), keys)), next, count)
+		next := b.Add(count, step)
+		count = b.Where(b.And(b.Le(next, n), b.Test(passes, b.TakeAlong(sorted, -1, b.Sub(next, 1)), keys)), next, count)
 	}
 	return count
 }

@@ -23,7 +23,7 @@ func init() {
 			// The derivative of a maximum is that of the element that it picks.
 			picked := s.Convert(s.push(places, w.maxPool, s.Convert(x, array.Float64)), dtype)
 			if !withBatch {
-				picked = s.sub(picked, s.imageStarts(picked, x))
+				picked = s.Sub(picked, s.imageStarts(picked, x))
 			}
 			return values{w.maxPool(s.calc, in), picked}
 		}
@@ -36,7 +36,7 @@ func init() {
 			requireRank(x, 4, "the input")
 			requireRank(places, 4, "the places")
 			if requireShape(dy, places.Shape, "the gradient"); !withBatch {
-				places = s.add(places, s.imageStarts(places, x))
+				places = s.Add(places, s.imageStarts(places, x))
 			}
 			return s.Reshape(ScatterRows(s.c, ir.Add, s.full(dy.DType, 0, x.Len()), places, dy), x.Shape...)
 		}
@@ -68,19 +68,19 @@ func (w sliding) meanPool(b calc, in values) value {
 	counts := b.Scalar(x.DType, 1)
 	for axis, size := range window.Size {
 		if window.Low[axis]+window.High[axis] == 0 {
-			counts = b.mul(counts, size)
+			counts = b.Mul(counts, size)
 			continue
 		}
 		covered := ir.Each(ir.Axes(sums.Shape[axis]), func(i int) int {
 			start := i*window.Stride[axis] - window.Low[axis]
 			return min(start+size, x.Shape[axis]) - max(start, 0)
 		})
-		counts = b.mul(counts, table(b, x.DType, covered, ir.With(ir.Repeat(1, x.Rank()), axis, len(covered))...))
+		counts = b.Mul(counts, table(b, x.DType, covered, ir.With(ir.Repeat(1, x.Rank()), axis, len(covered))...))
 	}
-	return b.Convert(b.div(sums, counts), in[0].DType)
+	return b.Convert(b.Div(sums, counts), in[0].DType)
 }
 
 // imageStarts gives each of places the position in x at which its image starts.
 func (b calc) imageStarts(places, x value) value {
-	return b.mul(b.Iota(places.Type, 0), array.Count(x.Shape[1:]))
+	return b.Mul(b.Iota(places.Type, 0), array.Count(x.Shape[1:]))
 }

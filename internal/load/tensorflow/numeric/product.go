@@ -28,7 +28,7 @@ func init() {
 		require(in[0].Rank() > 0 && last(in[0].Shape) == 3, "needs vectors of 3, not shape %v", in[0].Shape)
 		requireShape(in[1], in[0].Shape, "the second operand")
 		turned := func(i, by int) value { return s.Roll(in[i], -1, -by) }
-		return s.sub(s.mul(turned(0, 1), turned(1, 2)), s.mul(turned(0, 2), turned(1, 1)))
+		return s.Sub(s.Mul(turned(0, 1), turned(1, 2)), s.Mul(turned(0, 2), turned(1, 1)))
 	})
 }
 
@@ -63,7 +63,7 @@ func (b calc) einsum(equation string, operands values) value {
 			from, to := axisOf(first), axisOf(i)
 			x = b.ExpandDims(x, to)
 			shape := ir.With(x.Shape, to, x.Shape[from])
-			return b.where(b.eq(b.positions(shape, from), b.positions(shape, to)), x, 0)
+			return b.Where(b.Eq(b.positions(shape, from), b.positions(shape, to)), x, 0)
 		}
 	}
 	return b.Einsum(equation, operands)
@@ -77,7 +77,7 @@ func (b calc) adjointIf(adjoint bool, x value) value {
 	if requireMatrices(x); !adjoint {
 		return x
 	}
-	return b.conj(b.MoveAxis(x, x.Rank()-1, x.Rank()-2))
+	return b.Conj(b.MoveAxis(x, x.Rank()-1, x.Rank()-2))
 }
 
 func batchMatMul(n *node.Node) single {

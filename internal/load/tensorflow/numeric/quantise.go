@@ -38,8 +38,8 @@ func init() {
 		axis := n.Int("axis")
 		return func(s site, in values) values {
 			dy, x := in[0], in[1]
-			inside := s.and(s.ge(x, s.rangeEnd(in[2], x, axis)), s.le(x, s.rangeEnd(in[3], x, axis)))
-			return values{s.where(inside, dy, 0), s.Full(in[2].Type, 0), s.Full(in[3].Type, 0)}
+			inside := s.And(s.Ge(x, s.rangeEnd(in[2], x, axis)), s.Le(x, s.rangeEnd(in[3], x, axis)))
+			return values{s.Where(inside, dy, 0), s.Full(in[2].Type, 0), s.Full(in[3].Type, 0)}
 		}
 	})
 }
@@ -58,31 +58,31 @@ func levelsOf(n *node.Node) levels {
 
 // nudge moves a range so that zero is one of its levels. unset marks a range from 0 to 0.
 func (l levels) nudge(b calc, least, most value) (low, high, step, unset value) {
-	step = b.div(b.sub(most, least), l.most-l.least)
-	zero := b.Apply(ir.RoundAway, b.clamp(b.sub(l.least, b.div(least, step)), l.least, l.most))
-	return b.roundedProduct(b.sub(l.least, zero), step), b.roundedProduct(b.sub(l.most, zero), step), step, b.and(b.eq(least, 0), b.eq(most, 0))
+	step = b.Div(b.Sub(most, least), l.most-l.least)
+	zero := b.Apply(ir.RoundAway, b.Clamp(b.Sub(l.least, b.Div(least, step)), l.least, l.most))
+	return b.roundedProduct(b.Sub(l.least, zero), step), b.roundedProduct(b.Sub(l.most, zero), step), step, b.And(b.Eq(least, 0), b.Eq(most, 0))
 }
 
 // fake rounds x to the nearest level. As in TensorFlow, its derivative is that of the clamp alone.
 func (l levels) fake(b calc, x, least, most value) value {
 	low, high, step, unset := l.nudge(b, least, most)
-	inverse := b.div(l.most-l.least, b.sub(most, least))
-	clamped := b.where(b.lt(x, low), low, b.where(b.gt(x, high), high, x))
-	zero := b.floor(b.add(b.roundedProduct(b.neg(low), inverse), 0.5))
-	level := b.floor(b.add(b.sub(b.roundedProduct(b.sub(clamped, low), inverse), zero), 0.5))
-	return b.where(unset, 0, b.straightThrough(b.mul(level, step), clamped))
+	inverse := b.Div(l.most-l.least, b.Sub(most, least))
+	clamped := b.Where(b.Lt(x, low), low, b.Where(b.Gt(x, high), high, x))
+	zero := b.Floor(b.Add(b.roundedProduct(b.Neg(low), inverse), 0.5))
+	level := b.Floor(b.Add(b.Sub(b.roundedProduct(b.Sub(clamped, low), inverse), zero), 0.5))
+	return b.Where(unset, 0, b.straightThrough(b.Mul(level, step), clamped))
 }
 
 // straightThrough has the value of rounded, and the derivative of exact.
 func (b calc) straightThrough(rounded, exact value) value {
-	return b.add(b.StopGradient(rounded), b.where(b.Apply(ir.IsFinite, exact), b.sub(exact, b.StopGradient(exact)), 0))
+	return b.Add(b.StopGradient(rounded), b.Where(b.Apply(ir.IsFinite, exact), b.Sub(exact, b.StopGradient(exact)), 0))
 }
 
 func (l levels) gradients(b calc, dy, x, least, most value) values {
 	low, high, _, unset := l.nudge(b, least, most)
-	below, above := b.and(b.not(unset), b.lt(x, low)), b.and(b.not(unset), b.gt(x, high))
+	below, above := b.And(b.Not(unset), b.Lt(x, low)), b.And(b.Not(unset), b.Gt(x, high))
 	others := ir.Axes(max(x.Rank()-least.Rank(), 0))
-	return values{b.where(b.or(below, above), 0, dy), b.sum(b.where(below, dy, 0), others...), b.sum(b.where(above, dy, 0), others...)}
+	return values{b.Where(b.Or(below, above), 0, dy), b.sum(b.Where(below, dy, 0), others...), b.sum(b.Where(above, dy, 0), others...)}
 }
 
 // rangeEnd repeats a scalar over x, or with an axis other than -1 a vector.
@@ -120,20 +120,20 @@ func quantiseAndBack(n *node.Node) single {
 		}
 		// The end that needs the coarser step decides it, and the other end moves out.
 		fit := func(level float64, end value) value {
-			return s.where(s.gt(s.mul(end, level), 0), s.div(level, end), math.MaxFloat32)
+			return s.Where(s.Gt(s.Mul(end, level), 0), s.Div(level, end), math.MaxFloat32)
 		}
-		byLeast := s.lt(fit(lowest, least), fit(highest, most))
-		scale := s.min(fit(lowest, least), fit(highest, most))
-		step := s.where(byLeast, s.div(least, lowest), s.div(most, highest))
-		least, most = s.where(byLeast, least, s.mul(step, lowest)), s.where(byLeast, s.mul(step, highest), most)
+		byLeast := s.Lt(fit(lowest, least), fit(highest, most))
+		scale := s.Min(fit(lowest, least), fit(highest, most))
+		step := s.Where(byLeast, s.Div(least, lowest), s.Div(most, highest))
+		least, most = s.Where(byLeast, least, s.Mul(step, lowest)), s.Where(byLeast, s.Mul(step, highest), most)
 		if given {
-			x = s.max(s.min(x, s.rangeEnd(most, x, axis)), s.rangeEnd(least, x, axis))
+			x = s.Max(s.Min(x, s.rangeEnd(most, x, axis)), s.rangeEnd(least, x, axis))
 		}
-		level := s.mul(x, s.rangeEnd(scale, x, axis))
+		level := s.Mul(x, s.rangeEnd(scale, x, axis))
 		rounded := s.Apply(ir.RoundEven, level)
 		if halfUp {
-			rounded = s.where(s.eq(s.sub(level, rounded), 0.5), s.add(rounded, 1), rounded)
+			rounded = s.Where(s.Eq(s.Sub(level, rounded), 0.5), s.Add(rounded, 1), rounded)
 		}
-		return s.straightThrough(s.mul(rounded, s.rangeEnd(step, x, axis)), x)
+		return s.straightThrough(s.Mul(rounded, s.rangeEnd(step, x, axis)), x)
 	}
 }

@@ -16,9 +16,9 @@ func init() {
 		return func(s site, in values) values {
 			in = s.Together(ir.Each(in, s.flat)...)
 			lengths := s.rangeLength(in[0], in[1], in[2])
-			s.c.Check(s.ne(in[2], 0), "a step must not be zero")
-			splits, rows, offsets := s.layOut(s.max(lengths, 0))
-			return values{s.Convert(splits, dtype), s.add(s.TakeInRange(in[0], 0, rows), s.mul(s.Convert(offsets, in[0].DType), s.TakeInRange(in[2], 0, rows)))}
+			s.c.Check(s.Ne(in[2], 0), "a step must not be zero")
+			splits, rows, offsets := s.layOut(s.Max(lengths, 0))
+			return values{s.Convert(splits, dtype), s.Add(s.TakeInRange(in[0], 0, rows), s.Mul(s.Convert(offsets, in[0].DType), s.TakeInRange(in[2], 0, rows)))}
 		}
 	})
 	defineSeveral("RaggedGather", func(n *node.Node) several {
@@ -28,14 +28,14 @@ func init() {
 			require(len(nested) > 0 && outputs == len(nested)+max(indices.Rank(), 1), "the ragged rank of the result does not suit the indices")
 			for axis := 1; axis < indices.Rank(); axis++ {
 				starts := s.Convert(s.iota(array.Count(indices.Shape[:axis])+1), nested[0].DType)
-				results = append(results, s.mul(starts, indices.Shape[axis]))
+				results = append(results, s.Mul(starts, indices.Shape[axis]))
 			}
 			picked := s.flat(indices)
 			for _, old := range nested {
 				starts, lengths := s.rowsIn(old)
 				starts, lengths = s.gather(starts, picked, 0, 0), s.gather(lengths, picked, 0, 0)
 				splits, rows, offsets := s.layOut(lengths)
-				results, picked = append(results, splits), s.add(s.TakeInRange(starts, 0, rows), offsets)
+				results, picked = append(results, splits), s.Add(s.TakeInRange(starts, 0, rows), offsets)
 			}
 			return append(results, s.gather(flat, picked, 0, 0))
 		}
@@ -47,8 +47,8 @@ func init() {
 func (s site) rowsIn(splits value) (starts, lengths value) {
 	require(splits.Rank() == 1 && splits.Len() > 0, "the splits must be a vector that is not empty, not of shape %v", splits.Shape)
 	starts = s.SliceAxis(splits, 0, 0, splits.Len()-1)
-	lengths = s.sub(s.SliceAxis(splits, 0, 1, splits.Len()), starts)
-	s.c.Check(s.ge(lengths, 0), "the splits %v are not sorted", splits)
+	lengths = s.Sub(s.SliceAxis(splits, 0, 1, splits.Len()), starts)
+	s.c.Check(s.Ge(lengths, 0), "the splits %v are not sorted", splits)
 	return starts, lengths
 }
 
@@ -58,7 +58,7 @@ func (s site) layOut(lengths value) (splits, rows, offsets value) {
 	splits = s.PadAxis(ends, 0, 1, 0, s.Scalar(ends.DType, 0))
 	places := s.Iota(array.Of(ends.DType, s.count(s.Item(splits, 0, ends.Len()))), 0)
 	rows = s.search(ir.LE, ends, places)
-	return splits, rows, s.sub(places, s.TakeInRange(splits, 0, rows))
+	return splits, rows, s.Sub(places, s.TakeInRange(splits, 0, rows))
 }
 
 func raggedToDense(n *node.Node) single {
@@ -87,7 +87,7 @@ func raggedToDense(n *node.Node) single {
 			shape[0] = height
 		}
 		places := s.Iota(array.Of(partitions[0].DType, shape[0]), 0)
-		present := s.lt(places, height)
+		present := s.Lt(places, height)
 		for level, splits := range partitions {
 			if kinds[level] == "VALUE_ROWIDS" {
 				s.sortedSegments(splits, s.c.Integer(array.Int64, int64(height)))
@@ -101,10 +101,10 @@ func raggedToDense(n *node.Node) single {
 				shape[level+1] = max(s.int(s.all(ir.Max, lengths)), 0)
 			}
 			columns := s.Iota(array.Of(splits.DType, shape[level+1]), 0)
-			present = s.and(s.ExpandDims(present, -1), s.lt(columns, s.ExpandDims(s.TakeInRange(lengths, 0, places), -1)))
-			places = s.add(s.ExpandDims(s.TakeInRange(starts, 0, places), -1), columns)
+			present = s.And(s.ExpandDims(present, -1), s.Lt(columns, s.ExpandDims(s.TakeInRange(lengths, 0, places), -1)))
+			places = s.Add(s.ExpandDims(s.TakeInRange(starts, 0, places), -1), columns)
 		}
-		s.c.Check(s.or(s.not(present), s.within(places, flat.Shape[0])), "the rows need more than the %d values", flat.Shape[0])
-		return s.where(s.leading(present, shape), s.TakeInRange(flat, 0, places), s.BroadcastTo(in[2], flat.Shape[1:]))
+		s.c.Check(s.Or(s.Not(present), s.within(places, flat.Shape[0])), "the rows need more than the %d values", flat.Shape[0])
+		return s.Where(s.leading(present, shape), s.TakeInRange(flat, 0, places), s.BroadcastTo(in[2], flat.Shape[1:]))
 	}
 }

@@ -155,8 +155,8 @@ func (b calc) words(state value, size int, shape ...int) value {
 func (b calc) streams(state value, n, stride int, draw func(state value) value) value {
 	parts := b.unstack(state, 0)
 	lane := b.Region([]array.Type{array.Of(array.Int32)}, func(p values) values {
-		low := b.add(parts[1], b.mul(b.Convert(p[0], array.Uint64), stride))
-		return values{draw(b.stack(0, parts[0], low, b.add(parts[2], b.Convert(b.lt(low, parts[1]), array.Uint64))))}
+		low := b.Add(parts[1], b.Mul(b.Convert(p[0], array.Uint64), stride))
+		return values{draw(b.stack(0, parts[0], low, b.Add(parts[2], b.Convert(b.Lt(low, parts[1]), array.Uint64))))}
 	})
 	return b.Emit(ir.ParallelFor, ir.Lanes(n), nil, lane)[0]
 }
@@ -165,14 +165,14 @@ func (b calc) streams(state value, n, stride int, draw func(state value) value) 
 func (b calc) unit(words value, dtype array.DType) value {
 	compose.Require(dtype, array.Float)
 	if dtype == array.Float64 { // The word that is drawn first is the high half.
-		words = b.or(b.do(ir.ShiftLeft, words, 32), b.do(ir.ShiftRightLogical, words, 32))
+		words = b.Or(b.Do(ir.ShiftLeft, words, 32), b.Do(ir.ShiftRightLogical, words, 32))
 	} else if dtype.Size() == 2 {
 		words = b.Convert(words, array.Uint16)
 	}
 	one := array.Scalar(dtype, 1).Bits(0)
 	constant := func(x uint64) value { return b.Constant(array.ScalarBits(words.DType, x)) }
-	mantissa := b.and(words, constant(1<<bits.TrailingZeros64(one)-1))
-	return b.sub(b.Op(ir.Bitcast, ir.ElementType(dtype), b.or(mantissa, constant(one))), 1)
+	mantissa := b.And(words, constant(1<<bits.TrailingZeros64(one)-1))
+	return b.Sub(b.Op(ir.Bitcast, ir.ElementType(dtype), b.Or(mantissa, constant(one))), 1)
 }
 
 func (b calc) uniform(state value, t array.Type) value {
@@ -182,10 +182,10 @@ func (b calc) uniform(state value, t array.Type) value {
 func uniformIntegers(s site, state value, t array.Type, args values) value {
 	low, high := s.scalar(args[0]), s.scalar(args[1])
 	if t.Len() > 0 {
-		s.c.Check(s.lt(low, high), "there is no integer from %v up to %v", low, high)
+		s.c.Check(s.Lt(low, high), "there is no integer from %v up to %v", low, high)
 	}
 	words := s.words(state, t.DType.Size(), t.Shape...)
-	return s.add(low, s.Convert(s.do(ir.Rem, words, s.Convert(s.sub(high, low), words.DType)), t.DType))
+	return s.Add(low, s.Convert(s.Do(ir.Rem, words, s.Convert(s.Sub(high, low), words.DType)), t.DType))
 }
 
 // categorical inverts the running sum of the probabilities. Logits that are not finite are left out.
@@ -195,11 +195,11 @@ func (b calc) categorical(state, logits value, samples int) value {
 		return b.full(array.Int32, 0, logits.Shape[0], samples)
 	}
 	x := b.Convert(logits, array.Float64)
-	x = b.where(b.Apply(ir.IsFinite, x), x, -math.MaxFloat64)
-	weights := b.where(b.gt(x, -math.MaxFloat64), b.exp(b.sub(x, b.ExpandDims(b.Reduce(ir.Max, x, 1), 1))), 0)
+	x = b.Where(b.Apply(ir.IsFinite, x), x, -math.MaxFloat64)
+	weights := b.Where(b.Gt(x, -math.MaxFloat64), b.Exp(b.Sub(x, b.ExpandDims(b.Reduce(ir.Max, x, 1), 1))), 0)
 	sums := b.Running(ir.Add, weights, 1)
 	total := b.SliceAxis(sums, 1, sums.Shape[1]-1, sums.Shape[1])
-	return b.search(ir.LE, sums, b.mul(b.uniform(state, array.Of(array.Float64, x.Shape[0], samples)), total))
+	return b.search(ir.LE, sums, b.Mul(b.uniform(state, array.Of(array.Float64, x.Shape[0], samples)), total))
 }
 
 // shuffle is the shuffle of Fisher and Yates, on the first axis.
@@ -208,8 +208,8 @@ func (b calc) shuffle(x value, generator func(draws int) value) value {
 		return x
 	}
 	n := x.Shape[0]
-	left := b.Convert(b.sub(n, b.iota(n-1)), array.Uint32)
-	partners := b.add(b.iota(n-1), b.Convert(b.do(ir.Rem, b.words(generator(n-1), 4, n-1), left), array.Int32))
+	left := b.Convert(b.Sub(n, b.iota(n-1)), array.Uint32)
+	partners := b.Add(b.iota(n-1), b.Convert(b.Do(ir.Rem, b.words(generator(n-1), 4, n-1), left), array.Int32))
 	order := b.For(n-1, values{b.iota(n), partners}, func(i value, p values) values {
 		j := b.At(p[1], values{i})
 		here, there := b.Window(p[0], []int{1}, values{i}), b.Window(p[0], []int{1}, values{j})

@@ -74,7 +74,7 @@ func reverseSequence(n *node.Node) single {
 		if x.Len() == 0 {
 			return x
 		}
-		return s.TakeAlong(x, axes[0], s.where(s.lt(step, lengths), s.sub(s.sub(lengths, 1), step), step))
+		return s.TakeAlong(x, axes[0], s.Where(s.Lt(step, lengths), s.Sub(s.Sub(lengths, 1), step), step))
 	}
 }
 
@@ -88,7 +88,7 @@ func roll(s site, in values) value {
 			continue
 		}
 		n := s.Scalar(shifts[i].DType, float64(x.Shape[axis]))
-		corner := append(ir.Repeat(s.Scalar(n.DType, 0), axis), s.sub(n, s.FloorMod(shifts[i], n)))
+		corner := append(ir.Repeat(s.Scalar(n.DType, 0), axis), s.Sub(n, s.FloorMod(shifts[i], n)))
 		x = s.Window(s.Concat(axis, x, x), x.Shape, corner)
 	}
 	return x

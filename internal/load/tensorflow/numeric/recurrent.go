@@ -11,7 +11,7 @@ func init() {
 	defineSeveral("LSTMBlockCell", func(n *node.Node) several {
 		cell := lstmOf(n)
 		return func(s site, in values) values {
-			return cell.step(s.calc, s.add(s.MatMul(s.Join(1, values{in[0], in[2]}, false), in[3]), in[7]), in[1], in[4:7])
+			return cell.step(s.calc, s.Add(s.MatMul(s.Join(1, values{in[0], in[2]}, false), in[3]), in[7]), in[1], in[4:7])
 		}
 	})
 	defineSeveral("BlockLSTM BlockLSTMV2", func(n *node.Node) several {
@@ -26,12 +26,12 @@ func init() {
 			if x.Shape[0] == 0 {
 				return outputs
 			}
-			fromInputs, recurrent := s.add(s.MatMul(x, s.SliceAxis(w, 0, 0, width)), in[8]), s.SliceAxis(w, 0, width, w.Shape[0])
+			fromInputs, recurrent := s.Add(s.MatMul(x, s.SliceAxis(w, 0, 0, width)), in[8]), s.SliceAxis(w, 0, width, w.Shape[0])
 			return s.While(append(values{s.Scalar(steps.DType, 0), state, hidden}, outputs...), func(p values) value {
-				return s.lt(p[0], steps)
+				return s.Lt(p[0], steps)
 			}, func(p values) values {
-				row := cell.step(s.calc, s.add(s.At(fromInputs, p[:1]), s.MatMul(p[2], recurrent)), p[1], in[5:8])
-				next := values{s.add(p[0], 1), row[1], row[6]}
+				row := cell.step(s.calc, s.Add(s.At(fromInputs, p[:1]), s.MatMul(p[2], recurrent)), p[1], in[5:8])
+				next := values{s.Add(p[0], 1), row[1], row[6]}
 				for i, y := range row {
 					next = append(next, s.SetWindow(p[3+i], s.ExpandDims(y, 0), p[:1]))
 				}
@@ -41,10 +41,10 @@ func init() {
 	})
 	plainSeveral("GRUBlockCell", func(s site, in values) values {
 		x, hidden := in[0], in[1]
-		layer := func(h, w, bias value) value { return s.add(s.MatMul(s.Join(1, values{x, h}, false), w), bias) }
+		layer := func(h, w, bias value) value { return s.Add(s.MatMul(s.Join(1, values{x, h}, false), w), bias) }
 		gates := s.Split(s.Apply(ir.Logistic, layer(hidden, in[2], in[4])), 1, 2)
-		candidate := s.Apply(ir.Tanh, layer(s.mul(hidden, gates[0]), in[3], in[5]))
-		return values{gates[0], gates[1], candidate, s.add(s.mul(gates[1], s.sub(hidden, candidate)), candidate)}
+		candidate := s.Apply(ir.Tanh, layer(s.Mul(hidden, gates[0]), in[3], in[5]))
+		return values{gates[0], gates[1], candidate, s.Add(s.Mul(gates[1], s.Sub(hidden, candidate)), candidate)}
 	})
 }
 
@@ -69,15 +69,15 @@ func (cell lstm) step(b calc, sums, state value, peepholes values) values {
 	}
 	gate := func(sum, state, peephole value) value {
 		if cell.peephole {
-			sum = b.add(sum, b.mul(state, peephole))
+			sum = b.Add(sum, b.Mul(state, peephole))
 		}
 		return b.Apply(ir.Logistic, sum)
 	}
-	input, forget := gate(parts[0], state, peepholes[0]), gate(b.add(parts[2], cell.forgetBias), state, peepholes[1])
+	input, forget := gate(parts[0], state, peepholes[0]), gate(b.Add(parts[2], cell.forgetBias), state, peepholes[1])
 	candidate := b.Apply(ir.Tanh, parts[1])
-	if state = b.add(b.mul(candidate, input), b.mul(state, forget)); cell.clip > 0 {
-		state = b.clamp(state, -cell.clip, cell.clip)
+	if state = b.Add(b.Mul(candidate, input), b.Mul(state, forget)); cell.clip > 0 {
+		state = b.Clamp(state, -cell.clip, cell.clip)
 	}
 	output, squashed := gate(parts[3], state, peepholes[2]), b.Apply(ir.Tanh, state)
-	return values{input, state, forget, output, candidate, squashed, b.mul(squashed, output)}
+	return values{input, state, forget, output, candidate, squashed, b.Mul(squashed, output)}
 }

@@ -22,16 +22,16 @@ func init() {
 		if x.DType.Is(array.Integer) {
 			count = max(count, 1)
 		}
-		return b.div(b.sum(x, axes...), count)
+		return b.Div(b.sum(x, axes...), count)
 	})
 	reduction("EuclideanNorm", func(b calc, x value, axes []int) value {
-		squares := b.sum(b.mul(x, b.conj(x)), axes...)
+		squares := b.sum(b.Mul(x, b.Conj(x)), axes...)
 		if x.DType.Is(array.Integer) {
 			squares = b.Convert(squares, array.Float64)
 		}
-		return b.sqrt(squares)
+		return b.Sqrt(squares)
 	})
-	plain("L2Loss", widened(func(s site, in values) value { return s.mul(s.all(ir.Add, s.square(in[0])), 0.5) }))
+	plain("L2Loss", widened(func(s site, in values) value { return s.Mul(s.all(ir.Add, s.Square(in[0])), 0.5) }))
 	for name, monoid := range map[string]ir.Kind{"ArgMax": ir.Max, "ArgMin": ir.Min} {
 		typed(name, "output_type", func(s site, in values) value { return s.Arg(monoid, in[0], s.int(in[1])) })
 	}
@@ -53,7 +53,7 @@ func init() {
 		pair := s.Together(s.Widen(in[0]), s.Widen(in[1]))
 		requireRank(pair[0], 2, "the logits")
 		logs := s.Softmax(pair[0], 1, true)
-		return s.convertAll(in[0].DType, s.neg(s.sum(s.mul(pair[1], logs), 1)), s.sub(s.Softmax(pair[0], 1, false), pair[1]))
+		return s.convertAll(in[0].DType, s.Neg(s.sum(s.Mul(pair[1], logs), 1)), s.Sub(s.Softmax(pair[0], 1, false), pair[1]))
 	})
 	plainSeveral("SparseSoftmaxCrossEntropyWithLogits", func(s site, in values) values {
 		logits := s.Widen(in[0])
@@ -61,8 +61,8 @@ func init() {
 		requireShape(in[1], logits.Shape[:1], "the labels")
 		s.checkIndices("the label", in[1], logits.Shape[1])
 		hot := s.OneHot(in[1], array.Bool, logits.Shape[1])
-		loss := s.neg(s.sum(s.where(hot, s.Softmax(logits, 1, true), 0), 1))
-		return s.convertAll(in[0].DType, loss, s.sub(s.Softmax(logits, 1, false), s.Convert(hot, logits.DType)))
+		loss := s.Neg(s.sum(s.Where(hot, s.Softmax(logits, 1, true), 0), 1))
+		return s.convertAll(in[0].DType, loss, s.Sub(s.Softmax(logits, 1, false), s.Convert(hot, logits.DType)))
 	})
 }
 
@@ -106,7 +106,7 @@ func (b calc) delayed(x value, axis, distance int, reverse bool, fill float64) v
 }
 
 func (b calc) logAddExp(x, y value) value {
-	most := b.max(x, y)
+	most := b.Max(x, y)
 	finite := b.Apply(ir.IsFinite, most)
-	return b.where(finite, b.add(most, b.Apply(ir.Log1p, b.exp(b.where(finite, b.sub(b.min(x, y), most), 0)))), most)
+	return b.Where(finite, b.Add(most, b.Apply(ir.Log1p, b.Exp(b.Where(finite, b.Sub(b.Min(x, y), most), 0)))), most)
 }

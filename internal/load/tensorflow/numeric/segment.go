@@ -18,7 +18,7 @@ func init() {
 			n := s.count(in[2])
 			if in[1].Len() > 0 { // Negative ids drop their rows.
 				most := s.all(ir.Max, s.index(in[1]))
-				s.c.Check(s.lt(most, n), "the segment id %v is not in [0, %d)", most, n)
+				s.c.Check(s.Lt(most, n), "the segment id %v is not in [0, %d)", most, n)
 			}
 			return s.segments(monoid, in[0], in[1], n, finite(ir.Identity(monoid, in[0].DType)))
 		})
@@ -28,7 +28,7 @@ func init() {
 			n := s.sortedSegments(in[1], nil)
 			result := s.segments(monoid, in[0], in[1], n, ir.Identity(monoid, in[0].DType))
 			if monoid == ir.Max || monoid == ir.Min {
-				return s.where(s.leading(s.gt(s.counts(in[1], n), 0), result.Shape), result, 0)
+				return s.Where(s.leading(s.Gt(s.counts(in[1], n), 0), result.Shape), result, 0)
 			}
 			return result
 		})
@@ -36,7 +36,7 @@ func init() {
 	plain("SegmentMean", func(s site, in values) value { return s.pooled(byCount, in[0], in[1], s.sortedSegments(in[1], nil)) })
 	sparseSegments("SparseSegmentSum SparseSegmentSumWithNumSegments", "SparseSegmentSumGrad SparseSegmentSumGradV2", nil)
 	sparseSegments("SparseSegmentMean SparseSegmentMeanWithNumSegments", "SparseSegmentMeanGrad SparseSegmentMeanGradV2", byCount)
-	sparseSegments("SparseSegmentSqrtN SparseSegmentSqrtNWithNumSegments", "SparseSegmentSqrtNGrad SparseSegmentSqrtNGradV2", calc.sqrt)
+	sparseSegments("SparseSegmentSqrtN SparseSegmentSqrtNWithNumSegments", "SparseSegmentSqrtNGrad SparseSegmentSqrtNGradV2", calc.Sqrt)
 
 	plain("Bincount", func(s site, in values) value {
 		weights := in[2]
@@ -53,11 +53,11 @@ func init() {
 		requireShape(in[1], []int{2}, "the range")
 		n, ends := s.count(in[2]), s.unstack(in[1], 0)
 		require(n > 0, "needs a bin")
-		s.c.Check(s.lt(ends[0], ends[1]), "the range %v is empty", in[1])
-		s.c.Check(s.eq(in[0], in[0]), "a histogram cannot count NaN")
-		wide := s.convertAll(array.Float64, s.sub(s.max(in[0], ends[0]), ends[0]), ends[0], ends[1])
-		width := s.sub(s.div(wide[2], n), s.div(wide[1], n))
-		return s.counts(s.Convert(s.min(s.div(wide[0], width), n-1), array.Int32), n)
+		s.c.Check(s.Lt(ends[0], ends[1]), "the range %v is empty", in[1])
+		s.c.Check(s.Eq(in[0], in[0]), "a histogram cannot count NaN")
+		wide := s.convertAll(array.Float64, s.Sub(s.Max(in[0], ends[0]), ends[0]), ends[0], ends[1])
+		width := s.Sub(s.Div(wide[2], n), s.Div(wide[1], n))
+		return s.counts(s.Convert(s.Min(s.Div(wide[0], width), n-1), array.Int32), n)
 	})
 }
 
@@ -90,7 +90,7 @@ func (s site) sortedSegments(ids, given value) (n int) {
 		n = max(s.int(s.Item(ids, 0, ids.Len()-1))+1, 0)
 	}
 	if ids.Len() > 1 {
-		s.c.Check(s.le(s.Strided(ids, 0, 0, -1, 1), s.SliceAxis(ids, 0, 1, ids.Len())), "the segment ids %v are not sorted", ids)
+		s.c.Check(s.Le(s.Strided(ids, 0, 0, -1, 1), s.SliceAxis(ids, 0, 1, ids.Len())), "the segment ids %v are not sorted", ids)
 	}
 	s.checkIndices("the segment id", ids, n)
 	return n
@@ -106,8 +106,8 @@ func (b calc) scaled(by divisor, rows, ids value) value {
 	if by == nil {
 		return rows
 	}
-	sizes := b.Convert(b.max(b.counts(ids, rows.Shape[0]), 1), rows.DType)
-	return b.div(rows, b.leading(by(b, sizes), rows.Shape))
+	sizes := b.Convert(b.Max(b.counts(ids, rows.Shape[0]), 1), rows.DType)
+	return b.Div(rows, b.leading(by(b, sizes), rows.Shape))
 }
 
 func (b calc) pooled(by divisor, x, ids value, n int) value {
@@ -136,7 +136,7 @@ func sparseSegments(names, gradients string, by divisor) {
 				return values{s.pooled(nil, rows, indices, length)}
 			}
 			sorted := s.Sort(0, indices)[0]
-			used := s.TakeInRange(sorted, 0, s.c.Positions(s.ne(sorted, s.delayed(sorted, 0, 1, false, -1))))
+			used := s.TakeInRange(sorted, 0, s.c.Positions(s.Ne(sorted, s.delayed(sorted, 0, 1, false, -1))))
 			return values{s.pooled(nil, rows, s.search(ir.LT, used, indices), used.Len()), used}
 		}
 	})
@@ -145,7 +145,7 @@ func sparseSegments(names, gradients string, by divisor) {
 // bincount counts each row of ids, with weights unless those are empty.
 func (s site) bincount(ids value, n int, weights value, binary bool) value {
 	require(ids.Rank() <= 2, "the values must be a vector or a matrix")
-	s.c.Check(s.ge(ids, 0), "the values %v must not be negative", ids)
+	s.c.Check(s.Ge(ids, 0), "the values %v must not be negative", ids)
 	kind, shape, coordinates := ir.Add, []int{n}, values{ids}
 	if ids.Rank() == 2 {
 		shape, coordinates = []int{ids.Shape[0], n}, values{s.positions(ids.Shape, 0), ids}

@@ -35,7 +35,7 @@ func init() {
 		return func(s site, in values) value { return s.Squeeze(in[0], distinctAxes(axes, in[0].Rank())...) }
 	})
 	plain("Transpose", transpose)
-	plain("ConjugateTranspose", func(s site, in values) value { return s.conj(transpose(s, in)) })
+	plain("ConjugateTranspose", func(s site, in values) value { return s.Conj(transpose(s, in)) })
 	plain("BroadcastTo", func(s site, in values) value { return s.BroadcastTo(in[0], s.sizes(in[1])) })
 	plain("Tile", tile)
 	plain("BroadcastArgs", func(s site, in values) value {

@@ -35,7 +35,7 @@ func init() {
 			update = s.spreadOut(s.BroadcastTo(update, box.shape), box)
 			if update.Len() != array.Count(box.shape) {
 				written := s.spreadOut(s.full(array.Bool, 1, box.shape...), box)
-				update = s.where(written, update, s.extract(x, box))
+				update = s.Where(written, update, s.extract(x, box))
 			}
 			return s.paste(x, update, box)
 		}
@@ -197,7 +197,7 @@ func (s site) runAt(index value, n int) run {
 		return run{first: (int(i) + n) % n, count: 1, step: 1}
 	}
 	index = s.index(index)
-	position := s.where(s.lt(index, 0), s.add(index, n), index)
+	position := s.Where(s.Lt(index, 0), s.Add(index, n), index)
 	s.c.Check(s.within(position, n), "the index %v is not in [%d, %d)", index, -n, n)
 	return run{moving: position, count: 1, step: 1}
 }

@@ -21,7 +21,7 @@ func init() {
 			}
 			places := s.places(indices, shape)
 			if validate && places.Len() > 1 {
-				s.c.Check(s.lt(s.Strided(places, 0, 0, -1, 1), s.SliceAxis(places, 0, 1, places.Len())), "the indices %v are repeated or out of order", indices)
+				s.c.Check(s.Lt(s.Strided(places, 0, 0, -1, 1), s.SliceAxis(places, 0, 1, places.Len())), "the indices %v are repeated or out of order", indices)
 			}
 			return s.Reshape(s.scatter(0, s.Splat(s.scalar(in[3]), []int{array.Count(shape)}), in[2], places), shape...)
 		}
@@ -39,12 +39,12 @@ func init() {
 			requireShape(in[2], []int{2}, "the shape")
 			entries, at, shape, dense := in[1], s.unstack(in[0], 1), slices.Clone(s.sizes(in[2])), s.adjointIf(adjointRight, in[3])
 			if adjointLeft {
-				entries = s.conj(entries)
+				entries = s.Conj(entries)
 				slices.Reverse(at)
 				slices.Reverse(shape)
 			}
 			require(shape[1] == dense.Shape[0], "the left operand has %d columns but the right has %d rows", shape[1], dense.Shape[0])
-			terms := s.mul(s.gather(dense, at[1], 0, 0), s.ExpandDims(entries, 1))
+			terms := s.Mul(s.gather(dense, at[1], 0, 0), s.ExpandDims(entries, 1))
 			return ScatterRows(s.c, ir.Add, s.full(dense.DType, 0, shape[0], dense.Shape[1]), at[0], terms)
 		}
 	})
@@ -68,7 +68,7 @@ func (s site) places(indices value, shape []int) value {
 	places := s.full(array.Int64, 0, indices.Shape[0])
 	for axis, index := range s.unstack(s.Convert(indices, array.Int64), 1) {
 		s.checkIndices(fmt.Sprintf("on axis %d, the index", axis), index, shape[axis])
-		places = s.add(s.mul(places, shape[axis]), index)
+		places = s.Add(s.Mul(places, shape[axis]), index)
 	}
 	return places
 }
@@ -80,7 +80,7 @@ func fillEmptyRows(s site, in values) values {
 	requireShape(indices, []int{entries.Len(), in[2].Len()}, "the indices")
 	rows, height := s.Item(indices, 1, 0), s.count(s.Item(in[2], 0, 0))
 	s.checkIndices("the row", rows, height)
-	isEmpty := s.eq(s.counts(rows, height), 0)
+	isEmpty := s.Eq(s.counts(rows, height), 0)
 	empty := s.Convert(s.c.Positions(isEmpty), indices.DType)
 	added := s.PadAxis(s.ExpandDims(empty, 1), 1, 0, in[2].Len()-1, s.Scalar(indices.DType, 0))
 	order := s.ArgSort(s.Concat(0, rows, empty), 0)

@@ -15,8 +15,8 @@ func init() {
 		requireRank(scores, 1, "the scores")
 		requireShape(in[0], []int{scores.Len(), scores.Len()}, "the overlaps")
 		kept := s.once(func() values {
-			kept, _ := s.Greedy(scores, s.gt(scores, s.scalar(in[4])), min(most, scores.Len()), func(best, scores value) (_, _ value) {
-				return scores, s.gt(s.Take(in[0], 1, s.Reshape(best)), s.scalar(in[3]))
+			kept, _ := s.Greedy(scores, s.Gt(scores, s.scalar(in[4])), min(most, scores.Len()), func(best, scores value) (_, _ value) {
+				return scores, s.Gt(s.Take(in[0], 1, s.Reshape(best)), s.scalar(in[3]))
 			})
 			return values{kept}
 		})[0]
@@ -27,7 +27,7 @@ func init() {
 
 // found counts the positions on the last axis that come before the -1s.
 func (b calc) found(kept value) value {
-	return b.sum(b.Convert(b.ge(kept, 0), array.Int32), kept.Rank()-1)
+	return b.sum(b.Convert(b.Ge(kept, 0), array.Int32), kept.Rank()-1)
 }
 
 func (b calc) corners(boxes value) [4]value {
@@ -36,7 +36,7 @@ func (b calc) corners(boxes value) [4]value {
 
 func (s site) overlapThreshold(x value) value {
 	x = s.scalar(x)
-	s.c.Check(s.and(s.ge(x, 0), s.le(x, 1)), "the overlap threshold %v is not in [0, 1]", x)
+	s.c.Check(s.And(s.Ge(x, 0), s.Le(x, 1)), "the overlap threshold %v is not in [0, 1]", x)
 	return x
 }
 
@@ -54,20 +54,20 @@ func nonMaxSuppression(n *node.Node) several {
 		settings := ir.Each(defaults, func(x float64) value { return s.Scalar(array.Float32, x) })
 		copy(settings, s.convertAll(array.Float32, ir.Each(in[3:], s.scalar)...))
 		threshold, least, sigma := s.overlapThreshold(settings[0]), settings[1], settings[2]
-		s.c.Check(s.ge(sigma, 0), "the softness %v is negative", sigma)
+		s.c.Check(s.Ge(sigma, 0), "the softness %v is negative", sigma)
 		if !padded {
 			most = min(most, scores.Len())
 		}
 		results := s.once(func() values {
 			overlaps := s.Overlaps(s.corners(boxes), scores.Shape)
-			kept, final := s.Greedy(scores, s.gt(scores, least), most, func(best, scores value) (_, _ value) {
+			kept, final := s.Greedy(scores, s.Gt(scores, least), most, func(best, scores value) (_, _ value) {
 				overlap := overlaps(best)
 				if outputs < 3 {
-					return scores, s.gt(overlap, threshold)
+					return scores, s.Gt(overlap, threshold)
 				}
-				soft := s.gt(sigma, 0)
-				scores = s.where(soft, s.mul(scores, s.exp(s.mul(s.square(overlap), s.div(-0.5, sigma)))), scores)
-				return scores, s.where(soft, s.le(scores, least), s.gt(overlap, threshold))
+				soft := s.Gt(sigma, 0)
+				scores = s.Where(soft, s.Mul(scores, s.Exp(s.Mul(s.Square(overlap), s.Div(-0.5, sigma)))), scores)
+				return scores, s.Where(soft, s.Le(scores, least), s.Gt(overlap, threshold))
 			})
 			return values{kept, final}
 		})
@@ -76,9 +76,9 @@ func nonMaxSuppression(n *node.Node) several {
 			kept = s.SliceAxis(kept, 0, 0, s.int(count))
 		}
 		if outputs == 3 {
-			return values{s.max(kept, 0), s.Convert(s.where(s.ge(kept, 0), s.TakeInRange(results[1], 0, kept), 0), in[1].DType), count}
+			return values{s.Max(kept, 0), s.Convert(s.Where(s.Ge(kept, 0), s.TakeInRange(results[1], 0, kept), 0), in[1].DType), count}
 		}
-		return values{s.max(kept, 0), count}[:outputs]
+		return values{s.Max(kept, 0), count}[:outputs]
 	}
 }
 
@@ -98,22 +98,22 @@ func combinedSuppression(n *node.Node) several {
 			return values{s.full(array.Float32, 0, batch, total, 4), zeros, zeros, s.full(array.Int32, 0, batch)}
 		}
 		boxes, scores := s.MoveAxis(s.BroadcastTo(in[0], []int{batch, count, classes, 4}), 2, 1), s.MoveAxis(in[1], 2, 1)
-		kept := s.Suppress(s.corners(boxes), scores, s.gt(scores, s.scalar(in[5])), s.overlapThreshold(in[4]), perClass)
+		kept := s.Suppress(s.corners(boxes), scores, s.Gt(scores, s.scalar(in[5])), s.overlapThreshold(in[4]), perClass)
 
 		// The best of all classes are chosen, from lists that are made long enough.
 		none := math.Inf(-1)
 		listed := func(x value, fill float64) value {
 			return s.PadAxis(s.Reshape(x, batch, classes*perClass), 1, 0, max(total-classes*perClass, 0), s.Scalar(x.DType, fill))
 		}
-		top := s.topK(listed(s.where(s.ge(kept, 0), s.TakeAlong(scores, 2, kept), none), none), total)
-		valid, class := s.gt(top[0], none), s.div(top[1], perClass)
+		top := s.topK(listed(s.Where(s.Ge(kept, 0), s.TakeAlong(scores, 2, kept), none), none), total)
+		valid, class := s.Gt(top[0], none), s.Div(top[1], perClass)
 		chosen := s.At(boxes, values{s.positions(class.Shape, 0), class, s.TakeAlong(listed(kept, 0), 1, top[1])})
 		if clip {
-			chosen = s.clamp(chosen, 0, 1)
+			chosen = s.Clamp(chosen, 0, 1)
 		}
 		return values{
-			s.where(s.ExpandDims(valid, 2), chosen, 0), s.where(valid, top[0], 0),
-			s.Convert(s.where(valid, class, 0), array.Float32), s.sum(s.Convert(valid, array.Int32), 1),
+			s.Where(s.ExpandDims(valid, 2), chosen, 0), s.Where(valid, top[0], 0),
+			s.Convert(s.Where(valid, class, 0), array.Float32), s.sum(s.Convert(valid, array.Int32), 1),
 		}
 	}
 }

@@ -42,17 +42,17 @@ func (b calc) interpolate(y, x value, nearest bool, pixel func(y, x value) value
 	if nearest {
 		return pixel(b.Apply(ir.RoundAway, y), b.Apply(ir.RoundAway, x))
 	}
-	top, left := b.floor(y), b.floor(x)
+	top, left := b.Floor(y), b.Floor(x)
 	blend := func(from, to, fraction value) value {
-		return b.add(from, b.mul(b.sub(to, from), b.Convert(b.ExpandDims(fraction, -1), from.DType)))
+		return b.Add(from, b.Mul(b.Sub(to, from), b.Convert(b.ExpandDims(fraction, -1), from.DType)))
 	}
-	row := func(y value) value { return blend(pixel(y, left), pixel(y, b.add(left, 1)), b.sub(x, left)) }
-	return blend(row(top), row(b.add(top, 1)), b.sub(y, top))
+	row := func(y value) value { return blend(pixel(y, left), pixel(y, b.Add(left, 1)), b.Sub(x, left)) }
+	return blend(row(top), row(b.Add(top, 1)), b.Sub(y, top))
 }
 
 // roundedProduct is never fused with a sum: TensorFlow's rounding decides which side of an edge a place is on.
 func (b calc) roundedProduct(x, y value) value {
-	return b.Convert(b.mul(b.Convert(x, array.Float64), b.Convert(y, array.Float64)), array.Float32)
+	return b.Convert(b.Mul(b.Convert(x, array.Float64), b.Convert(y, array.Float64)), array.Float32)
 }
 
 func (b calc) crop(images, boxes, owners value, size []int, nearest bool, outside float64) value {
@@ -62,21 +62,21 @@ func (b calc) crop(images, boxes, owners value, size []int, nearest bool, outsid
 	corners, inside := b.unstack(b.ExpandDims(boxes, 1, 2), 3), b.Scalar(array.Bool, 1)
 	places := ir.Each([]int{0, 1}, func(axis int) value {
 		from, to, end := corners[axis], corners[axis+2], b.Scalar(array.Float32, float64(images.Shape[axis+1]-1))
-		place := b.mul(b.mul(b.add(from, to), 0.5), end)
+		place := b.Mul(b.Mul(b.Add(from, to), 0.5), end)
 		if size[axis] > 1 {
 			steps := b.Iota(array.Of(array.Float32, ir.With([]int{1, 1, 1}, axis+1, size[axis])...), axis+1)
-			place = b.add(b.roundedProduct(from, end), b.roundedProduct(steps, b.div(b.mul(b.sub(to, from), end), size[axis]-1)))
+			place = b.Add(b.roundedProduct(from, end), b.roundedProduct(steps, b.Div(b.Mul(b.Sub(to, from), end), size[axis]-1)))
 		}
-		inside = b.and(inside, b.and(b.ge(place, 0), b.le(place, end)))
+		inside = b.And(inside, b.And(b.Ge(place, 0), b.Le(place, end)))
 		return place
 	})
 	crops := b.interpolate(places[0], places[1], nearest, func(y, x value) value {
 		within := func(place value, axis int) value {
-			return b.clamp(b.Convert(place, array.Int32), 0, images.Shape[axis]-1)
+			return b.Clamp(b.Convert(place, array.Int32), 0, images.Shape[axis]-1)
 		}
 		return b.At(images, values{b.ExpandDims(owners, 1, 2), within(y, 1), within(x, 2)})
 	})
-	return b.where(b.ExpandDims(inside, -1), crops, outside)
+	return b.Where(b.ExpandDims(inside, -1), crops, outside)
 }
 
 // cropGrad gives the gradient for the images (operand 0) or for the boxes (1).
@@ -107,36 +107,36 @@ func projectiveTransform(n *node.Node) single {
 		}
 		t, plane := s.unstack(s.ExpandDims(transforms, 1, 2), 3), array.Of(array.Float32, shape...)
 		linear := func(byX, byY value, constant any) value {
-			return s.add(s.add(s.roundedProduct(byX, s.Iota(plane, 2)), s.roundedProduct(byY, s.Iota(plane, 1))), constant)
+			return s.Add(s.Add(s.roundedProduct(byX, s.Iota(plane, 2)), s.roundedProduct(byY, s.Iota(plane, 1))), constant)
 		}
 		depth := linear(t[6], t[7], 1)
-		x := s.foldInto(mode, s.div(linear(t[0], t[1], t[2]), depth), images.Shape[2])
-		y := s.foldInto(mode, s.div(linear(t[3], t[4], t[5]), depth), images.Shape[1])
+		x := s.foldInto(mode, s.Div(linear(t[0], t[1], t[2]), depth), images.Shape[2])
+		y := s.foldInto(mode, s.Div(linear(t[3], t[4], t[5]), depth), images.Shape[1])
 		warped := s.interpolate(y, x, nearest, func(y, x value) value {
-			inside := s.and(s.within(y, images.Shape[1]), s.within(x, images.Shape[2]))
+			inside := s.And(s.within(y, images.Shape[1]), s.within(x, images.Shape[2]))
 			pixels := s.At(images, append(values{s.positions(shape, 0)}, s.convertAll(array.Int32, y, x)...))
-			if pixels = s.where(s.ExpandDims(inside, -1), pixels, fill); nearest {
+			if pixels = s.Where(s.ExpandDims(inside, -1), pixels, fill); nearest {
 				return pixels
 			}
 			return s.Convert(pixels, array.Float32)
 		})
-		return s.where(s.ExpandDims(s.eq(depth, 0), -1), fill, s.Convert(warped, images.DType))
+		return s.Where(s.ExpandDims(s.Eq(depth, 0), -1), fill, s.Convert(warped, images.DType))
 	}
 }
 
 // foldInto brings a coordinate back into an axis of n pixels, as a fill mode says.
 func (b calc) foldInto(mode string, x value, n int) value {
-	below, above := b.lt(x, 0), b.gt(x, n-1)
-	periods := func(x value, period int) value { return b.mul(b.floor(b.div(x, period)), period) }
+	below, above := b.Lt(x, 0), b.Gt(x, n-1)
+	periods := func(x value, period int) value { return b.Mul(b.Floor(b.Div(x, period)), period) }
 	switch {
 	case mode == "CONSTANT":
 		return x
 	case mode == "WRAP" && n > 1:
-		x = b.where(below, b.add(x, b.mul(b.add(b.floor(b.div(b.neg(x), n-1)), 1), n)), b.where(above, b.sub(x, b.mul(b.floor(b.div(x, n-1)), n)), x))
+		x = b.Where(below, b.Add(x, b.Mul(b.Add(b.Floor(b.Div(b.Neg(x), n-1)), 1), n)), b.Where(above, b.Sub(x, b.Mul(b.Floor(b.Div(x, n-1)), n)), x))
 	case mode == "REFLECT" && n > 1:
-		before, after := b.add(x, periods(b.neg(x), 2*n)), b.sub(x, periods(x, 2*n))
-		x = b.where(below, b.where(b.lt(before, -n), b.add(before, 2*n), b.sub(-1, before)),
-			b.where(above, b.where(b.ge(after, n), b.sub(2*n-1, after), after), x))
+		before, after := b.Add(x, periods(b.Neg(x), 2*n)), b.Sub(x, periods(x, 2*n))
+		x = b.Where(below, b.Where(b.Lt(before, -n), b.Add(before, 2*n), b.Sub(-1, before)),
+			b.Where(above, b.Where(b.Ge(after, n), b.Sub(2*n-1, after), after), x))
 	}
-	return b.clamp(x, 0, n-1)
+	return b.Clamp(x, 0, n-1)
 }

@@ -103,7 +103,7 @@ func (b calc) patches(x value, w ir.Window, fill value) value {
 		if inWindow[i] = axis + 1; w.Stride[i] == size && w.Dilation[i] == 1 {
 			x = b.Reshape(b.SliceAxis(x, axis, 0, count*size), slices.Concat(x.Shape[:axis], grid, x.Shape[axis+1:])...)
 		} else {
-			x = b.TakeInRange(x, axis, b.add(b.mul(b.positions(grid, 0), w.Stride[i]), b.mul(b.positions(grid, 1), w.Dilation[i])))
+			x = b.TakeInRange(x, axis, b.Add(b.Mul(b.positions(grid, 0), w.Stride[i]), b.Mul(b.positions(grid, 1), w.Dilation[i])))
 		}
 	}
 	inWindow = append(inWindow, x.Rank()-1)
@@ -146,9 +146,9 @@ func (b calc) dilationSums(w sliding, x, filter value) value {
 	require(filter.Rank() == 3 && filter.Shape[2] == x.Shape[3], "a filter of %v does not suit the shape %v", filter.Shape, x.Shape)
 	window := w.over(x.Shape, []int{1, 2}, filter.Shape[:2])
 	lowest := b.Constant(ir.Identity(ir.Max, x.DType))
-	sums := b.add(b.patches(x, window, lowest), filter)
+	sums := b.Add(b.patches(x, window, lowest), filter)
 	if x.DType.Is(array.Integer) { // The padding would wrap around.
-		sums = b.where(b.patches(b.full(array.Bool, 1, x.Shape...), window, b.Scalar(array.Bool, 0)), sums, lowest)
+		sums = b.Where(b.patches(b.full(array.Bool, 1, x.Shape...), window, b.Scalar(array.Bool, 0)), sums, lowest)
 	}
 	return b.Reshape(sums, sums.Shape[0], sums.Shape[1], sums.Shape[2], filter.Shape[0]*filter.Shape[1], x.Shape[3])
 }

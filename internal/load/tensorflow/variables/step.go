@@ -23,42 +23,28 @@ type step struct {
 	flags  map[string]bool
 }
 
-func (s step) get(name string) term { return term{s.Builder, s.inputs[name]} }
+func (s step) get(name string) term { return s.Expr(s.inputs[name]) }
 
 func (s step) has(name string) bool { return s.inputs[name] != nil }
 
 func (s step) set(name string, x term) term {
-	s.inputs[name] = s.BroadcastTo(x.value, s.inputs[name].Shape)
+	s.inputs[name] = s.BroadcastTo(x.Value, s.inputs[name].Shape)
 	return s.get(name)
 }
 
 // approach moves a running mean some of the way to x.
 func (s step) approach(name string, x, decay term) term {
-	return s.set(name, s.get(name).add(x.sub(s.get(name)).mul(decay.rest())))
+	return s.set(name, s.get(name).Add(x.Sub(s.get(name)).Mul(decay.SubtractFrom(1))))
 }
 
-func (s step) descend(by term) { s.set("var", s.get("var").sub(by)) }
+func (s step) descend(by term) { s.set("var", s.get("var").Sub(by)) }
 
 // term is a value with its arithmetic as methods.
-type term struct {
-	b     compose.Builder
-	value *ir.Value
-}
-
-func (x term) do(kind ir.Kind, y term) term { return term{x.b, x.b.Do(kind, x.value, y.value)} }
-func (x term) apply(kind ir.Kind) term      { return term{x.b, x.b.Apply(kind, x.value)} }
-func (x term) number(n float64) term        { return term{x.b, x.b.Scalar(x.value.DType, n)} }
-func (x term) add(y term) term              { return x.do(ir.Add, y) }
-func (x term) sub(y term) term              { return x.do(ir.Sub, y) }
-func (x term) mul(y term) term              { return x.do(ir.Mul, y) }
-func (x term) div(y term) term              { return x.do(ir.Div, y) }
-func (x term) square() term                 { return x.mul(x) }
-func (x term) sqrt() term                   { return x.apply(ir.Sqrt) }
-func (x term) rest() term                   { return x.number(1).sub(x) }
+type term = compose.Expr
 
 // shrink moves x towards zero, and no further.
-func (x term) shrink(by term) term {
-	return x.apply(ir.Sign).mul(x.apply(ir.Abs).sub(by).do(ir.Max, x.number(0)))
+func shrink(x, by term) term {
+	return x.Apply(ir.Sign).Mul(x.Apply(ir.Abs).Sub(by).Max(x.Like(0)))
 }
 
 func (o optimizer) rule(n *node.Node) dataflow.Lowering {
@@ -118,7 +104,7 @@ func (o optimizer) sparse(c *dataflow.Context, s step, names []string, state []*
 		c.Invalid("it needs a vector of indices, and a row of the gradient for each")
 	}
 	rows := c.Integer(array.Int32, int64(state[0].Shape[0]))
-	c.Check(c.Do(ir.And, c.Test(ir.GE, indices, c.Scalar(array.Int32, 0)), c.Test(ir.LT, indices, rows)), "the indices %v are not all in [0, %v)", indices, rows)
+	c.Check(c.And(c.Ge(indices, c.Scalar(array.Int32, 0)), c.Lt(indices, rows)), "the indices %v are not all in [0, %v)", indices, rows)
 	if indices.Len() == 0 || state[0].Len() == 0 {
 		return state
 	}

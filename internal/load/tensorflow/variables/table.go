@@ -59,9 +59,9 @@ func find(n *node.Node) dataflow.Lowering {
 		}
 		at := c.Full(array.Of(array.Int32, wanted.Shape...), 0)
 		for stride := 1 << bits.Len(uint(keys.Len()-1)) / 2; stride > 0; stride /= 2 {
-			further := c.With(ir.Min, c.With(ir.Add, at, float64(stride)), float64(keys.Len()-1))
-			at = c.Apply(ir.Select, c.Test(ir.LE, c.Take(keys, 0, further), wanted), further, at)
+			further := c.Min(c.Add(at, float64(stride)), float64(keys.Len()-1))
+			at = c.Apply(ir.Select, c.Le(c.Take(keys, 0, further), wanted), further, at)
 		}
-		c.Return(c.Apply(ir.Select, c.Test(ir.EQ, c.Take(keys, 0, at), wanted), c.Take(values, 0, at), missing))
+		c.Return(c.Apply(ir.Select, c.Eq(c.Take(keys, 0, at), wanted), c.Take(values, 0, at), missing))
 	}
 }

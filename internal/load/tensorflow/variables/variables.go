@@ -159,8 +159,8 @@ func countUp(n *node.Node) dataflow.Lowering {
 	limit := n.Int64("limit")
 	return func(c *dataflow.Context) {
 		count := current(c)[0]
-		c.Check(c.Test(ir.LT, count, c.Integer(count.DType, limit)), "reached the limit of %d", limit)
-		c.Write(variable(c, 0), c.With(ir.Add, count, 1))
+		c.Check(c.Lt(count, c.Integer(count.DType, limit)), "reached the limit of %d", limit)
+		c.Write(variable(c, 0), c.Add(count, 1))
 		c.Return(count)
 	}
 }
@@ -182,8 +182,8 @@ func skipRandom(*node.Node) dataflow.Lowering {
 		}
 		words := c.Op(ir.Bitcast, ir.ElementType(array.Uint64), state)
 		low, high := c.SliceAxis(words, 0, 0, 1), c.SliceAxis(words, 0, 1, 2)
-		sum := c.Do(ir.Add, low, c.With(ir.Mul, c.Convert(c.In(2), array.Uint64), drawsPerElement))
-		high = c.Apply(ir.Add, high, c.Convert(c.Test(ir.LT, sum, low), array.Uint64))
+		sum := c.Add(low, c.Mul(c.Convert(c.In(2), array.Uint64), drawsPerElement))
+		high = c.Apply(ir.Add, high, c.Convert(c.Lt(sum, low), array.Uint64))
 		c.Write(variable(c, 0), c.Op(ir.Bitcast, ir.ElementType(array.Int64), c.Concat(0, sum, high, c.SliceAxis(words, 0, 2, words.Len()))))
 		c.Return(c.SliceAxis(state, 0, 0, stateLen))
 	}
