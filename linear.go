@@ -1,6 +1,7 @@
 package weft
 
 import (
+	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
 )
@@ -14,7 +15,12 @@ func (t Tensor) MatMul(y Tensor) Tensor {
 // Einsum multiplies and sums as a specification such as "bij,bjk->bik" says, in
 // NumPy's notation. It contracts the operands from left to right.
 func Einsum(spec string, operands ...Tensor) Tensor {
-	return apply("Einsum", valuesOf(operands...), func(b builder, xs []node) node { return b.Einsum(spec, xs) })
+	return apply("Einsum", valuesOf(operands...), func(b builder, xs []node) node {
+		for _, x := range xs {
+			compose.Require(x.DType, array.Number)
+		}
+		return b.Einsum(spec, xs)
+	})
 }
 
 // Cholesky returns the lower triangular L for which L·Lᴴ is t, a positive definite

@@ -1,35 +1,10 @@
 package nn
 
 import (
-	"math"
 	"slices"
 
 	"github.com/weft/weft"
 )
-
-// ReLU is max(x, 0). Its derivative at 0 is 0.
-func ReLU(x weft.Tensor) weft.Tensor { return weft.Where(x.Le(0), 0, x) }
-
-// LeakyReLU is x, or slope·x where x is negative.
-func LeakyReLU(x weft.Tensor, slope float64) weft.Tensor { return weft.Where(x.Lt(0), x.Mul(slope), x) }
-
-// GELU is x times the normal distribution's probability below x, without approximation.
-func GELU(x weft.Tensor) weft.Tensor { return x.Mul(x.Div(-math.Sqrt2).Erfc()).Mul(0.5) }
-
-// GELUTanh is the approximation of [GELU] by tanh, with which GPT-2 and others were trained.
-func GELUTanh(x weft.Tensor) weft.Tensor {
-	// (1 + tanh y)/2 is sigmoid 2y, which does not cancel where x is negative.
-	return x.Mul(x.Square().Mul(0.044715).Add(1).Mul(x).Mul(2 * math.Sqrt(2/math.Pi)).Sigmoid())
-}
-
-// SiLU is x·sigmoid(x).
-func SiLU(x weft.Tensor) weft.Tensor { return x.Mul(x.Sigmoid()) }
-
-// Softplus is log(1 + eˣ), without overflow.
-func Softplus(x weft.Tensor) weft.Tensor {
-	// Abs would take the other side at 0 than ReLU does, and the derivative there would be wrong.
-	return ReLU(x).Add(weft.Where(x.Le(0), x, x.Neg()).Exp().Log1p())
-}
 
 // CrossEntropy is the mean negative log-probability of labels, integers of shape [...], under
 // logits, [..., classes]. A label out of range fails the call with [weft.ErrAssertion].

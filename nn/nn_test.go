@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/testing/expect"
 	"github.com/weft/weft/nn"
 	"github.com/weft/weft/tensorfile"
 )
@@ -66,6 +67,18 @@ func TestActivationsAndTheirSlopes(t *testing.T) {
 	} {
 		x := floats(-800, -1, 0, 2, 800)
 		near(t, name, []tensor{c.fn(x), weft.Grad(eager, x, func(x tensor) tensor { return c.fn(x).Sum() })}, c.want...)
+	}
+}
+
+func TestActivationsRefuseWhatTheyCannotCompute(t *testing.T) {
+	for words, misuse := range map[string]func() tensor{
+		"ReLU: does not apply to bool":   func() tensor { return nn.ReLU(weft.Scalar(true)) },
+		"GELU: does not apply to int32":  func() tensor { return nn.GELU(weft.Scalar(int32(1))) },
+		"0.5 does not fit int32":         func() tensor { return nn.LeakyReLU(weft.Scalar(int32(1)), 0.5) },
+		"Softplus: the tensor is absent": func() tensor { return nn.Softplus(tensor{}) },
+	} {
+		_, err := weft.Jit(func(*graph, struct{}) tensor { return misuse() }).Call(t.Context(), struct{}{})
+		expect.IsFault(t, err, weft.ErrInvalid, words, "nn_test.go")
 	}
 }
 

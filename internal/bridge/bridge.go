@@ -12,6 +12,7 @@ import (
 	"github.com/weft/weft/internal/front/tree"
 	"github.com/weft/weft/internal/front/variable"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
 )
 
 // Tensor returns the tensor that borrows a.
@@ -55,4 +56,13 @@ func OptionOf(o weft.Option) dispatch.Option { return *opaque.Open(&o) }
 // Config applies options to the defaults.
 func Config(options ...weft.Option) (dispatch.Config, error) {
 	return dispatch.Configure(ir.Each(options, OptionOf))
+}
+
+// Formula applies a function of one tensor as one operation of that name. Like weft's own, it panics on a misuse.
+func Formula(name string, x weft.Tensor, class array.Class, f func(compose.Builder, *ir.Value) *ir.Value) weft.Tensor {
+	results := trace.Apply(name, []*trace.Value{tree.Unwrap(x)}, func(b *ir.Builder, args []*ir.Value) []*ir.Value {
+		compose.Require(args[0].DType, class)
+		return []*ir.Value{f(compose.On(b), args[0])}
+	})
+	return tree.Wrap[weft.Tensor](results[0])
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 )
 
@@ -20,7 +19,6 @@ func (b Builder) Einsum(spec string, operands []*ir.Value) *ir.Value {
 	terms, output := parseEinsum(spec, operands)
 	sizes := labelSizes(terms)
 	for i, t := range terms {
-		Require(t.value.DType, array.Number)
 		terms[i] = b.oneAxisEach(term{b.BroadcastTo(t.value, sizesOf(t.labels, sizes)), t.labels})
 	}
 	result := terms[0]

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 )
@@ -54,11 +55,16 @@ func (s Sliding) window(dims, size []int) ir.Window {
 	}
 	if s.Same {
 		for i, dim := range dims {
-			total := max((dim-1)/w.Stride[i]*w.Stride[i]+(w.Size[i]-1)*w.Dilation[i]+1-dim, 0)
+			total := SamePadding(dim, w.Stride[i], (w.Size[i]-1)*w.Dilation[i]+1)
 			w.Low[i], w.High[i] = total/2, total-total/2
 		}
 	}
 	return w
+}
+
+// SamePadding is the padding, at both ends together, with which a window that covers reach elements has ceil(dim / stride) positions.
+func SamePadding(dim, stride, reach int) int {
+	return max((arith.CeilDiv(dim, stride)-1)*stride+reach-dim, 0)
 }
 
 // Conv correlates x, [batch, spatial..., in], with a kernel, [spatial..., in/groups, out].

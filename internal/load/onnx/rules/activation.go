@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"math"
-
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
@@ -32,12 +30,12 @@ var activations = map[string]activation{
 	"HardSwish":       {curve: hardSwish},
 	"LeakyRelu":       {leakyRelu, alphaOnly, [2]float64{0.01}},
 	"Mish":            {curve: mish},
-	"Relu":            {curve: relu},
+	"Relu":            {curve: shared(compose.Builder.Relu)},
 	"Selu":            {selu, []string{"alpha", "gamma"}, [2]float64{1.67326319217681884765625, 1.05070102214813232421875}},
 	"Shrink":          {shrink, []string{"lambd", "bias"}, [2]float64{0.5, 0}},
 	"Sigmoid":         {curve: primitive(ir.Logistic)},
-	"Softplus":        {curve: softplus},
-	"Softsign":        {curve: softsign},
+	"Softplus":        {curve: shared(compose.Builder.Softplus)},
+	"Softsign":        {curve: shared(compose.Builder.Softsign)},
 	"Swish":           {swish, alphaOnly, [2]float64{1}},
 	"Tanh":            {curve: primitive(ir.Tanh)},
 	"ThresholdedRelu": {thresholdedRelu, alphaOnly, [2]float64{1}},
@@ -51,8 +49,7 @@ func init() {
 		return activation{curve: map[string]curve{"none": gelu, "tanh": tanhGelu}[n.choice("approximate", "none", "tanh")]}.rule(n)
 	})
 	define("PRelu", 2, plain(func(c *dataflow.Context) {
-		x := c.In(0)
-		c.Return(c.Where(c.Lt(x, 0), c.Mul(x, c.In(1)), x))
+		c.Return(c.LeakyRelu(c.In(0), c.In(1), ir.LT))
 	}))
 	define("Softmax", 1, alongAxis(func(c *dataflow.Context, x *ir.Value, axis int) *ir.Value { return c.Softmax(x, axis, false) }))
 	define("LogSoftmax", 1, alongAxis(func(c *dataflow.Context, x *ir.Value, axis int) *ir.Value { return c.Softmax(x, axis, true) }))
@@ -71,32 +68,32 @@ func primitive(kind ir.Kind) curve {
 	return func(c *dataflow.Context, x *ir.Value, _, _ float64) *ir.Value { return c.Apply(kind, x) }
 }
 
-func relu(c *dataflow.Context, x *ir.Value, _, _ float64) *ir.Value { return c.Max(x, 0) }
+// shared is the curve of an activation that has no parameters.
+func shared(f func(compose.Builder, *ir.Value) *ir.Value) curve {
+	return func(c *dataflow.Context, x *ir.Value, _, _ float64) *ir.Value { return f(c.Builder, x) }
+}
+
+var gelu, tanhGelu = shared(compose.Builder.GeluByErf), shared(compose.Builder.GeluTanh)
 
 func leakyRelu(c *dataflow.Context, x *ir.Value, alpha, _ float64) *ir.Value {
-	return c.Apply(ir.Select, c.Lt(x, 0), c.Scale(x, alpha), x)
+	return c.LeakyRelu(x, alpha, ir.LT)
 }
 
 func thresholdedRelu(c *dataflow.Context, x *ir.Value, alpha, _ float64) *ir.Value {
 	return c.Where(c.Gt(x, alpha), x, 0)
 }
 
-// below replaces the negative elements of x. f sees no others, so that its gradient stays finite.
-func below(c *dataflow.Context, x *ir.Value, f func(*ir.Value) *ir.Value) *ir.Value {
-	negative := c.Lt(x, 0)
-	return c.Apply(ir.Select, negative, f(c.Where(negative, x, 0)), x)
-}
-
 func elu(c *dataflow.Context, x *ir.Value, alpha, _ float64) *ir.Value {
-	return below(c, x, func(x *ir.Value) *ir.Value { return c.Scale(c.Apply(ir.Expm1, x), alpha) })
+	return c.Elu(x, alpha, 1)
 }
 
 func celu(c *dataflow.Context, x *ir.Value, alpha, _ float64) *ir.Value {
-	return below(c, x, func(x *ir.Value) *ir.Value { return c.Scale(c.Apply(ir.Expm1, c.Div(x, alpha)), alpha) })
+	below := c.Lt(x, 0)
+	return c.Where(below, c.Scale(c.Apply(ir.Expm1, c.Div(c.Where(below, x, 0), alpha)), alpha), x)
 }
 
 func selu(c *dataflow.Context, x *ir.Value, alpha, gamma float64) *ir.Value {
-	return c.Scale(elu(c, x, alpha, 0), gamma)
+	return c.Elu(x, alpha*gamma, gamma)
 }
 
 func affine(c *dataflow.Context, x *ir.Value, alpha, beta float64) *ir.Value {
@@ -112,21 +109,11 @@ func hardSwish(c *dataflow.Context, x *ir.Value, _, _ float64) *ir.Value {
 }
 
 func swish(c *dataflow.Context, x *ir.Value, alpha, _ float64) *ir.Value {
-	return c.Apply(ir.Mul, x, c.Apply(ir.Logistic, c.Scale(x, alpha)))
-}
-
-func softplus(c *dataflow.Context, x *ir.Value, _, _ float64) *ir.Value {
-	negative := c.Lt(x, 0)
-	low := c.Apply(ir.Select, negative, x, c.Apply(ir.Neg, x))
-	return c.Apply(ir.Add, c.Apply(ir.Select, negative, c.Full(x.Type, 0), x), c.Apply(ir.Log1p, c.Apply(ir.Exp, low)))
+	return c.Swish(x, alpha)
 }
 
 func mish(c *dataflow.Context, x *ir.Value, _, _ float64) *ir.Value {
-	return c.Apply(ir.Mul, x, c.Apply(ir.Tanh, softplus(c, x, 0, 0)))
-}
-
-func softsign(c *dataflow.Context, x *ir.Value, _, _ float64) *ir.Value {
-	return c.Apply(ir.Div, x, c.Add(c.Abs(x), 1))
+	return c.Apply(ir.Mul, x, c.Apply(ir.Tanh, c.Softplus(x)))
 }
 
 func shrink(c *dataflow.Context, x *ir.Value, lambda, bias float64) *ir.Value {
@@ -134,16 +121,6 @@ func shrink(c *dataflow.Context, x *ir.Value, lambda, bias float64) *ir.Value {
 		x = c.Convert(x, array.Float64)
 	}
 	return c.Apply(ir.Select, c.Lt(x, -lambda), c.Add(x, bias), c.Where(c.Gt(x, lambda), c.Sub(x, bias), 0))
-}
-
-func gelu(c *dataflow.Context, x *ir.Value, _, _ float64) *ir.Value {
-	return c.Apply(ir.Mul, c.Scale(x, 0.5), c.Add(c.Apply(ir.Erf, c.Scale(x, math.Sqrt2/2)), 1))
-}
-
-func tanhGelu(c *dataflow.Context, x *ir.Value, _, _ float64) *ir.Value {
-	const slope = math.Sqrt2 / math.SqrtPi
-	inner := c.Apply(ir.Mul, x, affine(c, c.Square(x), 0.044715*slope, slope))
-	return c.Apply(ir.Mul, c.Scale(x, 0.5), c.Add(c.Apply(ir.Tanh, inner), 1))
 }
 
 // alongAxis is the rule of the ops that, before opset 13, work on all axes from theirs on as one.

@@ -126,7 +126,7 @@ func causalConv(n *node) dataflow.Lowering {
 		all := c.Concat(2, past, x)
 		y := addBias(c, conv(c, wide(c, all), wide(c, kernel), sliding{}.explicit(kernel.Shape[2:]), x.Shape[1]), c.Optional(2))
 		if activates {
-			y = swish(c, y, 1, 0)
+			y = c.Swish(y, 1)
 		}
 		returnAs(c, x, y, c.SliceAxis(all, 2, length, length+kept))
 	}

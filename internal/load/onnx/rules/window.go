@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
 )
 
 // sliding holds the attributes that say how a window moves over the spatial axes.
@@ -66,7 +66,7 @@ func (s sliding) over(x *ir.Value, size []int) ir.Window {
 	w := s.explicit(size)
 	for i, dim := range x.Shape[2:] {
 		if s.same() {
-			w.Low[i], w.High[i] = s.halves(max((arith.CeilDiv(dim, w.Stride[i])-1)*w.Stride[i]+reach(w, i)-dim, 0))
+			w.Low[i], w.High[i] = s.halves(compose.SamePadding(dim, w.Stride[i], reach(w, i)))
 		}
 	}
 	return w

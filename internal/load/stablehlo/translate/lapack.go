@@ -183,3 +183,9 @@ func (c lapackCall) svd() []*ir.Value {
 	}
 	return slices.Concat([]*ir.Value{c.a}, results, []*ir.Value{c.status(0)})
 }
+
+// compareIndices compares each element's indices along two axes.
+func (s *site) compareIndices(direction ir.Direction, shape []int, first, second int) *ir.Value {
+	t := array.Of(array.Int32, shape...)
+	return s.Compare(direction, s.Iota(t, first), s.Iota(t, second))
+}

@@ -5,10 +5,13 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
 	"github.com/weft/weft/internal/ir/mlir/syntax"
 )
 
 func init() {
+	rules["stablehlo.einsum"] = single(2, einsum)
+	rules["stablehlo.unary_einsum"] = single(1, einsum)
 	rules["stablehlo.dot_general"] = single(2, func(s *site) *ir.Value {
 		return s.product(ir.Dot, ir.DotSpec{
 			LeftBatch: s.op.Ints("lhs_batching_dimensions"), RightBatch: s.op.Ints("rhs_batching_dimensions"),
@@ -39,17 +42,27 @@ func init() {
 	})
 }
 
-// product emits a Dot or a Conv in the result's element type. As in XLA, wider
-// floats are multiplied as they are, and only the result is rounded.
+// product emits a Dot or a Conv, whose operands and result may differ in element type.
 func (s *site) product(kind ir.Kind, attr ir.Attr, x, y *ir.Value) *ir.Value {
-	result := s.declared(0).DType
-	working := result
-	for _, operand := range []array.DType{x.DType, y.DType} {
-		if operand.Is(array.Inexact) && promotable(working, operand) && operand != working {
-			working = widerThan(working, operand)
+	working := s.workingType(x, y)
+	return s.Convert(s.Op(kind, attr, s.Convert(x, working), s.Convert(y, working)), s.declared(0).DType)
+}
+
+// workingType is the element type of the result, unless that would round a float operand.
+func (s *site) workingType(operands ...*ir.Value) array.DType {
+	working := s.declared(0).DType
+	for _, x := range operands {
+		if x.DType.Is(array.Inexact) && promotable(working, x.DType) && x.DType != working {
+			working = widerThan(working, x.DType)
 		}
 	}
-	return s.Convert(s.Op(kind, attr, s.Convert(x, working), s.Convert(y, working)), result)
+	return working
+}
+
+func einsum(s *site) *ir.Value {
+	working := s.workingType(s.args...)
+	operands := ir.Each(s.args, func(x *ir.Value) *ir.Value { return s.Convert(x, working) })
+	return s.Convert(compose.On(s.Builder).Einsum(syntax.Get[string](s.op, "einsum_config"), operands), s.declared(0).DType)
 }
 
 // widerThan returns a type that holds both; the second is at least as wide as the first.

@@ -10,15 +10,13 @@ const (
 	seluScaleAlpha = 1.7580993408473768
 )
 
-// Kinks are written as selections, which keep NaN and give TensorFlow's derivative at the kink itself.
-
 func init() {
 	for name, f := range activations {
 		unary(name, f)
 	}
 	define("LeakyRelu", func(n *node.Node) single {
 		alpha := n.Float("alpha")
-		return func(s site, in values) value { return s.leakyRelu(in[0], alpha) }
+		return func(s site, in values) value { return s.LeakyRelu(in[0], alpha, ir.LE) }
 	})
 	define("LeakyReluGrad", func(n *node.Node) single {
 		alpha := n.Float("alpha")
@@ -49,24 +47,15 @@ func init() {
 }
 
 var activations = map[string]func(b calc, x value) value{
-	"Relu":  calc.Relu,
-	"Relu6": func(b calc, x value) value { return b.Where(b.Ge(x, 6), 6, b.Relu(x)) },
-	"Elu":   func(b calc, x value) value { return b.elu(x, 1, 1) },
-	"Selu":  func(b calc, x value) value { return b.elu(x, seluScaleAlpha, seluScale) },
-	"Softplus": func(b calc, narrow value) value {
-		x := b.Widen(narrow)
-		positive := b.Gt(x, 0)
-		return b.Convert(b.Add(b.Where(positive, x, 0), b.Apply(ir.Log1p, b.Exp(b.Where(positive, b.Neg(x), x)))), narrow.DType)
-	},
-	"Softsign": func(b calc, x value) value { return b.Div(x, b.Add(b.Abs(x), 1)) },
+	"Relu":     calc.Relu,
+	"Relu6":    calc.Relu6,
+	"Elu":      roundedOnce(func(b calc, x value) value { return b.Elu(x, 1, 1) }),
+	"Selu":     roundedOnce(func(b calc, x value) value { return b.Elu(x, seluScaleAlpha, seluScale) }),
+	"Softplus": roundedOnce(calc.Softplus),
+	"Softsign": calc.Softsign,
 }
 
-func (b calc) Relu(x value) value { return b.Where(b.Le(x, 0), 0, x) }
-
-func (b calc) leakyRelu(x value, alpha float64) value { return b.Where(b.Gt(x, 0), x, b.Mul(x, alpha)) }
-
-func (b calc) elu(narrow value, below, above float64) value {
-	x := b.Widen(narrow)
-	negative := b.Lt(x, 0)
-	return b.Convert(b.Where(negative, b.Mul(b.Apply(ir.Expm1, b.Where(negative, x, 0)), below), b.Mul(x, above)), narrow.DType)
+// roundedOnce computes a function of half-precision numbers in float32.
+func roundedOnce(f func(b calc, x value) value) func(b calc, x value) value {
+	return func(b calc, x value) value { return b.Convert(f(b, b.Widen(x)), x.DType) }
 }

@@ -1,8 +1,6 @@
 package numeric
 
 import (
-	"math"
-
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 )
@@ -50,9 +48,6 @@ func epilogue(n *node.Node, f format) func(b calc, x value, args values) value {
 	activation := func(f func(b calc, x value) value) step {
 		return step{0, func(b calc, x value, _ values) value { return f(b, x) }}
 	}
-	gelu := func(odd func(b calc, x value) value) step {
-		return activation(func(b calc, x value) value { return b.Mul(b.Mul(x, 0.5), b.Add(odd(b, x), 1)) })
-	}
 	known := map[string]step{
 		"BiasAdd": {1, func(b calc, x value, args values) value { return b.Add(x, b.perChannel(f, args[0], x)) }},
 		"Add":     {1, func(b calc, x value, args values) value { return b.Add(x, args[0]) }},
@@ -60,13 +55,11 @@ func epilogue(n *node.Node, f format) func(b calc, x value, args values) value {
 			return b.normalise(f, epsilon, x, args[0], args[1], args[2], args[3])
 		}},
 		"Relu": activation(calc.Relu), "Relu6": activation(activations["Relu6"]), "Elu": activation(activations["Elu"]),
-		"LeakyRelu": activation(func(b calc, x value) value { return b.leakyRelu(x, alpha) }),
-		"Tanh":      activation(func(b calc, x value) value { return b.Apply(ir.Tanh, x) }),
-		"Sigmoid":   activation(func(b calc, x value) value { return b.Apply(ir.Logistic, x) }),
-		"GeluExact": gelu(func(b calc, x value) value { return b.Apply(ir.Erf, b.Mul(x, 1/math.Sqrt2)) }),
-		"GeluApproximate": gelu(func(b calc, x value) value {
-			return b.Apply(ir.Tanh, b.Mul(b.Add(x, b.Mul(b.Mul(x, b.Square(x)), 0.044715)), math.Sqrt2/math.SqrtPi))
-		}),
+		"LeakyRelu":       activation(func(b calc, x value) value { return b.LeakyRelu(x, alpha, ir.LE) }),
+		"Tanh":            activation(func(b calc, x value) value { return b.Apply(ir.Tanh, x) }),
+		"Sigmoid":         activation(func(b calc, x value) value { return b.Apply(ir.Logistic, x) }),
+		"GeluExact":       activation(calc.GeluByErf),
+		"GeluApproximate": activation(calc.GeluTanh),
 	}
 	inputs := 0
 	steps := ir.Each(n.Texts("fused_ops"), func(name string) step {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 )
 
@@ -76,7 +77,7 @@ func (w sliding) over(shape, axes, size []int) ir.Window {
 		low, high := w.explicit[2*axis], w.explicit[2*axis+1]
 		dim, stride, reach := shape[axis], window.Stride[i], (size[i]-1)*window.Dilation[i]+1
 		if w.padding == "SAME" {
-			total := max(((dim+stride-1)/stride-1)*stride+reach-dim, 0)
+			total := compose.SamePadding(dim, stride, reach)
 			low, high = total/2, total-total/2
 		}
 		require(low+dim+high-reach+stride > -stride, "a window of %v does not fit in the shape %v", size, shape)
