@@ -18,6 +18,7 @@ import (
 	"github.com/weft/weft/aot"
 	"github.com/weft/weft/aot/rt"
 	"github.com/weft/weft/internal/testing/aottest"
+	_ "github.com/weft/weft/internal/testing/verify"
 )
 
 type (

@@ -12,6 +12,7 @@ import (
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/testing/mpitest"
+	_ "github.com/weft/weft/internal/testing/verify"
 	"github.com/weft/weft/mpi"
 )
 

@@ -148,7 +148,7 @@ func TestRandomPartsHaveTheirMoments(t *testing.T) {
 		"Dropout":   {nn.Dropout(key, weft.Ones(weft.Float32, 9000), 0.2), 1, 0.25},
 	} {
 		got := elements([]tensor{c.x.Mean(), c.x.Variance()})
-		if math.Abs(got[0]-c.mean) > 0.05*math.Sqrt(c.variance) || math.Abs(got[1]/c.variance-1) > 0.06 {
+		if !expect.Near(got[0], c.mean, 0.05*math.Sqrt(c.variance)) || !expect.Near(got[1]/c.variance, 1, 0.06) {
 			t.Errorf("%s: the mean and variance are %v, want %v and %v", name, got, c.mean, c.variance)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/testing/expect"
 )
 
 func TestOperandsThatDeclareMuchCostLittle(t *testing.T) {
@@ -34,7 +35,7 @@ func TestLRNWiderThanItsChannels(t *testing.T) {
 	m := must(load(model(17, weight("x", float32Type, []int64{1, 2, 1}, floats(4, 1, 2)), output("y"),
 		node("LRN", "y", of("x"), attribute("size", integers(3, size)), attribute("alpha", floats(2, size)), attribute("beta", floats(2, 1))))))
 	for i, got := range result(t, m, nil) {
-		if want := float64(i+1) / 6; math.Abs(float64(got)-want) > 1e-6 {
+		if want := float64(i+1) / 6; !expect.Near(float64(got), want, 1e-6) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/testing/expect"
 )
 
 type tensors = map[string]weft.Tensor
@@ -137,7 +138,7 @@ func TestRandomOps(t *testing.T) {
 			mean, squares = mean+float64(x)/n, squares+float64(x*x)/n
 		}
 		// The bound is more than six standard errors.
-		if spread := math.Sqrt(squares - mean*mean); max(math.Abs(mean-c.mean), math.Abs(spread-c.spread)) > c.spread/10 {
+		if spread := math.Sqrt(squares - mean*mean); !expect.Near(mean, c.mean, c.spread/10) || !expect.Near(spread, c.spread, c.spread/10) {
 			t.Errorf("%q: the mean and spread are %.3f and %.3f, want %.3f and %.3f", c.node, mean, spread, c.mean, c.spread)
 		}
 		if slices.Equal(drawn, result(t, m, in)) != c.repeats {

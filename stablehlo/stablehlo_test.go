@@ -14,6 +14,7 @@ import (
 	"testing/fstest"
 
 	"github.com/weft/weft"
+	_ "github.com/weft/weft/internal/testing/verify"
 	"github.com/weft/weft/stablehlo"
 )
 

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/weft/weft"
+	_ "github.com/weft/weft/internal/testing/verify"
 	"github.com/weft/weft/tensorfile"
 )
 

@@ -1,12 +1,13 @@
 # shellcheck shell=bash
-# StableHLO's public test data as case folders (see bench/check.py). It is not in the repository.
-stablehlo_archive=../shared/cases/stablehlo.tar.xz
+# StableHLO's public test data as case folders (see bench/check.py). It is not in the repository:
+# $WEFT_STABLEHLO_CASES names the archive.
+stablehlo_archive=${WEFT_STABLEHLO_CASES:-../shared/cases/stablehlo.tar.xz}
 stablehlo_cases=$scratch/stablehlo
 
-# some_cases COMMAND N FLAGS runs every Nth of the StableHLO cases, if they are there.
+# some_cases COMMAND N FLAGS runs every Nth of the StableHLO cases. Without them, its step is skipped.
 some_cases() {
   local folders
-  [[ -d $stablehlo_cases ]] || { echo "There are no StableHLO cases to run."; return; }
+  [[ -d $stablehlo_cases ]] || { echo "There is no $stablehlo_archive."; return "$skip_status"; }
   mapfile -t folders < <(find "$stablehlo_cases" -name case.json -printf '%h\n' | sort | sed -n "1~$2p")
   "$venv/bin/python" bench/check.py "$1" "${folders[@]}" --flags="$3"
 }

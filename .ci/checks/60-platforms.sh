@@ -17,7 +17,6 @@ says() {
 on_arm64() {
   emulated weft-arm64 arm64 qemu-aarch64-static &&
     says "$scratch/weft-arm64" "native: neon code for arm64" &&
-    some_cases "$scratch/weft-arm64" 25 "--backend native" &&
     .ci/test-on arm64 ./internal/{compiler,machine/target,run/driver} \
       -skip 'NativeAgrees/(straight|all|complex|buffers|rows|large|across|checks|masked)' \
       -run 'NativeAgrees|EdgeValues|EveryTailOfEveryWidth|TopKOfLongRows|Megabyte|Polls|MultiplyAdds|Profiler'
@@ -26,9 +25,10 @@ on_arm64() {
 without_avx2() {
   emulated weft-nehalem amd64 qemu-x86_64-static -cpu Nehalem &&
     says "$scratch/weft-nehalem" "interp: this processor lacks AVX2, FMA or BMI1" &&
-    some_cases "$scratch/weft-nehalem" 100 "" &&
     .ci/test-on no-avx2 . ./test -run 'Example|DefaultBackend'
 }
 
 step "arm64 under qemu" on_arm64
+step "StableHLO cases, arm64 under qemu" some_cases "$scratch/weft-arm64" 25 "--backend native"
 step "x86-64 without AVX2 under qemu" without_avx2
+step "StableHLO cases, x86-64 without AVX2 under qemu" some_cases "$scratch/weft-nehalem" 100 ""

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Installs the committed tree as a user would: by a git URL, and from the module zip that this yields.
 release_module=github.com/weft/weft
-release_contract=$PWD/../shared/contract/main.go # a program against the API; it is not in the repository
+release_contract=$PWD/test/contract/main.go
 
 # installs NAME VARIABLE=VALUE... installs the command and runs the contract, with a module cache of their own.
 installs() (
@@ -10,7 +10,6 @@ installs() (
   export GOMODCACHE=$home/modules GOBIN=$home/bin GOFLAGS=-modcacherw GOSUMDB=off GOWORK=off "${@?}"
   mkdir -p "$home/user" && cd "$home/user" || return
   go install -trimpath "$release_module/cmd/weft@latest" && "$GOBIN/weft" --version || return
-  [[ -f $release_contract ]] || { echo "The contract is skipped, since there is no $release_contract."; return; }
   cp "$release_contract" . && go mod init user 2>/dev/null && go get "$release_module@latest" 2>/dev/null &&
     go run -trimpath -mod=mod . >said && cat said && [[ $(<said) == ok ]]
 )

@@ -17,6 +17,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/memory"
 	"github.com/weft/weft/internal/base/npy"
+	_ "github.com/weft/weft/internal/testing/verify"
 )
 
 const (

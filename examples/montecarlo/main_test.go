@@ -13,7 +13,7 @@ func TestPriceAgreesWithBlackScholes(t *testing.T) {
 		t.Fatal(err)
 	}
 	european, spread := float64(weft.Item[float32](q.Price.European)), float64(weft.Item[float32](q.Error.European))
-	if exact := blackScholes(100); math.Abs(european-exact) > 3*spread || spread > 0.3 {
+	if exact := blackScholes(100); !(math.Abs(european-exact) <= 3*spread) || spread > 0.3 {
 		t.Errorf("got %.2f ± %.2f, want %.2f", european, spread, exact)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/weft/weft/internal/base/isa"
 	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/load/stablehlo"
+	_ "github.com/weft/weft/internal/testing/verify"
 )
 
 const powers = `func.func @main(%x: tensor<64x64xf32>, %n: tensor<i32>) -> tensor<64x64xf32> {

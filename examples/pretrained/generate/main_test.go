@@ -165,7 +165,7 @@ func TestSamplerFollowsTheLogits(t *testing.T) {
 	for range 4000 {
 		counts[pick([]float32{-1e4, 0, float32(2 * math.Log(3))})]++
 	}
-	if counts[0] != 0 || math.Abs(counts[1]-1000) > 100 {
+	if counts[0] != 0 || !(math.Abs(counts[1]-1000) <= 100) {
 		t.Errorf("drew %v, want about [0 1000 3000]", counts)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/ir"
+	_ "github.com/weft/weft/internal/testing/verify"
 )
 
 func TestLanesExchangeAsReplicasDo(t *testing.T) {

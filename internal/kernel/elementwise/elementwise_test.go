@@ -14,6 +14,7 @@ import (
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/kernel/elementwise"
 	"github.com/weft/weft/internal/kernel/kir"
+	"github.com/weft/weft/internal/testing/expect"
 )
 
 const realTypes = array.Any &^ array.Complex
@@ -306,7 +307,7 @@ func TestBoundedFunctionsStayWithinOne(t *testing.T) {
 		for _, kind := range []ir.Kind{ir.Sin, ir.Cos, ir.Tanh, ir.Erf, ir.Erfc, ir.Logistic} {
 			ys := operation{kind: kind}.lower(d, xs)
 			for i := range ys.Len() {
-				if math.Abs(ys.Float(i)) > 1 {
+				if !expect.Near(ys.Float(i), 0, 1) {
 					t.Fatalf("%v of %v %s is %s", kind, d, show(xs, i), show(ys, i))
 				}
 			}

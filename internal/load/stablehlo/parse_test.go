@@ -11,6 +11,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/testing/expect"
 )
 
 // function puts body on line 2 of a function of %x and %n that returns %r.
@@ -168,7 +169,7 @@ func TestStatefulRandomNumbers(t *testing.T) {
 			mean += draws.Float(i) / n
 			variance += math.Pow(draws.Float(i)-c.mean, 2) / n
 		}
-		if math.Abs(mean-c.mean) > 10*math.Sqrt(c.variance/n) || math.Abs(variance/c.variance-1) > 10*math.Sqrt(2.0/n) {
+		if !expect.Near(mean, c.mean, 10*math.Sqrt(c.variance/n)) || !expect.Near(variance/c.variance, 1, 10*math.Sqrt(2.0/n)) {
 			t.Errorf("%s %s has mean %v and variance %v", c.distribution, c.element, mean, variance)
 		}
 		if slices.Equal(draws.Data, evaluate(t, result, body)[0].Data) {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/weft/weft/internal/load/tensorflow/node"
+	_ "github.com/weft/weft/internal/testing/verify"
 )
 
 var update = flag.Bool("update", false, "rewrite the list of ops in the docs")

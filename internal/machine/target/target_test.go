@@ -10,6 +10,7 @@ import (
 	"github.com/weft/weft/internal/machine/mir"
 	"github.com/weft/weft/internal/run/abi"
 	"github.com/weft/weft/internal/run/codemap"
+	_ "github.com/weft/weft/internal/testing/verify"
 )
 
 // everyLevel runs a kernel that build writes, given the address of data, at each level that this processor has.

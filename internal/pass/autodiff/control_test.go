@@ -14,6 +14,7 @@ import (
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/pass/batch"
 	"github.com/weft/weft/internal/pass/simplify"
+	"github.com/weft/weft/internal/testing/expect"
 	"github.com/weft/weft/internal/testing/irtest"
 	"github.com/weft/weft/internal/testing/passtest"
 )
@@ -92,7 +93,10 @@ func TestReverseTransposesForward(t *testing.T) {
 			for name, grads := range map[string][]*array.Array{
 				"as emitted": run(t, reverse, args...), "masked": run(t, lowered(reverse, batch.Mask), args...), "compiled": compiled(t, reverse, args...),
 			} {
-				if got := pairing(grads, dx); math.Abs(got-want) > 1e-9*(1+math.Abs(want)) || math.IsNaN(got) && count(f, ir.Sqrt)+count(f, ir.Cbrt) == 0 {
+				got := pairing(grads, dx)
+				// In reverse, the infinite slope of a root at 0 may meet a zero that hides it going forward.
+				excused := math.IsNaN(got) && count(f, ir.Sqrt)+count(f, ir.Cbrt) > 0
+				if !excused && !expect.Near(got, want, 1e-9*(1+math.Abs(want))) {
 					t.Errorf("%s: the gradient gives a slope of %v, want %v", name, got, want)
 				}
 			}

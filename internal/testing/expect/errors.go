@@ -1,4 +1,4 @@
-// Package expect checks the errors that tests expect.
+// Package expect checks the errors and the numbers that tests expect.
 package expect
 
 import (

@@ -84,26 +84,33 @@ func Golden(t *testing.T, pass Pass) {
 	}
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			var got strings.Builder
-			for _, program := range strings.Split(read(t, path), separator)[1:] {
-				title, text, _ := strings.Cut(program, "\n")
-				f, err := stablehlo.ParseFunc(text)
-				if err != nil {
-					t.Fatalf("%s: %v", title, err)
-				}
-				g := Check(t, title, f, pass, Identical, Inputs(f, 12)...)
-				got.WriteString(separator + title + "\n" + printer.Print(g))
-			}
-			golden := strings.TrimSuffix(path, "mlir") + "golden"
-			if *update {
-				if err := os.WriteFile(golden, []byte(got.String()), 0o644); err != nil {
-					t.Fatal(err)
-				}
-			}
-			if diff := cmp.Diff(read(t, golden), got.String()); diff != "" {
-				t.Errorf("the output differs from %s, which -update rewrites (-want +got):\n%s", golden, diff)
-			}
+			GoldenText(t, path, func(title string, f *ir.Func) string {
+				return printer.Print(Check(t, title, f, pass, Identical, Inputs(f, 12)...))
+			})
 		})
+	}
+}
+
+// GoldenText compares what describe says of each program in an .mlir file with the .golden file beside it.
+func GoldenText(t *testing.T, path string, describe func(title string, f *ir.Func) string) {
+	t.Helper()
+	var got strings.Builder
+	for _, program := range strings.Split(read(t, path), separator)[1:] {
+		title, text, _ := strings.Cut(program, "\n")
+		f, err := stablehlo.ParseFunc(text)
+		if err != nil {
+			t.Fatalf("%s: %v", title, err)
+		}
+		got.WriteString(separator + title + "\n" + describe(title, f))
+	}
+	golden := strings.TrimSuffix(path, "mlir") + "golden"
+	if *update {
+		if err := os.WriteFile(golden, []byte(got.String()), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if diff := cmp.Diff(read(t, golden), got.String()); diff != "" {
+		t.Errorf("the output differs from %s, which -update rewrites (-want +got):\n%s", golden, diff)
 	}
 }
 

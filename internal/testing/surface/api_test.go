@@ -1,4 +1,4 @@
-// Package surface compares the exported API with its listing in api.txt.
+// Package surface checks the source as a whole: the exported API against api.txt, and the imports against the layers.
 package surface
 
 import (
@@ -8,8 +8,10 @@ import (
 	"go/token"
 	"go/types"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -17,7 +19,8 @@ import (
 
 const (
 	module  = "github.com/weft/weft"
-	listing = "../../../api.txt"
+	root    = "../../.."
+	listing = root + "/api.txt"
 )
 
 var update = flag.Bool("update", false, "rewrite the listing")
@@ -50,25 +53,28 @@ func TestAPIIsAsListed(t *testing.T) {
 	}
 }
 
-// publicPackages loads the packages that a user can import.
-func publicPackages(t *testing.T) (public []*types.Package) {
+// goList returns the lines that go list prints.
+func goList(t *testing.T, args ...string) []string {
 	if _, err := exec.LookPath("go"); err != nil {
 		t.Skip("there is no go command")
 	}
-	list := func(args ...string) []string {
-		cmd := exec.Command("go", append([]string{"list"}, args...)...)
-		cmd.Stderr = os.Stderr
-		out, err := cmd.Output()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return strings.Split(strings.TrimSpace(string(out)), "\n")
+	sources(t) // Go caches a test's result until a file changes that the test itself has looked at.
+	cmd := exec.Command("go", append([]string{"list"}, args...)...)
+	cmd.Stderr = os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatal(err)
 	}
-	paths := slices.DeleteFunc(list("-f", `{{if and .GoFiles (ne .Name "main")}}{{.ImportPath}}{{end}}`, module+"/..."), func(path string) bool {
+	return strings.Split(strings.TrimSpace(string(out)), "\n")
+}
+
+// publicPackages loads the packages that a user can import.
+func publicPackages(t *testing.T) (public []*types.Package) {
+	paths := slices.DeleteFunc(goList(t, "-f", `{{if and .GoFiles (ne .Name "main")}}{{.ImportPath}}{{end}}`, module+"/..."), func(path string) bool {
 		return strings.Contains(path, "/internal/") || strings.HasPrefix(path, module+"/bench")
 	})
 	files := map[string]string{}
-	for _, line := range list(append([]string{"-export", "-f", "{{.ImportPath}} {{.Export}}"}, paths...)...) {
+	for _, line := range goList(t, append([]string{"-export", "-f", "{{.ImportPath}} {{.Export}}"}, paths...)...) {
 		path, file, _ := strings.Cut(line, " ")
 		files[path] = file
 	}
@@ -121,4 +127,22 @@ func describe(p *types.Package) (lines []string) {
 		add("%s", text)
 	}
 	return lines
+}
+
+// sources lists the Go files of the repository, and looks at each.
+func sources(t *testing.T) (paths []string) {
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err == nil && entry.Name() == ".git" && entry.IsDir():
+			return filepath.SkipDir
+		case err == nil && strings.HasSuffix(path, ".go"):
+			paths = append(paths, path)
+			_, err = os.Stat(path)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return paths
 }

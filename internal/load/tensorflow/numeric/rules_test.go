@@ -15,6 +15,7 @@ import (
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 	"github.com/weft/weft/internal/load/tensorflow/pb"
+	"github.com/weft/weft/internal/testing/expect"
 )
 
 func TestEveryOpHasACase(t *testing.T) {
@@ -141,7 +142,7 @@ func TestUnseededDrawsDifferAndFitTheirDistribution(t *testing.T) {
 			variance += math.Pow(float64(x)-want.mean, 2) / size
 		}
 		// The bounds are seven standard errors or more.
-		if math.Abs(mean-want.mean) > 0.05*math.Sqrt(want.variance) || math.Abs(variance/want.variance-1) > 0.07 || slices.Equal(draws[0], draws[1]) {
+		if !expect.Near(mean, want.mean, 0.05*math.Sqrt(want.variance)) || !expect.Near(variance/want.variance, 1, 0.07) || slices.Equal(draws[0], draws[1]) {
 			t.Errorf("%s has mean %v and variance %v, or repeats itself", op, mean, variance)
 		}
 	}
