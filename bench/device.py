@@ -7,14 +7,13 @@ products keep all their bits. Ratios are JAX's time over weft's: above 1, weft i
 from __future__ import annotations
 
 import argparse
-import json
 import os
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -26,14 +25,13 @@ import jax
 import numpy as np
 from jax import Array
 
-import check
-import workloads
-from compare import median_seconds
-from jaxcase import Random
-from layers import cross_entropy
+from harness import cases, report, timing
+from harness.jaxcase import Random
+from workloads.layers import cross_entropy
+from workloads.standard import suite
 
 WIDTHS = 784, 4096, 4096, 4096, 10  # as in pjrt/bench_test.go
-SECONDS = 1.0
+RESIDENT_SECONDS = 1.0
 
 
 def round_trip(fn: Callable[..., Any], *args: Any) -> Callable[[], object]:
@@ -78,66 +76,57 @@ def resident_programs() -> dict[str, Callable[[], Callable[[], object]]]:
     }
 
 
-def mean_seconds(call: Callable[[], object]) -> float:
-    """The figure that Go's benchmarks give."""
-    call()
-    start, calls = time.perf_counter(), 0
-    while (elapsed := time.perf_counter() - start) < SECONDS:
-        call()
-        calls += 1
-    return elapsed / calls
-
-
-def print_row(name: str, jax_seconds: float, weft_seconds: float) -> None:
-    print(
-        f"| {name} | {jax_seconds * 1e3:.3f} | {weft_seconds * 1e3:.3f} | {jax_seconds / weft_seconds:.2f} |",
-        flush=True,
-    )
-
-
-def race_resident(tests: str, plugin: str) -> None:
-    argv = [tests, "-test.run=^$", "-test.bench=Resident", f"-test.benchtime={SECONDS}s"]
-    done = subprocess.run(
-        argv, env=os.environ | {"WEFT_PJRT_PLUGIN": plugin}, stdout=subprocess.PIPE, text=True, check=True
-    )
-    nanoseconds = dict(re.findall(r"BenchmarkResident/([a-z_]+)\S*\s+\d+\s+([\d.]+) ns/op", done.stdout))
+def race_resident(tests: str, plugin: str) -> Iterator[tuple[str, timing.Round]]:
+    """Compares mean times, which are what Go's benchmarks give."""
+    argv = [tests, "-test.run=^$", "-test.bench=Resident", f"-test.benchtime={RESIDENT_SECONDS}s"]
+    said = subprocess.check_output(argv, env=os.environ | {"WEFT_PJRT_PLUGIN": plugin}, text=True)
+    nanoseconds = dict(re.findall(r"BenchmarkResident/([a-z_]+)\S*\s+\d+\s+([\d.]+) ns/op", said))
     for name, make in resident_programs().items():
-        print_row(name, mean_seconds(make()), float(nanoseconds[name]) / 1e9)
+        mean = statistics.mean(timing.sample(make(), RESIDENT_SECONDS))
+        yield name, timing.Round(timing.Times(mean), timing.Times(float(nanoseconds[name]) / 1e9))
 
 
-def race_workload(name: str, weft: str, flags: list[str]) -> bool:
-    """Reports whether weft's answer was right."""
+def race_workload(name: str, args: argparse.Namespace) -> timing.Round | cases.Fault:
+    flags = ["--backend", "pjrt", "--plugin", args.plugin]
+    if jax.devices()[0].platform == "gpu":
+        flags += ["--plugin-setting", "preallocate=false"]
     with tempfile.TemporaryDirectory() as scratch:
-        program, folder = workloads.suite.write(name, Path(scratch)), Path(scratch) / name
-        if fault := check.find_fault(weft, folder, flags):
-            print(f"| {name} | {'REFUSED' if fault.refused else 'WRONG'} {fault.why} |", flush=True)
-            return False
-        argv = [*check.command(weft, "bench", folder), *flags, "--time", "0.25s", "--json"]
-        timing = json.loads(subprocess.run(argv, stdout=subprocess.PIPE, check=True).stdout)
+        program, folder = suite.write(name, Path(scratch)), Path(scratch) / name
+        if fault := cases.find_fault(args.weft, folder, flags):
+            return fault
         with program.precision():
-            print_row(name, median_seconds(round_trip(program.transformed(), *program.args)), timing["run_ns"] / 1e9)
-    return True
+            peer = partial(timing.time_calls, round_trip(program.transformed(), *program.args), args.seconds)
+            return timing.race_case(peer, folder, args, flags)
+
+
+def races(args: argparse.Namespace) -> Iterator[tuple[str, timing.Round | cases.Fault]]:
+    if args.tests:
+        yield from race_resident(args.tests, args.plugin)
+    if args.weft:
+        yield from ((name, race_workload(name, args)) for name in suite.select(args.prefixes))
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = timing.new_parser(__doc__, rounds=1, seconds=0.25)
     parser.add_argument("prefixes", nargs="*", help="only workloads whose names start so")
     parser.add_argument("--plugin", required=True, help="the plugin's file")
-    parser.add_argument("--weft", help="the weft binary, to time the workloads")
-    parser.add_argument("--tests", help="the binary from `go test -c ./pjrt`, to time programs with resident weights")
+    parser.add_argument("--weft", type=timing.binary, help="the weft binary, to time the workloads")
+    parser.add_argument("--tests", type=timing.binary, help="package pjrt's test binary, to time resident weights")
     args = parser.parse_args()
     if not args.weft and not args.tests:
         parser.error("give --weft, --tests or both")
     jax.config.update("jax_default_matmul_precision", "highest")
-    device = jax.devices()[0]
-    print(f"JAX {jax.__version__} on {device.device_kind}\n\n| Program | JAX ms | weft ms | Ratio |\n|---|--:|--:|--:|")
-    if args.tests:
-        race_resident(args.tests, args.plugin)
-    flags = ["--backend", "pjrt", "--plugin", args.plugin]
-    if device.platform == "gpu":
-        flags += ["--plugin-setting", "preallocate=false"]
-    names = workloads.suite.select(args.prefixes) if args.weft else []
-    sys.exit(not all([race_workload(name, args.weft, flags) for name in names]))
+    print(f"JAX {jax.__version__} on {jax.devices()[0].device_kind}\n")
+    report.print_headings(["Program", "JAX ms", "weft ms", "Ratio"])
+    ratios, faults = [], 0
+    for name, outcome in races(args):
+        if isinstance(outcome, cases.Fault):
+            faults += 1
+            report.print_row([name, str(outcome)])
+        else:
+            ratios.append(outcome.ratio)
+            report.print_round(name, outcome)
+    sys.exit(not timing.verdict(ratios, faults, args))
 
 
 if __name__ == "__main__":

@@ -72,7 +72,7 @@ func (first *baseline) report(b *testing.B) {
 	b.ReportMetric(nanosecondsPerOp(b)/float64(*first), "x-first")
 }
 
-// reportRatio gives the median of a ratio whose two sides are measured turn about, so that both meet the same noise.
+// reportRatio gives the median of a ratio whose two sides are measured in turn, so that both meet the same noise.
 func reportRatio(b *testing.B, unit string, ratio func() float64) {
 	var ratios []float64
 	for b.Loop() {

@@ -1,4 +1,4 @@
-"""TensorFlow's side of compare_tensorflow.py: writes a model as a case folder (see check.py), or times one."""
+"""TensorFlow's side of compare_tensorflow.py: writes a model as a case folder (see harness/cases.py), or times one."""
 
 from __future__ import annotations
 
@@ -18,6 +18,8 @@ import numpy as np
 import tensorflow as tf
 from keras import layers
 from numpy.typing import NDArray
+
+from harness import timing
 
 Sample = NDArray[Any]
 Rng = np.random.Generator
@@ -84,17 +86,10 @@ def measure(folder: Path, jit: bool, seconds: float) -> dict[str, float]:
     serve = loaded.signatures["serving_default"]
     if jit:
         serve = tf.function(lambda x: loaded.serve(x), jit_compile=True)
-
-    def call() -> int:
-        start = time.perf_counter_ns()
-        serve(x=x)
-        return time.perf_counter_ns() - start
-
-    first, times = call(), [call() for _ in range(3)]
-    while sum(times) < seconds * 1e9:
-        times.append(call())
+    first = timing.seconds_of(lambda: serve(x=x))
+    times = timing.sample(lambda: serve(x=x), seconds)
     run = statistics.median(times)
-    return {"load_ns": load, "compile_ns": first - run, "run_ns": run}
+    return {"load_ns": load, "compile_ns": (first - run) * 1e9, "run_ns": run * 1e9, "runs": len(times)}
 
 
 def main() -> None:

@@ -33,7 +33,7 @@ func eachPage(t *testing.T, check func(path, text string)) {
 	if err != nil || len(pages) == 0 {
 		t.Fatal("no pages: ", err)
 	}
-	for _, path := range append(pages, "../README.md") {
+	for _, path := range append(pages, "../README.md", "../bench/README.md") {
 		check(path, read(t, path))
 	}
 }
@@ -61,6 +61,34 @@ func TestLinksLeadSomewhere(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestSourcePathsExist(t *testing.T) {
+	source := regexp.MustCompile("[` ](?:\\./)?((?:internal|bench)/[\\w/*]+(?:\\.\\w+)?|\\w+/[\\w/*]+\\.go)\\b")
+	eachPage(t, func(path, text string) {
+		for _, m := range source.FindAllStringSubmatch(text, -1) {
+			isIn := func(folder string) bool {
+				found, _ := filepath.Glob(filepath.Join(folder, m[1]))
+				return len(found) > 0
+			}
+			if !slices.ContainsFunc([]string{"..", "../internal", "../examples/pretrained"}, isIn) {
+				t.Errorf("%s: there is no %s", path, m[1])
+			}
+		}
+	})
+}
+
+func TestTheArchitectureListsEveryPackage(t *testing.T) {
+	page := read(t, "architecture.md")
+	folders, _ := filepath.Glob("../internal/*/*")
+	for _, folder := range folders {
+		layer, name := filepath.Base(filepath.Dir(folder)), filepath.Base(folder)
+		_, row, _ := strings.Cut(page, "\n| `"+layer+"` |")
+		row, _, _ = strings.Cut(row, "\n")
+		if isPackage := !strings.Contains(name, ".") && name != "testdata"; row == "" || isPackage && !strings.Contains(row, "`"+name+"`") {
+			t.Errorf("the table of layers lacks %s", folder)
+		}
+	}
 }
 
 func TestNamesAreInTheAPI(t *testing.T) {

@@ -50,7 +50,7 @@ func (p *Profile) Calls() int { return p.measured.Calls }
 // Kernel is one place in a program's schedule. Its figures are totals over all timed calls.
 type Kernel struct {
 	// Ops names the ops that are fused in it, and Places the Go lines or the model's nodes that
-	// they come from. The dearest are first. The names are for reading, and may change between releases.
+	// they come from. The costliest are first. The names are for reading, and may change between releases.
 	Ops    []string
 	Places []weft.Pos
 	Runs   int64

@@ -34,7 +34,7 @@ func measure[In, Out any](t *testing.T, f profile.Function[In, Out], in In) *pro
 	return p
 }
 
-// kernelOf finds the one whose dearest op has that name.
+// kernelOf finds the one whose costliest op has that name.
 func kernelOf(t *testing.T, p *profile.Profile, op string) profile.Kernel {
 	t.Helper()
 	kernels := p.Kernels()

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# StableHLO's public test data as case folders (see bench/check.py). It is not in the repository:
+# StableHLO's public test data as case folders (see bench/harness/cases.py). It is not in the repository:
 # $WEFT_STABLEHLO_CASES names the archive.
 stablehlo_archive=${WEFT_STABLEHLO_CASES:-../shared/cases/stablehlo.tar.xz}
 stablehlo_cases=$scratch/stablehlo

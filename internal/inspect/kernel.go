@@ -35,7 +35,7 @@ type Kernel struct {
 
 	ID    int // counted through all of a Recorder's programs
 	Class Class
-	// Ops names the ops that are fused in it, without repeats, and Places where they come from. The dearest are first.
+	// Ops names the ops that are fused in it, without repeats, and Places where they come from. The costliest are first.
 	Ops    []string
 	Places []fault.Pos
 	Result string // the type of what it stores last
@@ -54,7 +54,7 @@ func (k *Kernel) Name() string {
 	return strings.Join(k.Ops[:most-1], " ") + " +" + strconv.Itoa(len(k.Ops)-most+1)
 }
 
-// Source is where the dearest op comes from, in short.
+// Source is where the costliest op comes from, in short.
 func (k *Kernel) Source() string {
 	if len(k.Places) == 0 {
 		return ""

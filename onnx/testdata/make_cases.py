@@ -1,4 +1,4 @@
-"""Makes ONNX cases (see bench/check.py) whose expected values come from ONNX Runtime.
+"""Makes ONNX cases (see bench/harness/cases.py) whose expected values come from ONNX Runtime.
 
 They cover what ONNX's own node tests leave out: older opsets, mixes of attributes, empty
 tensors, bad indices, whole graphs and fused ops. It needs onnx and onnxruntime.

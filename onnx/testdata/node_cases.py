@@ -1,4 +1,4 @@
-"""Rewrites ONNX's own node tests, which ship in the onnx package, as cases (see bench/check.py).
+"""Rewrites ONNX's own node tests, which ship in the onnx package, as cases (see bench/harness/cases.py).
 
     python node_cases.py DIR
 

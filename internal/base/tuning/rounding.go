@@ -10,10 +10,12 @@ const (
 	// MaxDotTerms is the same for a product of floats.
 	MaxDotTerms = 6144
 	// MinBlock and MaxBlock bound the terms in a block.
-	MinBlock, MaxBlock = 1024, 4096
+	MinBlock = 1024
+	MaxBlock = 4096
 	// The blocks of a product are added one by one, and not stacked, if there are at most MaxChainedBlocks
 	// and the result has over MaxStackedResult elements.
-	MaxChainedBlocks, MaxStackedResult = 16, 1 << 14
+	MaxChainedBlocks = 16
+	MaxStackedResult = 1 << 14
 )
 
 // A long scatter into a small target is privatised: several copies each take some of the updates, and are then combined.
@@ -31,10 +33,12 @@ const (
 	// MinProductWork is the fewest multiplications that gain from tiles.
 	MinProductWork = 512
 	// With at most FewRows rows and at least LongSum adjacent terms, packing would cost more than the product.
-	FewRows, LongSum = 4, 64
+	FewRows = 4
+	LongSum = 64
 	// A matrix of over StreamedMatrix bytes, with rows of at least StreamedRow, is read faster a few rows
 	// at a time than down its columns, even for one vector.
-	StreamedMatrix, StreamedRow = 512 << 10, 1 << 10
+	StreamedMatrix = 512 << 10
+	StreamedRow    = 1 << 10
 )
 
 // Rounding holds the numbers of this sort that differ between instruction sets. Sizes are in bytes.

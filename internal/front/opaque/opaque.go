@@ -7,7 +7,7 @@ package opaque
 // Box holds a T.
 type Box[T any] struct{ contents T }
 
-func (b *Box[T]) open() *T { return &b.contents }
+func (b *Box[T]) open() *T { return &b.contents } //nolint:unused // Open calls it, through Holder.
 
 // Holder is a pointer, never nil, to a Box or to a struct that embeds one.
 type Holder[T any] interface{ open() *T }

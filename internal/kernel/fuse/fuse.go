@@ -67,9 +67,9 @@ type demand struct {
 }
 
 const (
-	dearest   = 1 << 20
+	maxCost   = 1 << 20
 	cheap     = 6 // the most that a value may cost to be computed again at each use
-	hoistable = 8 // the dearest op that has no branch, and so can leave a loop
+	hoistable = 8 // the costliest op that has no branch, and so can leave a loop
 
 	mostDoublings = 8
 )
@@ -117,7 +117,7 @@ func leafPrice(v *ir.Value) int {
 	if v.Len() <= 1 {
 		return 0
 	}
-	return dearest
+	return maxCost
 }
 
 // priceOf counts the instructions from scalars and from much smaller arrays to v.
@@ -130,7 +130,7 @@ func (p *Placement) priceOf(op *ir.Op, v *ir.Value) int {
 		for _, arg := range op.Args {
 			price += p.price[arg.ID]
 		}
-		return min(price, dearest)
+		return min(price, maxCost)
 	case IsView(op) && op.Kind != ir.Gather && v.Len() > 1:
 		return p.price[op.Args[0].ID]
 	default:

@@ -1,4 +1,4 @@
-// Package onnx turns an ONNX file into a staged program.
+// Package onnx turns an ONNX file into a dataflow program.
 package onnx
 
 import (

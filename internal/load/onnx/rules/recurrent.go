@@ -59,7 +59,7 @@ func (d *direction) recur(h *ir.Value, first, count int) *ir.Value {
 
 func (d *direction) activate(curve int, x *ir.Value) *ir.Value {
 	if !math.IsInf(d.clip, 1) {
-		x = d.Context.Clamp(x, -d.clip, d.clip)
+		x = d.Clamp(x, -d.clip, d.clip)
 	}
 	return d.curves[curve](d.Context, x)
 }

@@ -58,7 +58,7 @@ type Use struct {
 	Subgraph func(attribute string) *dataflow.Graph
 }
 
-// Bind returns the staged node for a use, without its inputs, or else the constant that it is.
+// Bind returns the dataflow node for a use, without its inputs, or else the constant that it is.
 // An unsupported node has no lowering; an invalid one raises a fault.
 func Bind(use Use) (dataflow.Node, *format.Tensor) {
 	n := &node{Use: use, read: map[string]bool{}}

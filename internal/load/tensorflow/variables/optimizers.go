@@ -65,7 +65,7 @@ func proximalAdagrad(s step) {
 
 func dualAveraging(s step) {
 	grad, rate := s.get("grad"), s.get("lr")
-	steps := s.Expr(s.Convert(s.inputs["global_step"], rate.Value.DType))
+	steps := s.Expr(s.Convert(s.inputs["global_step"], rate.DType))
 	sum := s.set("gradient_accumulator", s.get("gradient_accumulator").Add(grad))
 	squares := s.set("gradient_squared_accumulator", s.get("gradient_squared_accumulator").Add(grad.Square()))
 	s.set("var", shrink(sum, s.get("l1").Mul(steps)).Mul(rate.Apply(ir.Neg)).Div(s.get("l2").Mul(steps).Mul(rate).Add(squares.Sqrt())))

@@ -1,9 +1,8 @@
-"""Turns a JAX function into a case folder (see check.py), with XLA as the oracle."""
+"""Turns a JAX function into a case folder (see cases.py), with XLA as the oracle."""
 
 from __future__ import annotations
 
 import json
-import sys
 import zlib
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
@@ -19,6 +18,11 @@ jax.config.update("jax_enable_x64", False)
 
 Floats = NDArray[np.float32]
 Function = Callable[..., Any]
+
+
+def waiting(call: Callable[[], object]) -> Callable[[], object]:
+    """Makes a call wait for its results, which XLA computes in the background."""
+    return lambda: jax.block_until_ready(call())
 
 
 class Random:
@@ -140,11 +144,3 @@ class Suite(dict[str, Maker]):
         with program.precision():
             program.write(root / name, self[name].__doc__ or name)
         return program
-
-    def main(self) -> None:
-        if len(sys.argv) < 2:
-            sys.exit(f"usage: {sys.argv[0]} OUT_DIR [NAME_PREFIX...]")
-        names = self.select(sys.argv[2:])
-        for name in names:
-            self.write(name, Path(sys.argv[1]))
-        print(f"{len(names)} cases written")

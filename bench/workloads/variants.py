@@ -1,6 +1,6 @@
 """A second suite in the same six families, with other programs, layouts, element types and odd sizes.
 
-It shows whether an optimisation is general. `python variants.py OUT_DIR` writes the programs as cases.
+It shows whether an optimisation holds for other forms. It was used in tuning, so it is not held out.
 """
 
 from __future__ import annotations
@@ -12,9 +12,18 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-import variants_control
-from jaxcase import Program, Random, Suite
-from layers import Layers, batch_norm, cross_entropy, gru, gru_params, nchw_filter, rms_norm, squared_distances
+from harness.jaxcase import Program, Random, Suite
+from workloads import variants_control
+from workloads.layers import (
+    Layers,
+    batch_norm,
+    cross_entropy,
+    gru,
+    gru_params,
+    nchw_filter,
+    rms_norm,
+    squared_distances,
+)
 
 suite = Suite()
 
@@ -279,7 +288,3 @@ def index_dropout(r: Random) -> Program:
         return kept, jax.random.randint(second, (100_003,), 0, 1000)
 
     return Program(drop, [np.array([3, 5], np.uint32), r.normal(1001, 999)])
-
-
-if __name__ == "__main__":
-    suite.main()

@@ -9,8 +9,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from jaxcase import Program, Random, Suite
-from layers import Pair, State, gru, gru_params, squared_distances
+from harness.jaxcase import Program, Random, Suite
+from workloads.layers import Pair, State, gru, gru_params, squared_distances
 
 suite = Suite()
 

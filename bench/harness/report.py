@@ -1,4 +1,4 @@
-"""Writes the results of a comparison as a Markdown table and an SVG chart. It needs only the standard library."""
+"""Writes the results of a comparison as a Markdown table and an SVG chart."""
 
 from __future__ import annotations
 
@@ -9,12 +9,7 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import NamedTuple
 
-
-class Times(NamedTuple):
-    """Seconds for one call, and to compile."""
-
-    run: float
-    compile: float
+from harness.timing import Round, Times
 
 
 class Result(NamedTuple):
@@ -61,6 +56,11 @@ def print_headings(headings: Sequence[str]) -> None:
     """Starts a table whose first column has names, and the others figures."""
     print_row(headings)
     print_row(["---"] + ["--:"] * (len(headings) - 1))
+
+
+def print_round(name: str, both: Round) -> None:
+    """Prints a row of the peer's milliseconds, weft's and their ratio."""
+    print_row([name, *map(digits, (both.peer.run * 1e3, both.weft.run * 1e3, both.ratio))])
 
 
 def table(results: Sequence[Result]) -> str:

@@ -1,4 +1,4 @@
-"""The benchmark programs, in six families. `python workloads.py OUT_DIR` writes them as cases."""
+"""The benchmark programs, in six families."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from jaxcase import Program, Random, Suite
-from layers import (
+from harness.jaxcase import Program, Random, Suite
+from workloads.layers import (
     Layers,
     Pair,
     State,
@@ -353,7 +353,3 @@ def index_random_walk(r: Random) -> Program:
         return jnp.cumsum(jax.random.normal(jax.random.wrap_key_data(key), (1024, 1024)), 1)
 
     return Program(walk, [np.array([7, 11], np.uint32)], atol=1e-3)
-
-
-if __name__ == "__main__":
-    suite.main()

@@ -10,7 +10,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
-from jaxcase import Floats, Random
+from harness.jaxcase import Floats, Random
 
 Layers = Sequence[Sequence[Array]]
 Pair = tuple[Array, Array]

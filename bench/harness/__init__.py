@@ -1,0 +1,1 @@
+"""What the comparisons share: case folders, the timing, and the reports."""

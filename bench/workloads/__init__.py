@@ -1,0 +1,1 @@
+"""The JAX programs that are timed beside XLA."""
