@@ -142,7 +142,8 @@ func (r *Replica) Permute(x Tensor, pairs [][2]int) Tensor {
 		spec = spec.As(ir.Permute)
 		for i, pair := range pairs {
 			for end, role := range []string{"source", "target"} {
-				if requirePosition(role, pair[end], spec); slices.ContainsFunc(pairs[:i], func(other [2]int) bool { return other[end] == pair[end] }) {
+				requirePosition(role, pair[end], spec)
+				if slices.ContainsFunc(pairs[:i], func(other [2]int) bool { return other[end] == pair[end] }) {
 					invalid("replica %d is the %s of two pairs", pair[end], role)
 				}
 			}
@@ -177,7 +178,8 @@ func requirePosition(role string, position int, spec ir.CollectiveSpec) {
 func (r *Replica) Length(x Tensor, axis int) Tensor {
 	defer trace.Blame("Length")
 	t := x.v.Type()
-	if axis = axisOf("the tensor", t, axis); r == nil || r.lengths == nil {
+	axis = axisOf("the tensor", t, axis)
+	if r == nil || r.lengths == nil {
 		return Scalar(int32(t.Shape[axis]))
 	}
 	if r.lengths[x.v] == nil {

@@ -42,7 +42,8 @@ func GradVars[Y any](g *Graph, vars []*Var, fn func() Y, options ...Option) (Y, 
 	d.derivation = derivationOf(g, options, false)
 	grads, firstVar := make([]Tensor, len(vars)), len(d.args)-len(d.Used)
 	for i, v := range vars {
-		if grads[i] = ZerosLike(v.Read(g)); !grads[i].v.Type().DType.Is(array.Inexact) {
+		grads[i] = ZerosLike(v.Read(g))
+		if !grads[i].v.Type().DType.Is(array.Inexact) {
 			invalid("variable %d is %v, which has no gradient", i, grads[i].v.Type())
 		}
 		if used := slices.Index(d.Used, v.storage()); used >= 0 {

@@ -23,7 +23,8 @@ import (
 func Replicate[X, Y any](g *Graph, devices Devices, xs []X, fn func(r *Replica, x X) Y, options ...Option) []Y {
 	defer trace.Blame("Replicate")
 	s := shardingOf(options, false)
-	if g.graph().Tracing(); len(xs) == 0 && devices.Len() >= 0 {
+	g.graph().Tracing()
+	if len(xs) == 0 && devices.Len() >= 0 {
 		return []Y{}
 	}
 	if len(xs) != devices.Len() {
@@ -59,7 +60,8 @@ func argumentsOf[X any](xs []X, padding *Padding) *arguments[X] {
 	in := &arguments[X]{Shape: tree.ShapeOf(xs[0])}
 	leaves, flats := tensorLeaves(xs[0]), make([]*tree.Flat, len(xs))
 	for id, x := range xs {
-		if flats[id] = tree.Flatten(x); !bytes.Equal(flats[id].Key, in.Key) {
+		flats[id] = tree.Flatten(x)
+		if !bytes.Equal(flats[id].Key, in.Key) {
 			invalid("replicas must agree in the structure and constants of their arguments, but %s",
 				tree.Difference(xs[0], x, false, "in replica 0", fmt.Sprintf("in replica %d", id)))
 		}

@@ -80,7 +80,8 @@ func joined[Y any](s sharding, like Y, first func(k int) Tensor, all func(k, axi
 	s.first.require(len(leaves))
 	k := -1
 	return MapLeaves(like, func(leaf Leaf) Tensor {
-		if k++; s.first.at(k, len(leaves)) {
+		k++
+		if s.first.at(k, len(leaves)) {
 			return first(k)
 		}
 		t := leaf.Tensor.v.Type()
@@ -125,7 +126,8 @@ func (p perTensor[T]) require(tensors int) {
 }
 
 func (p perTensor[T]) at(k, tensors int) T {
-	if p.require(tensors); p.listBy != "" {
+	p.require(tensors)
+	if p.listBy != "" {
 		return p.each[k]
 	}
 	return p.all

@@ -69,7 +69,8 @@ func Zip[T any](a, b T, fn func(x, y Tensor) Tensor) T {
 	}
 	i := -1
 	return MapLeaves(a, func(leaf Leaf) Tensor {
-		if i++; leaf.Frozen {
+		i++
+		if leaf.Frozen {
 			return leaf.Tensor
 		}
 		return fn(leaf.Tensor, Tensor{other.Tensors[i]})

@@ -68,7 +68,8 @@ func (w *World) Close() error {
 	if n.closed {
 		return nil
 	}
-	if n.closed = true; n.lost != nil {
+	n.closed = true
+	if n.lost != nil {
 		return n.lost
 	}
 	if err := replica.Leave(context.Background(), n); err != nil {

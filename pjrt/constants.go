@@ -51,7 +51,8 @@ func (p *Plugin) dropConstants(taken []*constant) {
 	p.constants.mu.Lock()
 	defer p.constants.mu.Unlock()
 	for _, c := range taken {
-		if c.takers--; c.takers == 0 {
+		c.takers--
+		if c.takers == 0 {
 			delete(p.constants.shared, c.key)
 			c.Free()
 		}

@@ -144,7 +144,8 @@ func (l *launch) start() (err error) {
 // await waits for all that has been started, even if something else could not be.
 func (l *launch) await(unstarted error) error {
 	err := l.plugin.api.Await(l.events...)
-	if l.events = nil; err != nil {
+	l.events = nil
+	if err != nil {
 		return l.plugin.explain(err, "failed to run the program")
 	}
 	return unstarted
@@ -154,7 +155,8 @@ func (l *launch) await(unstarted error) error {
 func (l *launch) download(results [][]byte, code []byte) (err error) {
 	fetch := func(d, i int, data []byte) {
 		done, failure := l.plugin.api.Download(l.outputs[d][i], l.results[i].Rank(), data)
-		if l.events = append(l.events, done); failure != nil {
+		l.events = append(l.events, done)
+		if failure != nil {
 			err = l.plugin.explain(failure, "could not hand over a result")
 		}
 	}

@@ -59,7 +59,8 @@ func (x *Instance) undo() {
 func message(s *manifest.Service, operands []unsafe.Pointer) string {
 	var text []byte
 	for _, p := range s.Message {
-		if text = append(text, p.Text...); p.Format == 0 {
+		text = append(text, p.Text...)
+		if p.Format == 0 {
 			continue
 		}
 		if p.IsList {

@@ -59,7 +59,8 @@ Shapes that the model leaves open come from --dim, --shape, --inputs or --config
 			if err == nil {
 				err = write()
 			}
-			if endProgress(cmd.Context()); err != nil {
+			endProgress(cmd.Context())
+			if err != nil {
 				return err
 			}
 			slices.Sort(notes) // each size has said the same
@@ -103,7 +104,8 @@ func (f *buildFlags) register(cmd *cobra.Command) {
 }
 
 func (f *buildFlags) setLanguage(value string) error {
-	if f.output.C = value == "c"; value != "c" && value != "go" {
+	f.output.C = value == "c"
+	if value != "c" && value != "go" {
 		return errors.New("want go or c")
 	}
 	return nil

@@ -75,7 +75,8 @@ func declare(v *model.Variable, e tfcompile.Entry) error {
 		if e.DType == 0 {
 			return fmt.Errorf("variable %q has no value: run its initialiser with --init, or give its type and shape in --config", v.Name)
 		}
-		if v.Initial = array.New(e.Type); v.Cell() != nil {
+		v.Initial = array.New(e.Type)
+		if v.Cell() != nil {
 			v.Cell().Set(v.Initial)
 		}
 	}
@@ -84,7 +85,8 @@ func declare(v *model.Variable, e tfcompile.Entry) error {
 
 // conform refuses a type that is not the one that an entry declares.
 func conform(kind string, e tfcompile.Entry, actual array.Type) error {
-	if e.DType = cmp.Or(e.DType, actual.DType); e.DType != actual.DType || !e.Fits(actual.Shape) {
+	e.DType = cmp.Or(e.DType, actual.DType)
+	if e.DType != actual.DType || !e.Fits(actual.Shape) {
 		return fmt.Errorf("%s %q is declared as %s, but is %v", kind, e.Name, e.TypeText(), actual)
 	}
 	return nil
@@ -101,7 +103,8 @@ func addKept(p *aot.Program, kept []*model.Variable) {
 func locate(ports []model.Port, kind string, e tfcompile.Entry) (int, error) {
 	var names []string
 	for i, port := range ports {
-		if names = append(names, port.Name); strings.TrimSuffix(port.Name, ":0") == e.Name {
+		names = append(names, port.Name)
+		if strings.TrimSuffix(port.Name, ":0") == e.Name {
 			return i, nil
 		}
 	}
@@ -126,14 +129,16 @@ func (l *loaded) fedPorts() ([]model.Port, error) {
 			feed.DType = cmp.Or(feed.DType, port.DType)
 			return nil, fmt.Errorf("feed %q is declared as %s, but the model takes %s", feed.Name, feed.TypeText(), port.TypeText())
 		}
-		if port.DType, port.Default = cmp.Or(port.DType, feed.DType), nil; feed.AnyRank {
+		port.DType, port.Default = cmp.Or(port.DType, feed.DType), nil
+		if feed.AnyRank {
 			continue
 		}
 		shape := slices.Clone(feed.Shape)
 		for axis, length := range port.Shape {
 			shape[axis] = max(shape[axis], length)
 		}
-		if port.Shape, port.AnyRank = shape, false; slices.ContainsFunc(feed.Dims, func(name string) bool { return name != "" }) {
+		port.Shape, port.AnyRank = shape, false
+		if slices.ContainsFunc(feed.Dims, func(name string) bool { return name != "" }) {
 			port.Dims = feed.Dims
 		}
 	}

@@ -120,7 +120,8 @@ func (f *shapeFlags) sizes(ports []model.Port, files map[string]*array.Array) (s
 				extended = append(extended, maps.Clone(choice))
 			}
 		}
-		if choices = extended; len(choices) > mostSizes {
+		choices = extended
+		if len(choices) > mostSizes {
 			break
 		}
 	}

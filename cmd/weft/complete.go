@@ -29,7 +29,8 @@ func addCompletions(root *cobra.Command) {
 		"signature": fromTensorFlow(signatureNames), "fetch": listOf(fromTensorFlow((*tensorflow.File).Ends)),
 	}
 	for _, cmd := range root.Commands() {
-		if cmd.ValidArgsFunction = cobra.NoFileCompletions; strings.Contains(cmd.Use, "MODEL") {
+		cmd.ValidArgsFunction = cobra.NoFileCompletions
+		if strings.Contains(cmd.Use, "MODEL") {
 			cmd.ValidArgsFunction = completeModel
 		}
 		cmd.Flags().VisitAll(func(flag *pflag.Flag) {

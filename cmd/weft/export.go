@@ -28,7 +28,8 @@ Inputs give only their dtypes and shapes. They are needed for --vmap, --grad, --
 			err := interruptible(cmd.Context(), func() error {
 				announce(cmd.Context(), "exporting "+modelPath)
 				f, noted, err := programToExport(modelPath, &flags)
-				if notes = noted; err == nil {
+				notes = noted
+				if err == nil {
 					text, err = export.StableHLO(f)
 				}
 				return err

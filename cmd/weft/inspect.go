@@ -87,7 +87,8 @@ func (f *inspectFlags) register(cmd *cobra.Command) {
 }
 
 func (f *inspectFlags) setStage(value string) error {
-	if f.stage = value; !slices.Contains(listing.Stages(), value) {
+	f.stage = value
+	if !slices.Contains(listing.Stages(), value) {
 		return errors.New("want one of " + strings.Join(listing.Stages(), ", "))
 	}
 	return nil

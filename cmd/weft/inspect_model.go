@@ -45,7 +45,8 @@ func (i *inspection) load(modelPath string) (loaded, error) {
 		if i.Kind == "" || !errors.Is(err, fault.ErrUnsupported) {
 			return l, err
 		}
-		if i.fail(err); !errors.As(err, &outliner) {
+		i.fail(err)
+		if !errors.As(err, &outliner) {
 			return l, nil
 		}
 		i.NotCompiled = "the model uses ops that weft does not support"
@@ -105,7 +106,8 @@ func (i *inspection) bind(l loaded) (*inputs, error) {
 		for axis, length := range port.Shape {
 			name := dimName(port, axis)
 			if _, known := lengths[name]; length == array.Open && !known && i.shapes[port.Name] == nil {
-				if port.Shape[axis], name = 1, cmp.Or(name, fmt.Sprintf("axis %d of %s", axis, port.Name)); !slices.Contains(assumed, name) {
+				port.Shape[axis], name = 1, cmp.Or(name, fmt.Sprintf("axis %d of %s", axis, port.Name))
+				if !slices.Contains(assumed, name) {
 					assumed = append(assumed, name)
 				}
 			}

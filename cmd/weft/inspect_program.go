@@ -24,7 +24,8 @@ func (i *inspection) compile(ctx context.Context, source model.Source, in *input
 	if !nativeHere() {
 		here = 0
 	}
-	if i.generated = cmp.Or(i.level, here, isa.AVX2); here == 0 && i.level == 0 {
+	i.generated = cmp.Or(i.level, here, isa.AVX2)
+	if here == 0 && i.level == 0 {
 		i.note("the program is described as %v code, which does not run here", i.generated)
 	}
 	p := &programInfo{ISA: i.generated.String(), Threads: i.plannedThreads(), Ops: map[string]int{}}

@@ -151,7 +151,8 @@ func (f *findings) writeText(w io.Writer) {
 		rows = nil
 	}
 	for _, s := range f.Signatures {
-		if add(s.Name, "("+spellPorts(s.Inputs)+") -> ("+spellPorts(s.Outputs)+")"); s.Name == f.Signature && len(f.Signatures) > 1 {
+		add(s.Name, "("+spellPorts(s.Inputs)+") -> ("+spellPorts(s.Outputs)+")")
+		if s.Name == f.Signature && len(f.Signatures) > 1 {
 			rows[len(rows)-1][0] += " (shown)"
 		}
 	}
@@ -267,7 +268,8 @@ func writeCounts(w io.Writer, noun string, counts map[string]int) {
 	total := 0
 	for _, name := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) }) {
 		entry, last := name+" "+strconv.Itoa(counts[name]), len(rows)-1
-		if total += counts[name]; last >= 0 && len(rows[last][0])+len(entry)+4 < lineWidth {
+		total += counts[name]
+		if last >= 0 && len(rows[last][0])+len(entry)+4 < lineWidth {
 			rows[last][0] += ", " + entry
 		} else {
 			rows = append(rows, []string{entry})

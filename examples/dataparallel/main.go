@@ -34,7 +34,8 @@ func main() {
 	flag.BoolVar(&s.mpi, "mpi", false, "run one replica in each process that mpirun or srun starts")
 	flag.IntVar(&s.epochs, "epochs", 20, "train until the data has been seen `N` times")
 	flag.StringVar(&s.checkpoint, "checkpoint", "", "keep the run in `F.safetensors`, which all machines must see, and resume from it")
-	if flag.Parse(); flag.NArg() != 0 {
+	flag.Parse()
+	if flag.NArg() != 0 {
 		flag.Usage()
 		os.Exit(2)
 	}

@@ -75,7 +75,8 @@ func (s settings) epoch(g *weft.Graph, r Run, data Digits) Run {
 		var key weft.Key
 		var loss weft.Tensor
 		var grad Net
-		if r.Key, key = r.Key.Split(); s.clip > 0 {
+		r.Key, key = r.Key.Split()
+		if s.clip > 0 {
 			loss, grad = r.Net.lossAndClippedGrad(g, key, data.take(rows), s.clip)
 		} else {
 			loss, grad = r.Net.lossAndGrad(g, key, data.take(rows))

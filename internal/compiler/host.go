@@ -38,7 +38,8 @@ func hostServers(ops []*ir.Op) func() codemap.Host {
 func (c *hostCall) serve(ctx context.Context, arrays []*array.Array, addresses []unsafe.Pointer) error {
 	arrays = arrays[:len(c.types):len(c.types)]
 	for i, t := range c.types {
-		if arrays[i].Type = t; t.Len() > 0 {
+		arrays[i].Type = t
+		if t.Len() > 0 {
 			arrays[i].Data = unsafe.Slice((*byte)(addresses[i]), t.Bytes())
 		}
 		if i >= c.args && !c.host.Role.FillsResults() {

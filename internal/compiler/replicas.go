@@ -47,7 +47,8 @@ func (e *Executable) compileReplicated(f *ir.Func, options Options) (_ *Executab
 	compilePart := func(part *replica.Part) *ir.Host {
 		l := &launcher{Part: part}
 		inner.exchanges = part.WithHostCalls
-		if inner.Threads = max(options.Threads/len(part.Local()), 1); err == nil {
+		inner.Threads = max(options.Threads/len(part.Local()), 1)
+		if err == nil {
 			l.program, err = compileNative(part.Body, inner)
 		}
 		if err == nil {
@@ -89,7 +90,8 @@ func (r *replicated) Run(ctx context.Context, params, results [][]byte) error {
 }
 
 func (r *replicated) Close() {
-	if r.Program.Close(); r.calls.Or(closedFlag) == 0 {
+	r.Program.Close()
+	if r.calls.Or(closedFlag) == 0 {
 		r.closeBodies()
 	}
 }
@@ -113,7 +115,8 @@ type launcher struct {
 func (l *launcher) run(ctx context.Context, args, results []*array.Array) error {
 	launch := l.spare.Swap(nil)
 	if launch == nil {
-		if launch, _ = l.spares.Get().(*replica.Launch); launch == nil {
+		launch, _ = l.spares.Get().(*replica.Launch)
+		if launch == nil {
 			launch = l.NewLaunch(l.program.Run)
 		}
 	}

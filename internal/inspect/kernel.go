@@ -94,7 +94,8 @@ func (k *Kernel) describe(stored func(*ir.Value) bool) {
 	switch step := k.Step; {
 	case step.Kind == plan.Host:
 		k.Class, k.Ops, k.Method = Host, []string{pretty.Text(step.Op.Host().Name)}, "a call to Go"
-		if k.addPlace(step.Op.Pos); len(step.Op.Results) == 1 {
+		k.addPlace(step.Op.Pos)
+		if len(step.Op.Results) == 1 {
 			k.Result = step.Op.Results[0].String()
 		}
 	case step.Op == nil:

@@ -56,7 +56,8 @@ func inferFFT(op *Op) []array.Type {
 	signal := array.Type{DType: x.DType, Shape: slices.Concat(x.Shape[:x.Rank()-n], spec.Lengths)}
 	spectrum := array.Type{DType: complexOf(x.DType.Real()), Shape: signal.Shape}
 	op.require(x.DType.Is(array.Inexact) && x.DType.Size() >= 4, "needs 32-bit or 64-bit parts")
-	if signal.DType = spectrum.DType; spec.Real {
+	signal.DType = spectrum.DType
+	if spec.Real {
 		signal.DType = spectrum.DType.Real()
 		last := spec.Lengths[n-1]
 		spectrum.Shape = With(signal.Shape, x.Rank()-1, min(last, last/2+1))

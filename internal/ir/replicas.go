@@ -238,7 +238,8 @@ func (b *Builder) Received(spec CollectiveSpec, sent *Value) []*Value {
 			whole = b.Full(rows[0].Type, 0)
 		}
 		for i, id := range group {
-			if all[id] = whole; spec.Pattern == ReduceScatter || spec.Pattern == AllToAll {
+			all[id] = whole
+			if spec.Pattern == ReduceScatter || spec.Pattern == AllToAll {
 				all[id] = b.Row(whole, i)
 			}
 		}

@@ -59,7 +59,8 @@ func readDocuments(path string) (documents []string, err error) {
 		text = string(data)
 	}
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			documents = append(documents, line)
 		}
 	}

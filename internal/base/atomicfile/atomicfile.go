@@ -72,7 +72,8 @@ func (s stoppable) Write(data []byte) (written int, _ error) {
 			return written, err
 		}
 		n, err := s.to.Write(part)
-		if written += n; err != nil {
+		written += n
+		if err != nil {
 			return written, err
 		}
 	}

@@ -111,7 +111,8 @@ func (e *Entry[V]) wait(ctx context.Context) error {
 func (c *Cache[V]) fill(e *Entry[V], build func() (V, error)) (*Entry[V], error) {
 	made := false
 	defer func() { c.settle(e, made) }() // even if build ends the goroutine
-	if e.Value, e.err = build(); e.err != nil {
+	e.Value, e.err = build()
+	if e.err != nil {
 		return nil, e.err
 	}
 	made = true

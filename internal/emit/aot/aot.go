@@ -56,10 +56,12 @@ func (c *Config) settle() []target {
 	if c.C && c.Type != "" {
 		invalid("a type's name applies to Go alone: in C every name starts with the package's")
 	}
-	if c.Type = cmp.Or(c.Type, defaultType); !identifier.MatchString(c.Type) || !token.IsExported(c.Type) {
+	c.Type = cmp.Or(c.Type, defaultType)
+	if !identifier.MatchString(c.Type) || !token.IsExported(c.Type) {
 		invalid("%q cannot be the type's name, which must be an identifier that starts with a capital letter", c.Type)
 	}
-	if c.Threads = cmp.Or(c.Threads, defaultThreads); c.Threads < 0 || c.Threads > 1<<10 {
+	c.Threads = cmp.Or(c.Threads, defaultThreads)
+	if c.Threads < 0 || c.Threads > 1<<10 {
 		invalid("the number of threads must be from 1 to 1024")
 	}
 	return parseTargets(c.Targets, c.C)

@@ -27,7 +27,8 @@ func nameAll(ports []*port, kind string, reserved []string) {
 		return nil
 	}
 	for _, p := range ports {
-		if p.spell(kind); !p.Chosen {
+		p.spell(kind)
+		if !p.Chosen {
 			continue
 		}
 		if !identifier.MatchString(p.Text) {

@@ -63,7 +63,8 @@ func exchange(b *ir.Builder, spec ir.CollectiveSpec, id, x *ir.Value) *ir.Value 
 	isShared := false
 	results := b.Emit(ir.AcrossLanes, nil, []*ir.Value{id, x}, b.Region(params, func(p []*ir.Value) []*ir.Value {
 		present, all := b.Reduce(ir.And, p[0], 0), b.Received(spec, p[1])
-		if isShared = len(slices.Compact(slices.Clone(all))) == 1; isShared {
+		isShared = len(slices.Compact(slices.Clone(all))) == 1
+		if isShared {
 			return []*ir.Value{present, all[0]}
 		}
 		return []*ir.Value{present, b.Stack(all)}

@@ -43,7 +43,8 @@ func parseTargets(texts []string, forC bool) (targets []target) {
 		if !slices.Contains(systems, system) || len(levels) == 0 {
 			invalid("cannot build for the target %q: want OS/ARCH, where OS is one of %v and ARCH one of %v", text, systems, architectures)
 		}
-		if levels = slices.DeleteFunc(levels, func(l isa.Level) bool { return hasLevel && l.String() != level }); len(levels) == 0 {
+		levels = slices.DeleteFunc(levels, func(l isa.Level) bool { return hasLevel && l.String() != level })
+		if len(levels) == 0 {
 			invalid("cannot build for the target %q: the levels of %s are %v", text, arch, isa.Of(arch))
 		}
 		i, found := slices.BinarySearchFunc(targets, arch, func(t target, arch string) int { return cmp.Compare(t.Arch, arch) })

@@ -34,7 +34,8 @@ func (w *weights) add(constant []byte) int {
 		w.offsets = map[[sha256.Size]byte]int{}
 	}
 	const largestElement = 16
-	if w.data = padded(w.data, largestElement); len(constant) >= memory.Alignment {
+	w.data = padded(w.data, largestElement)
+	if len(constant) >= memory.Alignment {
 		w.data = padded(w.data, memory.Alignment)
 	}
 	w.offsets[digest], w.digests = len(w.data), append(w.digests, digest[:]...)

@@ -30,7 +30,8 @@ func (s *Source) thread(examined *ir.Op, checked bool) *ir.Func {
 	t := &threader{Source: s, examined: examined}
 	r := ir.NewRewriter(ir.NewBuilder(), s.f, t.rule)
 	params := r.Params(ir.Types(s.f.Body.Params))
-	if t.code, t.seed = r.Full(Code, 0), r.Full(Seed, 0); s.seeded {
+	t.code, t.seed = r.Full(Code, 0), r.Full(Seed, 0)
+	if s.seeded {
 		t.seed = r.Param(Seed)
 	}
 	if examined != nil {

@@ -62,7 +62,8 @@ func (s *spreader) rule(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value
 	case op.Kind == ir.Replicate:
 		return s.replicate(r, op, args)
 	case op.Kind == ir.Reshape && s.rows[op.Args[0]] != nil:
-		if s.rows[op.Results[0]] = s.rows[op.Args[0]]; args[0] == nil {
+		s.rows[op.Results[0]] = s.rows[op.Args[0]]
+		if args[0] == nil {
 			return args
 		}
 	}

@@ -58,7 +58,8 @@ func (f frame) parallelFor(op *ir.Op, args []slot) []*array.Array {
 		}
 	}
 	defer func(outer *lockstep.Lane) { f.lane = outer }(f.lane)
-	if f.lane = nil; body.CrossesLanes() {
+	f.lane = nil
+	if body.CrossesLanes() {
 		lockstep.Run(live, func(lane *lockstep.Lane) {
 			f.lane = lane
 			run(frame{f.machine, slices.Clone(f.values)}, lane.Index)

@@ -180,7 +180,8 @@ func reducePrecision(to ir.Precision, dtype array.DType) kernel {
 		if dropped := from.MantissaBits - to.MantissaBits; dropped > 0 && !isNaN {
 			word = (word + 1<<(dropped-1) - 1 + word>>dropped&1) >> dropped << dropped
 		}
-		if out.SetBits(i, word); isNaN && to.MantissaBits == 0 { // Such a format has no NaN.
+		out.SetBits(i, word)
+		if isNaN && to.MantissaBits == 0 { // Such a format has no NaN.
 			out.SetFloat(i, math.Inf(1))
 		}
 		if to.ExponentBits < from.ExponentBits {

@@ -70,7 +70,8 @@ func fillPhilox(out *array.Array, state []uint64) {
 		for i := range min(4/width, out.Len()-first) {
 			out.SetBits(first+i, uint64(block[(i+1)*width-1])<<32|uint64(block[i*width]))
 		}
-		if low++; low == 0 {
+		low++
+		if low == 0 {
 			high++
 		}
 	}

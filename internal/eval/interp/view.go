@@ -111,7 +111,8 @@ func indices(shape []int) iter.Seq2[int, []int] {
 				return
 			}
 			for axis := len(shape) - 1; axis >= 0; axis-- {
-				if index[axis]++; index[axis] < shape[axis] {
+				index[axis]++
+				if index[axis] < shape[axis] {
 					break
 				}
 				index[axis] = 0

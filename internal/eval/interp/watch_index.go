@@ -32,7 +32,8 @@ func (w *watch) strayIndices(op *ir.Op, args []*array.Array) *suspects {
 			sizes[axis] = args[n+1].Shape[ix.WindowAxes[i]]
 		}
 		for _, vector := range vectorsOf(ix, args[n]) {
-			if complaint = strayVector(ix, args[0].Type, sizes, args[n], vector); complaint != "" {
+			complaint = strayVector(ix, args[0].Type, sizes, args[n], vector)
+			if complaint != "" {
 				break
 			}
 		}

@@ -66,7 +66,8 @@ func (g *group) runOthers() {
 		switch {
 		case len(g.ready) > 0:
 			lane := g.ready[0]
-			if g.ready = g.ready[1:]; lane.yield == nil {
+			g.ready = g.ready[1:]
+			if lane.yield == nil {
 				return
 			}
 			lane.resume()

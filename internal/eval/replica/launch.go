@@ -67,7 +67,8 @@ func (l *Launch) Run(ctx context.Context, args, results []*array.Array) error {
 			f.params[1+i] = windows[id].of(args)
 		}
 		for k := range l.results {
-			if f.results[k] = f.scratch[k]; l.direct(&l.results[k], id) {
+			f.results[k] = f.scratch[k]
+			if l.direct(&l.results[k], id) {
 				f.results[k] = l.results[k].rows[id].of(results)
 			}
 		}

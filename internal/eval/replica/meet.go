@@ -61,7 +61,8 @@ func (m *member) meet() error {
 	t, s := m.team, m.site
 	peers, at := s.peers(m.id), &t.meetings[s.index][s.group[m.id]]
 	w := t.arrive(at, len(peers))
-	if m.await(w, true); w.giveUp() {
+	m.await(w, true)
+	if w.giveUp() {
 		return errAbandoned
 	}
 	var err error
@@ -76,7 +77,8 @@ func (m *member) meet() error {
 		}
 	}
 	// Nothing can keep the others from this, and to leave sooner would free memory that they use.
-	if m.await(t.arrive(at, len(peers)), false); err != nil {
+	m.await(t.arrive(at, len(peers)), false)
+	if err != nil {
 		t.mu.Lock()
 		t.fail(err)
 		t.mu.Unlock()

@@ -111,7 +111,8 @@ func (r *remote) agree(ctx context.Context, s *Site) (err error) {
 				return err
 			}
 		}
-		if r.split(); unanimous || s != nil && r.absent(s, r.id) < 0 {
+		r.split()
+		if unanimous || s != nil && r.absent(s, r.id) < 0 {
 			return nil
 		}
 	}

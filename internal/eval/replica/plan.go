@@ -52,7 +52,8 @@ func NewPlan(op *ir.Op) *Plan {
 	switch platform := spec.Platform.(type) {
 	case nil:
 	case Network:
-		if p.network = platform; platform.Len() != spec.Replicas() {
+		p.network = platform
+		if platform.Len() != spec.Replicas() {
 			panic(op.Fault(fault.ErrUnsupported, "each of the %v must run a replica, but there are %d replicas", platform, spec.Replicas()))
 		}
 	default:
@@ -79,7 +80,8 @@ func (p *Plan) Add(ops ...*ir.Op) *Site {
 	for _, op := range ops {
 		s.operands = append(s.operands, op.Args[0].Type)
 	}
-	if s.key = keyOf(s.pos, s.CollectiveSpec, s.operands); p.sites[s.key] != nil {
+	s.key = keyOf(s.pos, s.CollectiveSpec, s.operands)
+	if p.sites[s.key] != nil {
 		return p.sites[s.key]
 	}
 	s.partition, p.sites[s.key] = p.partitionOf(s.Groups), s

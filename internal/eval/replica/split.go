@@ -145,7 +145,8 @@ func (s *splitter) outlet(stack *ir.Value, agreed bool) outlet {
 	o := outlet{size: stack.Bytes() / n, rows: make([]*window, n)}
 	switch apart := !slices.ContainsFunc(users, func(user *ir.Op) bool { return rowTaken(user) < 0 }); {
 	case agreed && (s.network != nil || apart && len(users) == 1):
-		if o.agreed = true; apart && len(users) == 1 {
+		o.agreed = true
+		if apart && len(users) == 1 {
 			stack = users[0].Results[0]
 			o.rows[s.Local()[0]] = &window{s.result(stack), 0, o.size}
 		} else {

@@ -77,7 +77,8 @@ func (p *Plan) NewTeam(body Body) *Team {
 	t.changed.L = &t.mu
 	for i, id := range p.Local() {
 		m := &member{team: t, id: id}
-		if t.members = append(t.members, m); i > 0 {
+		t.members = append(t.members, m)
+		if i > 0 {
 			t.tasks = append(t.tasks, driver.NewTask(m.run))
 		}
 	}
@@ -145,7 +146,8 @@ func (m *member) end(err error) {
 	t := m.team
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if m.ended, t.ended = true, t.ended+1; err != nil && t.err == nil {
+	m.ended, t.ended = true, t.ended+1
+	if err != nil && t.err == nil {
 		t.fail(m.blamed(err))
 	}
 	t.changed.Broadcast()

@@ -68,7 +68,8 @@ func (f *Func[In, Out]) CallInto(ctx context.Context, in In, out *Out) (err erro
 	}
 	c.in = in
 	served, err := f.fastPath(ctx, c, out)
-	if tree.Empty(&c.params); !served {
+	tree.Empty(&c.params)
+	if !served {
 		err = f.call(ctx, c, out)
 		c.reset()
 	}

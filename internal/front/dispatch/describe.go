@@ -45,7 +45,8 @@ func (f *Func[In, Out]) Describe(in In) (_ *Description, err error) {
 		if cell == nil {
 			cell = vars[slot.Arg].Cell
 		}
-		if d.Used = append(d.Used, cell); slot.Written {
+		d.Used = append(d.Used, cell)
+		if slot.Written {
 			d.Written = append(d.Written, cell)
 		}
 	}

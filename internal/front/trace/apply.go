@@ -66,7 +66,8 @@ func compute(operands []*Value, build Build) []*Value {
 	for _, op := range f.Body.Ops {
 		step(op, values)
 		for _, arg := range op.Args {
-			if uses[arg.ID]--; uses[arg.ID] == 0 {
+			uses[arg.ID]--
+			if uses[arg.ID] == 0 {
 				values[arg.ID] = nil // an op may have a hundred steps, each as large as its result
 			}
 		}

@@ -116,7 +116,8 @@ func (g *Graph) Scan(n int, state, xs []*Value, body Body) []*Value {
 
 // Inline applies a finished function.
 func (g *Graph) Inline(f *ir.Func, args []*Value) []*Value {
-	if g.requireOwnLanes(f); !g.eager() {
+	g.requireOwnLanes(f)
+	if !g.eager() {
 		return g.wrap(ir.NewRewriter(g.builder, f, nil).Inline(f.Body, g.lift(args)))
 	}
 	for _, arg := range args {

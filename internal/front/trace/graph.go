@@ -87,7 +87,8 @@ func (g *Graph) eager() bool {
 func (g *Graph) lift(values []*Value) []*ir.Value {
 	nodes := make([]*ir.Value, len(values))
 	for i, v := range values {
-		if v.Type(); !v.Traced() {
+		v.Type()
+		if !v.Traced() {
 			v.keep()
 			nodes[i] = v.emit(g.builder)
 			continue

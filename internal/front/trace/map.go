@@ -56,7 +56,8 @@ func (g *Graph) Map(owner string, n, chunk int, xs []*Value, body func(lane *Val
 		}
 		return body(index, rows)
 	}}
-	if xs = ir.Pick(xs, mapped); g.depth() == 0 {
+	xs = ir.Pick(xs, mapped)
+	if g.depth() == 0 {
 		g.uses = map[*variable.Cell]use{}
 	}
 	params := slices.Concat([]array.Type{indexType}, rowTypes(xs))
@@ -166,7 +167,8 @@ func (g *Graph) Lanes() (indices []*Value) {
 
 // innermost is the lane whose code this is, or nil.
 func (g *Graph) innermost() *lane {
-	if g.eager(); len(g.lanes) == 0 || g.lanes[len(g.lanes)-1].combining {
+	g.eager()
+	if len(g.lanes) == 0 || g.lanes[len(g.lanes)-1].combining {
 		return nil
 	}
 	return g.lanes[len(g.lanes)-1]

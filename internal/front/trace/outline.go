@@ -54,7 +54,8 @@ func (g *Graph) outline(owner string, params []array.Type, body Body) *Outline {
 	o := &Outline{Func: f, Further: g.wrap(captures)}
 	for _, slot := range slots {
 		c := g.Vars.CellOf(slot)
-		if o.Used = append(o.Used, c); slot.Written {
+		o.Used = append(o.Used, c)
+		if slot.Written {
 			o.Written = append(o.Written, c)
 		}
 	}

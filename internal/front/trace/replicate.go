@@ -24,7 +24,8 @@ type Replica struct {
 // Replicate runs body on each device, for its row of each of xs, and stacks the results.
 // Each entry of own lists a variable for each replica.
 func (g *Graph) Replicate(owner string, spec ir.ReplicateSpec, xs []*Value, own [][]*variable.Cell, body func(r *Replica, rows []*Value) []*Value) []*Value {
-	if g.eager(); g.replica != nil {
+	g.eager()
+	if g.replica != nil {
 		fault.Raise(fault.ErrInvalid, "replication cannot be nested: use one list of all devices, and groups for the collectives")
 	}
 	pos, n := Caller(), len(xs)

@@ -51,7 +51,8 @@ func (g *Graph) anyOverwritten() bool {
 
 // Read returns the value that a variable has at this point of the program.
 func (g *Graph) Read(c *variable.Cell) *Value {
-	if g.note(c, read); g.eager() {
+	g.note(c, read)
+	if g.eager() {
 		return Concrete(variable.Snapshot(c)[0])
 	}
 	return g.wrap([]*ir.Value{g.Vars.Read(g.builder, c)})[0]
@@ -69,7 +70,8 @@ func (g *Graph) write(c *variable.Cell, x *Value) {
 		c.Set(x.Array())
 		return
 	}
-	if g.builder.Pos = Caller(); shared {
+	g.builder.Pos = Caller()
+	if shared {
 		g.Vars.Overwrite(g.builder, c, g.lift([]*Value{x})[0])
 	} else {
 		g.Vars.Write(g.builder, c, g.lift([]*Value{x})[0])
@@ -84,7 +86,8 @@ func (g *Graph) Update(c *variable.Cell, add func(sum *Value) *Value) {
 }
 
 func (g *Graph) update(c *variable.Cell, add func(sum *Value) *Value) {
-	if g.note(c, added); g.eager() {
+	g.note(c, added)
+	if g.eager() {
 		c.Set(add(Concrete(variable.Snapshot(c)[0])).Array())
 		return
 	}
@@ -124,7 +127,8 @@ func (g *Graph) Draw(state *variable.Cell, next func()) (path []*Value) {
 		}
 		path = append(path, l.index, g.Read(l.counters[state]))
 	}
-	if g.advance(s); g.replica.shares(state) {
+	g.advance(s)
+	if g.replica.shares(state) {
 		path = append(path, g.replica.ID)
 	}
 	return path

@@ -115,7 +115,8 @@ func (f *Flat) walk(p *plan, at unsafe.Pointer) string {
 	case reflect.Array:
 		return f.walkElements(p.elem, at, p.typ.Len())
 	case reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface:
-		if f.depth++; f.depth > limit.CallDepth {
+		f.depth++
+		if f.depth > limit.CallDepth {
 			return "has a cycle, or nests too deeply"
 		}
 		complaint := f.walkReference(p, at)
@@ -189,7 +190,8 @@ func (f *Flat) walkReference(p *plan, at unsafe.Pointer) string {
 	v := valueAt(p, at)
 	switch {
 	case p.kind == reflect.Slice || p.kind == reflect.Map:
-		if f.number(v.Len()); v.Len() == 0 {
+		f.number(v.Len())
+		if v.Len() == 0 {
 			f.Nils = append(f.Nils, byte(count(v.IsNil())))
 		}
 		if f.notes != nil {
@@ -312,7 +314,8 @@ func (f *Flat) addNamed(m map[string]*trace.Value) bool {
 			return false
 		}
 		f.text(name)
-		if f.Key = append(f.Key, byte(count(tensor != nil))); tensor != nil {
+		f.Key = append(f.Key, byte(count(tensor != nil)))
+		if tensor != nil {
 			f.Tensors = append(f.Tensors, tensor)
 		}
 	}

@@ -25,7 +25,8 @@ func planInPlace(f *ir.Func, slots []Slot, suits func(l *lineage, param *ir.Valu
 	firstParam, result := len(f.Body.Params)-len(slots), len(f.Body.Results)
 	for i, slot := range slices.Backward(slots) {
 		if slot.Written {
-			if result--; slot.Bytes() >= inPlaceBytes {
+			result--
+			if slot.Bytes() >= inPlaceBytes {
 				candidates = append(candidates, ir.Alias{Param: firstParam + i, Result: result})
 			}
 		}

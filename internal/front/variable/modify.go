@@ -41,7 +41,8 @@ func Modify(ctx context.Context, cells []*Cell, change func(values []*array.Arra
 	for _, i := range changed {
 		c := cells[i]
 		c.evict()
-		if c.data, c.spare = c.spare, c.data; values[i] == nil {
+		c.data, c.spare = c.spare, c.data
+		if values[i] == nil {
 			c.spare = nil
 			c.typ.Store(new(next[i].Type))
 		}

@@ -57,7 +57,8 @@ type threader struct {
 
 func (t *threader) rule(w *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
 	if a, found := t.accessOf(op); found && op.HasRole(ir.RoleWrite) {
-		if t.state[a.slot] = args[0]; a.flag > 0 {
+		t.state[a.slot] = args[0]
+		if a.flag > 0 {
 			t.state[a.flag] = w.Scalar(array.Bool, 1)
 		}
 		return nil

@@ -42,7 +42,8 @@ func Axis(axis, rank int) int {
 func Axes(axes []int, rank int) []int {
 	resolved := make([]int, len(axes))
 	for i, axis := range axes {
-		if resolved[i] = Axis(axis, rank); slices.Contains(resolved[:i], resolved[i]) {
+		resolved[i] = Axis(axis, rank)
+		if slices.Contains(resolved[:i], resolved[i]) {
 			fail("axis %d is given twice", axis)
 		}
 	}

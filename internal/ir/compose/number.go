@@ -13,7 +13,8 @@ func Number(x any, dtype array.DType) *array.Array {
 	var fits bool
 	switch v := reflect.ValueOf(x); {
 	case v.Kind() == reflect.Bool:
-		if fits = dtype == array.Bool; v.Bool() {
+		fits = dtype == array.Bool
+		if v.Bool() {
 			a.SetFloat(0, 1)
 		}
 	case v.CanInt() && dtype.Is(array.Integer):

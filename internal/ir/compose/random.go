@@ -47,7 +47,8 @@ func (b Builder) SplitKeyInTwo(key *ir.Value) (_, _ *ir.Value) {
 
 // FoldIn derives a key from another and the low 32 bits of an integer.
 func (b Builder) FoldIn(key, data *ir.Value) *ir.Value {
-	if Require(data.DType, array.Integer); data.Rank() != 0 {
+	Require(data.DType, array.Integer)
+	if data.Rank() != 0 {
 		fail("needs an integer scalar")
 	}
 	x, y := b.threefry(key, b.Scalar(array.Uint32, 0), b.Convert(data, array.Uint32))

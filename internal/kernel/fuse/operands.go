@@ -85,7 +85,8 @@ func (p *Placement) reductionOperands(op *ir.Op, d demand) {
 		}
 		inner.roomy, inner.tiled = false, IsProduct(op)
 		inner.repeated = op.Results[0].Len()*Terms(op) > x.Len() || inner.tiled
-		if inner.strays = inner.strays || op.Kind != ir.Reduce; inner.tiled && i == 1 && x.Is(ir.Convert) {
+		inner.strays = inner.strays || op.Kind != ir.Reduce
+		if inner.tiled && i == 1 && x.Is(ir.Convert) {
 			inner.tiled = false // it is converted as it is packed
 		}
 		p.demand(inner, x)

@@ -32,7 +32,8 @@ func (b *Builder) bounds(n *Node, depth int) (low, high int64) {
 	case n.Op == Convert && !x.Type.IsFloat():
 		return n.Type.bounded(b.bounds(x, depth-1))
 	case n.Op == ZeroExtend:
-		if low, high = b.bounds(x, depth-1); low >= 0 {
+		low, high = b.bounds(x, depth-1)
+		if low >= 0 {
 			return low, high
 		}
 		return 0, math.MaxUint32

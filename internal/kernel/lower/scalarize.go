@@ -104,7 +104,8 @@ func (n *nest) loop(op *ir.Op) {
 	}
 	state := n.elements(ir.Pick(op.Args, carried)...)
 	if len(carried) == len(op.Args) && !slices.ContainsFunc(cond.Ops, func(inner *ir.Op) bool { return len(inner.Regions) > 0 }) {
-		if state = n.peel(op, state); n.call(cond, state)[0] == n.Bool(false) {
+		state = n.peel(op, state)
+		if n.call(cond, state)[0] == n.Bool(false) {
 			n.hold(op.Results, state)
 			return
 		}

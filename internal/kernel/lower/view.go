@@ -25,7 +25,8 @@ func (n *nest) source(op *ir.Op, at point) (*ir.Value, point) {
 		return x, at
 	case ir.Broadcast:
 		for axis, from := range op.Attr.(ir.BroadcastSpec).Axes {
-			if axes[axis] = at.axes[from]; x.Shape[axis] == 1 {
+			axes[axis] = at.axes[from]
+			if x.Shape[axis] == 1 {
 				axes[axis] = n.At(0)
 			}
 		}
@@ -72,7 +73,8 @@ func (n *nest) shifted(axes, starts []*kir.Index) []*kir.Index {
 func (n *nest) starts(x *ir.Value, sizes []int, starts []*ir.Value) []*kir.Index {
 	corner := make([]*kir.Index, len(starts))
 	for axis, start := range starts {
-		if corner[axis] = n.At(0); x.Shape[axis] > sizes[axis] {
+		corner[axis] = n.At(0)
+		if x.Shape[axis] > sizes[axis] {
 			corner[axis] = n.clamped(n.position(n.scalar(start), start.DType), x.Shape[axis]-sizes[axis])
 		}
 	}

@@ -92,7 +92,8 @@ func allocate(steps []*Step, buffers int) int {
 			gaps[best].bytes, size = need, gaps[best].offset+need
 		}
 		life.buffer.Offset = gaps[best].offset
-		if gaps[best] = (gap{gaps[best].offset + need, gaps[best].bytes - need}); gaps[best].bytes == 0 {
+		gaps[best] = (gap{gaps[best].offset + need, gaps[best].bytes - need})
+		if gaps[best].bytes == 0 {
 			gaps = slices.Delete(gaps, best, best+1)
 		}
 	}

@@ -83,7 +83,8 @@ func newChain(steps []*Step, users map[*Buffer]int, cpu *tuning.Processor) *Step
 	for i, s := range steps {
 		links[i] = link{Nest: s.Nests[0], axes: cuttable(s.Nests[0], tied)}
 	}
-	if c.Rows = chooseParts(links, tied, cpu.Rounding.ChainPart); c.Rows == 0 {
+	c.Rows = chooseParts(links, tied, cpu.Rounding.ChainPart)
+	if c.Rows == 0 {
 		return nil
 	}
 	cutAll(links, c.Rows)
@@ -138,7 +139,8 @@ func chooseParts(links []link, tied []*Buffer, room int) (best int) {
 		}
 		// However large they are, temporaries that are not stored whole are a gain over those that are.
 		if shared, own := footprints(links, tied); shared+own <= room || own > 2*shared {
-			if best = parts; parts >= amplyShared && shared+own <= room {
+			best = parts
+			if parts >= amplyShared && shared+own <= room {
 				break
 			}
 		}
@@ -183,7 +185,8 @@ func (l link) isTooLow() bool {
 	}
 	right, rows, parts := l.Product.Term, 1, 1
 	if right.Op == kir.Mul {
-		if right = right.Args[1]; !l.DependenceOn(l.Vars[len(l.Vars)-1]).Node(right) {
+		right = right.Args[1]
+		if !l.DependenceOn(l.Vars[len(l.Vars)-1]).Node(right) {
 			right = l.Product.Term.Args[0]
 		}
 	}

@@ -29,7 +29,8 @@ func (in *interference) add(live liveSet, buffers ...*Buffer) {
 
 func (in *interference) remove(live liveSet, b *Buffer) {
 	f := in.family[b.id]
-	if live[f] = slices.DeleteFunc(slices.Clone(live[f]), func(other *Buffer) bool { return other == b }); len(live[f]) == 0 {
+	live[f] = slices.DeleteFunc(slices.Clone(live[f]), func(other *Buffer) bool { return other == b })
+	if len(live[f]) == 0 {
 		delete(live, f)
 	}
 }

@@ -95,7 +95,8 @@ func (p polynomial) soonAt(x value) value {
 				terms[i/2] = terms[i+1].FMA(x, terms[i])
 			}
 		}
-		if terms = terms[:(len(terms)+1)/2]; len(terms) == 1 {
+		terms = terms[:(len(terms)+1)/2]
+		if len(terms) == 1 {
 			return terms[0]
 		}
 		x = x.Mul(x)

@@ -16,14 +16,16 @@ func (c *Context) Branch(selector *ir.Value, branches ...func() []Value) []Value
 	if r.done {
 		return r.finish(results)
 	}
-	if c.single(selector); len(branches) == 0 {
+	c.single(selector)
+	if len(branches) == 0 {
 		c.Invalid("it has no branches")
 	}
 	if !selector.DType.Is(array.Boolean | array.Integer) {
 		c.Invalid("%s is %v, but must be a bool or an integer", c.operand(selector), selector.Type)
 	}
 	if len(r.steps) == 0 && t.known(selector) == nil {
-		if objection = t.try(func() (why string) { results, why = c.compileBranch(selector, branches); return why }); objection == "" {
+		objection = t.try(func() (why string) { results, why = c.compileBranch(selector, branches); return why })
+		if objection == "" {
 			return r.finish(results)
 		}
 	}
@@ -67,7 +69,8 @@ func (c *Context) compileBranch(selector *ir.Value, branches []func() []Value) (
 	for i, region := range regions {
 		region.Results = ir.Pick(tensors[i], differing)
 	}
-	if selector = c.Reshape(selector); selector.DType != array.Bool {
+	selector = c.Reshape(selector)
+	if selector.DType != array.Bool {
 		selector = c.Index32(selector)
 	}
 	for i, x := range c.Emit(ir.Case, nil, []*ir.Value{selector}, regions...) {

@@ -102,7 +102,8 @@ func (l *collector) runIfCounted(state []Value, trips int) (results []Value) {
 // runInParts doubles the stacks whenever they are full.
 func (l *collector) runInParts(state []Value, trips int) []Value {
 	for capacity := min(firstCapacity, trips); ; {
-		if state = l.run(state, capacity); capacity == trips || l.count(state) < capacity {
+		state = l.run(state, capacity)
+		if capacity == trips || l.count(state) < capacity {
 			return state
 		}
 		more := min(capacity, trips-capacity)

@@ -100,7 +100,8 @@ func (g *Graph) slotOf(ref Ref) int {
 	if !known {
 		static := ref.graph.statics[ref.slot]
 		slot = g.newSlot(static).slot
-		if g.captured[ref] = slot; static == nil {
+		g.captured[ref] = slot
+		if static == nil {
 			g.captures = append(g.captures, ref)
 		}
 	}

@@ -49,7 +49,8 @@ func (t *tracer) origin(x *ir.Value) origin {
 		o = fromData
 	} else {
 		for _, arg := range op.Args {
-			if o = max(o, t.origin(arg)); o == fromData {
+			o = max(o, t.origin(arg))
+			if o == fromData {
 				break
 			}
 		}

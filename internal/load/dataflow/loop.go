@@ -33,7 +33,8 @@ func (c *Context) Loop(state []Value, cond func(state []Value) *ir.Value, body f
 	for unrolled := 0; ; unrolled++ {
 		resumed := len(r.steps) > 0
 		if !resumed && r.at < compileAttempts {
-			if objection = t.try(func() (why string) { state, why = c.compileLoop(r.values, cond, body); return why }); objection == "" {
+			objection = t.try(func() (why string) { state, why = c.compileLoop(r.values, cond, body); return why })
+			if objection == "" {
 				return r.finish(state)
 			}
 		}
@@ -43,7 +44,8 @@ func (c *Context) Loop(state []Value, cond func(state []Value) *ir.Value, body f
 			if unrolled >= mostUnrolled || unrolled > 0 && t.NumValues() > mostValues {
 				pred = t.opaque(pred)
 			}
-			if more = c.demand(pred, func() string { return "its trips cannot be compiled as one, since " + objection }).Int(0) != 0; more {
+			more = c.demand(pred, func() string { return "its trips cannot be compiled as one, since " + objection }).Int(0) != 0
+			if more {
 				state = body(slices.Clone(r.values))
 			}
 		})
@@ -109,7 +111,8 @@ func (c *Context) compileLoop(state []Value, cond func([]Value) *ir.Value, body 
 			end, _ = fillBlanks(t.Builder, end, start)
 		})
 		var filled bool
-		if l.initial, filled = fillBlanks(t.Builder, l.initial, end); filled {
+		l.initial, filled = fillBlanks(t.Builder, l.initial, end)
+		if filled {
 			l.carried = nil // the tensors have other positions now
 			continue
 		}

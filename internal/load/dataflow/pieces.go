@@ -91,7 +91,8 @@ func (r *pieces) run(ctx context.Context, inputs, vars []*array.Array) (outputs,
 	var types []array.Type
 	live := slices.Concat(inputs, vars)
 	for _, a := range live {
-		if types = append(types, array.Type{}); a != nil {
+		types = append(types, array.Type{})
+		if a != nil {
 			types[len(types)-1] = a.Type
 		}
 	}
@@ -111,7 +112,8 @@ func (r *pieces) run(ctx context.Context, inputs, vars []*array.Array) (outputs,
 		}
 		p := entry.Value
 		arrays, err := p.run(ctx, live)
-		if entry.Release(); err != nil {
+		entry.Release()
+		if err != nil {
 			return nil, nil, err
 		}
 		if p.next == nil {

@@ -143,7 +143,8 @@ func (k key) arrayType(t array.Type) key {
 }
 
 func (k key) record(r *record) key {
-	if k = append(k, byte(r.kind)); r.done {
+	k = append(k, byte(r.kind))
+	if r.done {
 		k = k.number(-1)
 	} else {
 		k = k.number(r.at)

@@ -75,7 +75,8 @@ func (t *tracer) step(kind stepKind) *record {
 		t.record.steps = append(t.record.steps, &record{kind: kind})
 	}
 	r := t.record.steps[t.cursor]
-	if t.cursor++; r.kind != kind {
+	t.cursor++
+	if r.kind != kind {
 		fault.Raise(fault.ErrInternal, "internal error: a lowering took other steps after a cut than before it")
 	}
 	return r
@@ -215,7 +216,8 @@ func (t *tracer) catch(code func()) (*demand, *fault.Error) {
 		defer fault.Catch(&err)
 		defer func() {
 			cause := recover()
-			if asked, _ = cause.(*demand); asked == nil && cause != nil {
+			asked, _ = cause.(*demand)
+			if asked == nil && cause != nil {
 				panic(cause)
 			}
 		}()
@@ -251,7 +253,8 @@ func (t *tracer) try(code func() string) (objection string) {
 	case err != nil:
 		objection = "it may fail, with " + err.Error()
 	}
-	if t.place, t.Pos = outer, pos; objection != "" {
+	t.place, t.Pos = outer, pos
+	if objection != "" {
 		for t.Current() != t.region {
 			t.Close()
 		}

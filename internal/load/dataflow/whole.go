@@ -65,7 +65,8 @@ func (t *tracer) wholeOf(args, results []*ir.Value, initial []Value) *model.Whol
 	for i, v := range variables {
 		if t.vars[i] != initial[i] {
 			final := t.vars[i].(*ir.Value)
-			if w.Written, results = append(w.Written, v), append(results, final); initial[i] == nil {
+			w.Written, results = append(w.Written, v), append(results, final)
+			if initial[i] == nil {
 				initial[i] = t.Param(final.Type)
 			}
 		}

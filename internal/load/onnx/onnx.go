@@ -94,7 +94,8 @@ func translate(m *format.Model) dataflow.Program {
 func portOf(role string, p format.Port) model.Port {
 	port := model.Port{Name: p.Name, AnyRank: !p.Ranked}
 	var supported bool
-	if port.DType, supported = p.Element.DType(); p.Container != "" {
+	port.DType, supported = p.Element.DType()
+	if p.Container != "" {
 		fault.Raise(fault.ErrUnsupported, "%s %q is a %s: a model's inputs and outputs must be tensors", role, p.Name, p.Container)
 	} else if !supported && p.Element != 0 {
 		fault.Raise(fault.ErrUnsupported, "%s %q has the element type %v, which is not supported", role, p.Name, p.Element)

@@ -167,7 +167,8 @@ func (s *scope) lookup(name string) value {
 
 func (s *scope) node(n *format.Node) {
 	s.begun[n] = true
-	if s.nodes, s.depth = s.nodes+1, s.depth+1; s.nodes > limit.Nodes || s.depth > limit.Waiting {
+	s.nodes, s.depth = s.nodes+1, s.depth+1
+	if s.nodes > limit.Nodes || s.depth > limit.Waiting {
 		tooLarge()
 	}
 	inputs := make([]value, len(n.Inputs))

@@ -69,7 +69,8 @@ func (s *scope) branch(v *vertex, selector value, args []value, parts ...part) [
 	graphs, results := make([]*dataflow.Graph, len(parts)), make([][]value, len(parts))
 	for i, build := range parts {
 		graphs[i] = dataflow.NewGraph(v.GetName())
-		if results[i] = build(graphs[i], args); len(results[i]) != len(results[0]) {
+		results[i] = build(graphs[i], args)
+		if len(results[i]) != len(results[0]) {
 			v.fail("its branches give %d and %d results", len(results[0]), len(results[i]))
 		}
 		graphs[i].Return(refs(results[i])...)

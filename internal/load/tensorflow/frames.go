@@ -91,7 +91,8 @@ func findFrames(order []*vertex) (frames []*frame) {
 		}
 		f.members = append(f.members, v)
 		if v.is("Exit") {
-			if f = f.parent; f == nil {
+			f = f.parent
+			if f == nil {
 				v.fail("it is in no loop")
 			}
 		}

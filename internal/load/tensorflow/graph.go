@@ -135,7 +135,8 @@ func (r *resolver) describe(name string) *vertex {
 	if f := r.functions[v.GetOp()]; f != nil {
 		v.Def, v.outputs = nil, len(f.GetSignature().GetOutputArg())
 	} else if v.GetOp() == switchN {
-		if v.attempt(func() { v.outputs = v.Int("num_outs") }); v.outputs < 1 || v.outputs > limit.Ops {
+		v.attempt(func() { v.outputs = v.Int("num_outs") })
+		if v.outputs < 1 || v.outputs > limit.Ops {
 			v.fail("it cannot have %d outputs", v.outputs)
 		}
 	} else if v.Def != nil {

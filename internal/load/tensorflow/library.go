@@ -28,7 +28,8 @@ func newLibrary(g *pb.Graph) *library {
 }
 
 func (l *library) spend(work int) {
-	if l.work += work; l.work > limit.Ops {
+	l.work += work
+	if l.work > limit.Ops {
 		fault.Raise(fault.ErrLimit, "the graph, with its calls written out, has more than %d nodes and edges", limit.Ops)
 	}
 }

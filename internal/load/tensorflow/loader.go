@@ -52,7 +52,8 @@ func (l *loader) prune(feeds []Feed, fetches []Fetch, targets []string, open pla
 	for _, feed := range feeds {
 		name := parseTensorName(feed.Tensor)
 		v := r.describe(name.node)
-		if v.requireOutput(name.output); r.fed[name] != nil {
+		v.requireOutput(name.output)
+		if r.fed[name] != nil {
 			fault.Raise(fault.ErrInvalid, "the tensor %q is fed twice", feed.Tensor)
 		}
 		r.fed[name] = newParameter(name.node)
@@ -110,7 +111,8 @@ func (p *pruned) addOutput(fetch Fetch, dtype pb.DataType) {
 		port.Name = fetch.Tensor
 	}
 	if port.DType == 0 {
-		if port.AnyRank = true; dtype.Numeric() {
+		port.AnyRank = true
+		if dtype.Numeric() {
 			port.DType = dtype.DType()
 		}
 	}

@@ -61,7 +61,8 @@ func (b *builder) touch(r *resource, writes bool) {
 		return
 	}
 	written, used := b.writes[r]
-	if b.writes[r] = written || writes; !used {
+	b.writes[r] = written || writes
+	if !used {
 		b.used = append(b.used, r)
 	}
 }

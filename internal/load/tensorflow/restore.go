@@ -55,7 +55,8 @@ func (f *File) restore(l *loader, restoreOp string, wanted []*resource) {
 		a := reader.Read(r.saved.key, r.saved.part)
 		declared := portOf(r.name, r.dtype, r.shape)
 		// A reference variable whose shape is open states that of a scalar.
-		if declared.AnyRank = declared.AnyRank || declared.Rank() == 0; declared.Accept(a.Type) != nil {
+		declared.AnyRank = declared.AnyRank || declared.Rank() == 0
+		if declared.Accept(a.Type) != nil {
 			fault.Raise(fault.ErrInvalid, "the variable %q is %s, but the checkpoint holds %v, so it belongs to another model", r.name, declared.TypeText(), a.Type)
 		}
 		r.variable.Initial = a

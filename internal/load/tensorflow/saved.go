@@ -50,7 +50,8 @@ func (f *File) metaGraph(tags []string) *pb.MetaGraph {
 	}
 	var sets []string
 	for _, g := range graphs {
-		if sets = append(sets, set(g.GetMetaInfoDef().GetTags())); sets[len(sets)-1] == set(tags) {
+		sets = append(sets, set(g.GetMetaInfoDef().GetTags()))
+		if sets[len(sets)-1] == set(tags) {
 			return g
 		}
 	}

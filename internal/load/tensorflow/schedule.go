@@ -82,7 +82,8 @@ func newWorklist(vertices []*vertex, choiceOf func(*vertex) (choice, bool)) *wor
 				count, w.dependents[needed] = count+1, append(w.dependents[needed], v)
 			}
 		}
-		if w.waiting[v] = count; count == 0 {
+		w.waiting[v] = count
+		if count == 0 {
 			w.offer(v)
 		}
 	}
@@ -98,7 +99,8 @@ func (w *worklist) offer(v *vertex) {
 
 func (w *worklist) finish(v *vertex) {
 	for _, dependent := range w.dependents[v] {
-		if w.waiting[dependent]--; w.waiting[dependent] == 0 {
+		w.waiting[dependent]--
+		if w.waiting[dependent] == 0 {
 			w.offer(dependent)
 		}
 	}

@@ -91,7 +91,8 @@ func (e *encoder) storeBytes(src uint8, at operand, n int) {
 	}
 	if n >= 16 {
 		e.vex(vmovupsStore|short, src, 0, at)
-		if at, n = at.plus(16), n-16; n > 0 {
+		at, n = at.plus(16), n-16
+		if n > 0 {
 			e.vex(vextractf128, src, 0, reg(scratch), 1)
 			src = scratch
 		}

@@ -75,7 +75,8 @@ func (a *adapter) address(in *mir.Instr) {
 		acceptable = func(distance int) bool { return pairReaches(distance, VectorBytes) }
 	}
 	at := a.anchor(from, disp, acceptable)
-	if in.Args[0], in.Disp = at.value, int32(disp-at.disp); in.Op != mir.VGather {
+	in.Args[0], in.Disp = at.value, int32(disp-at.disp)
+	if in.Op != mir.VGather {
 		in.Args[1], in.Scale = 0, 0
 	}
 }

@@ -89,7 +89,8 @@ func (a *adapter) mergeLoads(code []mir.Value, chosen map[mir.Value]inLane) {
 		delete(waiting, first)
 		var later []element
 		for at := first; len(later) < VectorBytes/first.size-1; later = append(later, at) {
-			if at.disp += at.size; waiting[at] == 0 {
+			at.disp += at.size
+			if waiting[at] == 0 {
 				break
 			}
 		}

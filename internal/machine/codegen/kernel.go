@@ -87,7 +87,8 @@ func (g *generator) kernel(step *plan.Step) (*kernel, []*plan.Buffer) {
 	}
 	args := make([]*plan.Buffer, len(k.args))
 	for i, a := range k.args {
-		if args[i] = buffers[a.buffer]; a.layout != nil {
+		args[i] = buffers[a.buffer]
+		if a.layout != nil {
 			packed := g.Panels.Pack(a.layout, args[i].Constant.Data)
 			panels := packed.Data
 			g.Packed = append(g.Packed, packed)

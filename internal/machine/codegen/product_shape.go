@@ -60,7 +60,8 @@ func (p *product) chooseReading(a *vectorize.Analysis, inPlace bool) {
 		}
 	}
 	if !inPlace || rows > 2 && span > near {
-		if p.weights = p.layoutOfRight(a); p.weights != nil && p.weights.PackedBytes() <= 2*p.constantBytes {
+		p.weights = p.layoutOfRight(a)
+		if p.weights != nil && p.weights.PackedBytes() <= 2*p.constantBytes {
 			return
 		}
 		p.weights = nil
@@ -139,7 +140,8 @@ func (p *product) chooseRows(threads int) {
 	p.blockRows = arith.RoundUp(arith.CeilDiv(rows, blocks), p.tileRows)
 	p.units = batches * columnBlocks * arith.CeilDiv(rows, p.blockRows)
 
-	if p.rowsFirst = batches == 1 && p.rowLimit != nil && (!p.packs || columnBlocks == 1); p.rowsFirst {
+	p.rowsFirst = batches == 1 && p.rowLimit != nil && (!p.packs || columnBlocks == 1)
+	if p.rowsFirst {
 		p.bound = boundBy(p.rows[0], kir.Steps(p.rows[1:]), p.blockRows, p.units)
 	} else if batches > 1 {
 		p.bound = boundBy(p.outer[0], 1, 1, p.units)

@@ -124,7 +124,8 @@ func (t tile) add(state []mir.Value, count int) []mir.Value {
 	vectors := make([]mir.Value, t.width)
 	for k := range count {
 		for i, at := range t.left.rows {
-			if at.Index, at.Scale = *leftAt, 1; t.shared {
+			at.Index, at.Scale = *leftAt, 1
+			if t.shared {
 				at.Base, at.Index = *leftAt, 0
 			}
 			x := t.Access(mir.Instr{Op: mir.VLoadSplat, Lane: t.lane(), Size: uint8(t.size)}, at.Plus(k*leftStride))

@@ -109,7 +109,8 @@ func (s *scheduler) observed(l Launch, emit func()) {
 	if before != nil {
 		s.callHost(&ir.Op{Kind: ir.HostCall, Attr: before})
 	}
-	if emit(); after != nil {
+	emit()
+	if after != nil {
 		s.callHost(&ir.Op{Kind: ir.HostCall, Attr: after})
 	}
 }

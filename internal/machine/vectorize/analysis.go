@@ -120,7 +120,8 @@ func (a *Analysis) isCheap(c *kir.Control, side []*kir.Node) bool {
 			return
 		}
 		seen[n] = true
-		if budget -= int(a.opCost(n)); n.Op == kir.Result || n.Op == kir.Load {
+		budget -= int(a.opCost(n))
+		if n.Op == kir.Result || n.Op == kir.Load {
 			budget = -1
 		}
 		n.Inputs(visit)

@@ -101,7 +101,8 @@ func (e *Emitter) applyImm(op mir.Op, lane mir.Lane, imm int, args ...Value) Val
 // widen applies an instruction that makes 64-bit lanes of the low half of a register.
 func (e *Emitter) widen(x Value, in mir.Instr) Value {
 	return e.like([]Value{x}, true, func(i int) mir.Value {
-		if in.Args[0] = x.Reg(i / 2); i%2 == 1 {
+		in.Args[0] = x.Reg(i / 2)
+		if i%2 == 1 {
 			in.Args[0] = e.Vec(mir.VHigh, mir.I32, in.Args[0])
 		}
 		return e.Pure(in)
@@ -198,7 +199,8 @@ func (e *Emitter) formOf(n *kir.Node) form { return form{e.isWide(n.Type), !e.ac
 
 // flatten appends the registers of v, in a form.
 func (e *Emitter) flatten(regs []mir.Value, v Value, f form) []mir.Value {
-	if v = e.resize(v, f.wide); f.uniform {
+	v = e.resize(v, f.wide)
+	if f.uniform {
 		return append(regs, v.Regs[0])
 	}
 	for i := range e.registers(f.wide) {

@@ -120,7 +120,8 @@ func (g *graph) reach(roots []*ir.Value) marks {
 	}
 	for len(pending) > 0 {
 		node := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; reached[node] {
+		pending = pending[:len(pending)-1]
+		if reached[node] {
 			continue
 		}
 		reached[node] = true

@@ -41,7 +41,8 @@ func plan(trips int, stateBytes, budget float64) (c schedule, slots int) {
 	for levels := fewest; ; levels++ {
 		c.digitBits = (span + levels - 1) / levels
 		c.levels = (span + c.digitBits - 1) / c.digitBits
-		if slots = c.slots(); trips != counted.Unknown {
+		slots = c.slots()
+		if trips != counted.Unknown {
 			slots = min(slots, trips) // no trip has a slot past its own number
 		}
 		if c.digitBits == 1 || float64(slots)*stateBytes <= budget {

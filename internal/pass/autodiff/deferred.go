@@ -48,7 +48,8 @@ func (q *deferral) remainder(input int, term *ir.Value) *ir.Value {
 	var visit func(v *ir.Value, views []*ir.Op) *ir.Value
 	visit = func(v *ir.Value, views []*ir.Op) *ir.Value {
 		op := v.Op
-		if visits++; op == nil || visits > maxVisits {
+		visits++
+		if op == nil || visits > maxVisits {
 			return v
 		}
 		switch {

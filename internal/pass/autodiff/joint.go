@@ -92,7 +92,8 @@ func (j *joint) whenCheap(atHand []bool, reads bool) func(*ir.Op) bool {
 	for _, op := range j.f.Body.Ops[:j.turn] {
 		total := 0
 		if !isView(op) {
-			if total++; !isLight(op.Kind) && (!reads || !isRead(op.Kind)) {
+			total++
+			if !isLight(op.Kind) && (!reads || !isRead(op.Kind)) {
 				continue
 			}
 		}
@@ -163,7 +164,8 @@ func (p part) needs(known []*ir.Value) (values marks, ops []bool) {
 	values.set(p.outputs)
 	computed := func(v *ir.Value) bool { return values[v.ID] && !given[v.ID] }
 	for i, op := range slices.Backward(p.f.Body.Ops) {
-		if ops[i] = slices.ContainsFunc(op.Results, computed) || p.from <= i && i < p.to && op.HasEffects(); ops[i] {
+		ops[i] = slices.ContainsFunc(op.Results, computed) || p.from <= i && i < p.to && op.HasEffects()
+		if ops[i] {
 			values.set(op.Args)
 			values.set(op.Captures())
 		}

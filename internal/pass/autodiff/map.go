@@ -31,7 +31,8 @@ func pushMap(s *site) (results, tangents []*ir.Value) {
 func pullMap(s *site) ([]*ir.Value, reversal) {
 	n, lane := len(s.op.Args), s.deriver
 	worthDeferring := func(*ir.Op) bool { return false } // replicas keep their products to themselves
-	if lane.budget /= float64(s.op.Results[0].Shape[0]); s.op.Kind == ir.ParallelFor {
+	lane.budget /= float64(s.op.Results[0].Shape[0])
+	if s.op.Kind == ir.ParallelFor {
 		lane.inMap, worthDeferring = true, worthDeferringInMap
 	}
 	j := lane.join(s.closed(s.op.Regions[0]), prepend(false, s.active), s.wanted, 1+n, worthDeferring)

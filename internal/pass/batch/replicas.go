@@ -46,7 +46,8 @@ func (l *lowering) collective(op *ir.Op, args []*val) *val {
 	if spec.Pattern == ir.ReduceScatter || spec.Pattern == ir.AllToAll {
 		x = l.MoveAxis(x, 0, 1)
 	}
-	if x = l.Op(ir.Collective, spec, x); spec.Pattern == ir.AllGather || spec.Pattern == ir.AllToAll {
+	x = l.Op(ir.Collective, spec, x)
+	if spec.Pattern == ir.AllGather || spec.Pattern == ir.AllToAll {
 		x = l.MoveAxis(x, 1, 0)
 	}
 	return l.bare(x)

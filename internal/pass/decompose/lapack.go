@@ -25,7 +25,8 @@ func (e Expansion) Emit(b *ir.Builder, batchRank int, args []*ir.Value, types []
 	results := make([]*ir.Value, len(types))
 	for i, t := range types {
 		z := numbers[i].convert(t.DType.Real()).reshape(t.Shape...)
-		if results[i] = z.re.Value; t.DType.Is(array.Complex) {
+		results[i] = z.re.Value
+		if t.DType.Is(array.Complex) {
 			results[i] = b.Apply(ir.Complex, parts([]number{z.complex()})...)
 		}
 	}

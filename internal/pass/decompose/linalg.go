@@ -18,13 +18,15 @@ const (
 
 func (l *lowering) linalg(op *ir.Op, args []number) []number {
 	for i, z := range args {
-		if args[i] = z.asMatrices(op.Args[0].Rank() - 2); z.re.DType.Size() < 4 {
+		args[i] = z.asMatrices(op.Args[0].Rank() - 2)
+		if z.re.DType.Size() < 4 {
 			args[i] = args[i].convert(array.Float32)
 		}
 	}
 	results := l.routine(op, args)
 	for i, v := range op.Results {
-		if results[i] = results[i].convert(v.DType.Real()).reshape(v.Shape...); isComplex(v) {
+		results[i] = results[i].convert(v.DType.Real()).reshape(v.Shape...)
+		if isComplex(v) {
 			results[i] = results[i].complex()
 		}
 	}

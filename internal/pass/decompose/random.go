@@ -46,7 +46,8 @@ func threefryBits(state tensor, t array.Type) (next []tensor, bits tensor) {
 	blocks, axis := t.Shape, -1
 	if t.DType.Size() < 8 && t.Rank() > 0 {
 		// The two words of a block are neighbours on the first even axis, or else on the longest.
-		if axis = slices.IndexFunc(t.Shape, func(dim int) bool { return dim%2 == 0 }); axis < 0 {
+		axis = slices.IndexFunc(t.Shape, func(dim int) bool { return dim%2 == 0 })
+		if axis < 0 {
 			axis = slices.Index(t.Shape, slices.Max(t.Shape))
 		}
 		blocks = ir.With(t.Shape, axis, arith.CeilDiv(t.Shape[axis], 2))

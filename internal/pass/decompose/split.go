@@ -88,7 +88,8 @@ func (l *lowering) cumulative(spec ir.CumulativeSpec, z number) number {
 		first = n - 1
 	}
 	return l.loop(n-1, []number{z, z.slice(spec.Axis, first, first+1)}, func(i tensor, state []number) []number {
-		if i = i.Add(1); spec.Reverse {
+		i = i.Add(1)
+		if spec.Reverse {
 			i = i.SubtractFrom(n - 1)
 		}
 		total := combine(z.at(spec.Axis, i), state[1])

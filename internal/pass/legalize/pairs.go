@@ -23,7 +23,8 @@ func transposePoints(f *ir.Func) *ir.Func {
 		if v.Op == nil || seen[v.Op] {
 			return
 		}
-		if seen[v.Op] = true; v.Op.Kind.Elementwise() {
+		seen[v.Op] = true
+		if v.Op.Kind.Elementwise() {
 			for _, arg := range v.Op.Args {
 				search(arg)
 			}

@@ -34,7 +34,8 @@ func (s *simplifier) survey(f *ir.Func) *survey {
 		if op.Kind == ir.Call {
 			callee := s.survey(op.Callee())
 			found.undefined = found.undefined || callee.undefined
-			if found.ops += callee.ops; found.ops > limit.Ops {
+			found.ops += callee.ops
+			if found.ops > limit.Ops {
 				panic(op.Fault(fault.ErrLimit, "%s has more than %d ops once its calls are inlined", f.Name, limit.Ops))
 			}
 		}

@@ -91,7 +91,8 @@ func (w *sweeper) run(op *ir.Op) {
 func (w *sweeper) trace(v *ir.Value) {
 	op, i := v.Op, v.Index
 	if op == nil {
-		if op = w.owner[v.ID]; op == nil {
+		op = w.owner[v.ID]
+		if op == nil {
 			return
 		}
 	}

@@ -34,7 +34,8 @@ func (x *arena) replace(size int, uncollected bool) {
 	if uncollected {
 		x.data = memory.Map(size)
 	}
-	if x.mapped = x.data != nil; x.mapped {
+	x.mapped = x.data != nil
+	if x.mapped {
 		x.cleanup = runtime.AddCleanup(x, memory.Unmap, x.data)
 	} else {
 		x.data = memory.Alloc(size)

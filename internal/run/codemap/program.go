@@ -111,7 +111,8 @@ func (p *Program) Run(ctx context.Context, params, results [][]byte) error {
 	defer p.release()
 	c := p.spare.Swap(nil)
 	if c == nil {
-		if c, _ = p.spares.Get().(*driver.Call); c == nil {
+		c, _ = p.spares.Get().(*driver.Call)
+		if c == nil {
 			var err error
 			if c, err = p.newCall(len(params) + len(results)); err != nil {
 				return err

@@ -30,7 +30,8 @@ func (r *region) take(size int) []byte {
 		return nil
 	}
 	taken := r.bytes[r.free[i].start:][:size]
-	if r.free[i].start += size; r.free[i].start == r.free[i].end {
+	r.free[i].start += size
+	if r.free[i].start == r.free[i].end {
 		r.free = slices.Delete(r.free, i, i+1)
 	}
 	return taken

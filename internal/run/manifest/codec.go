@@ -18,7 +18,8 @@ func Decode(data string) (m *Manifest, weights string) {
 	}
 	m = new(Manifest)
 	c := codec{in: data[len(header):]}
-	if c.manifest(m); c.failed || len(c.in) != m.WeightBytes {
+	c.manifest(m)
+	if c.failed || len(c.in) != m.WeightBytes {
 		return nil, ""
 	}
 	return m, c.in
@@ -34,7 +35,8 @@ type codec struct {
 
 func (c *codec) manifest(m *Manifest) {
 	version := Version
-	if c.numbers(&version); version != Version {
+	c.numbers(&version)
+	if version != Version {
 		c.failed = true
 		return
 	}
@@ -104,7 +106,8 @@ func (c *codec) word(x *uint64) {
 	}
 	*x = 0
 	for i := range len(c.in) {
-		if *x |= uint64(c.in[i]&0x7f) << (7 * i); c.in[i] < 0x80 {
+		*x |= uint64(c.in[i]&0x7f) << (7 * i)
+		if c.in[i] < 0x80 {
 			c.in = c.in[i+1:]
 			return
 		}
@@ -117,7 +120,8 @@ func (c *codec) numbers(numbers ...*int) {
 	for _, n := range numbers {
 		shifted := uint64(*n + 1)
 		c.word(&shifted)
-		if *n = int(shifted) - 1; *n < -1 || uint64(*n+1) != shifted {
+		*n = int(shifted) - 1
+		if *n < -1 || uint64(*n+1) != shifted {
 			c.failed = true
 		}
 	}
@@ -125,7 +129,8 @@ func (c *codec) numbers(numbers ...*int) {
 
 // length is that of something that has at least a byte for each item.
 func (c *codec) length(n int) int {
-	if c.numbers(&n); c.out == nil && (c.failed || n < 0 || n > len(c.in)) {
+	c.numbers(&n)
+	if c.out == nil && (c.failed || n < 0 || n > len(c.in)) {
 		c.failed = true
 		return 0
 	}

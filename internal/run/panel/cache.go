@@ -60,7 +60,8 @@ func (c *Cache) Pack(l *Layout, data []byte) *Packed {
 	if c.Uncollected {
 		packed.Data = memory.Map(l.PackedBytes())
 	}
-	if packed.mapped = packed.Data != nil; packed.mapped {
+	packed.mapped = packed.Data != nil
+	if packed.mapped {
 		packed.unmap = runtime.AddCleanup(packed, memory.Unmap, packed.Data)
 		l.packInto(packed.Data, data)
 	} else {
@@ -78,11 +79,13 @@ func (p *Packed) Release() {
 	}
 	p.cache.mu.Lock()
 	defer p.cache.mu.Unlock()
-	if p.users--; p.users > 0 {
+	p.users--
+	if p.users > 0 {
 		return
 	}
 	delete(p.cache.entries, p.key)
-	if p.forget.Stop(); p.mapped {
+	p.forget.Stop()
+	if p.mapped {
 		p.unmap.Stop()
 		memory.Unmap(p.Data)
 	}

@@ -60,7 +60,8 @@ func (g *generator) find(ok func(value) bool) (value, bool) {
 	var found *entry
 	for _, e := range slices.Backward(g.pool) {
 		if ok(e.value) {
-			if found = e; g.chance(3) || !e.used && !g.chance(4) {
+			found = e
+			if g.chance(3) || !e.used && !g.chance(4) {
 				break
 			}
 		}

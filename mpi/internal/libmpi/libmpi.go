@@ -84,7 +84,8 @@ func (l *Library) Start() *Comm {
 	go func() {
 		runtime.LockOSThread() // MPI must end on the thread where it began
 		err := l.initialise()
-		if l.ended <- err; err == nil {
+		l.ended <- err
+		if err == nil {
 			<-l.finish
 			l.ended <- l.finalise()
 		}
@@ -107,7 +108,8 @@ func (l *Library) initialise() (err error) {
 	defer fault.Catch(&err)
 	const serialized = 2 // any thread may call, one at a time
 	provided := new(int32)
-	if l.call("MPI_Init_thread", 0, 0, serialized, uintptr(unsafe.Pointer(provided))); *provided < serialized {
+	l.call("MPI_Init_thread", 0, 0, serialized, uintptr(unsafe.Pointer(provided)))
+	if *provided < serialized {
 		return fault.New(fault.ErrUnsupported, "%s was built without MPI_THREAD_SERIALIZED, which goroutines need", l.Name)
 	}
 	return nil

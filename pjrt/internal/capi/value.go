@@ -57,7 +57,8 @@ func encodeValues(values map[string]any) []namedValue {
 		case float32:
 			v.kind, v.value = floatValue, uint64(math.Float32bits(x))
 		case bool:
-			if v.kind = boolValue; x {
+			v.kind = boolValue
+			if x {
 				v.value = 1
 			}
 		}

@@ -119,7 +119,8 @@ func describe(ctx context.Context, url string) (commit, tag string, err error) {
 		return "", "", err
 	}
 	defer response.Body.Close() //nolint:errcheck // it is empty
-	if commit = response.Header.Get("X-Repo-Commit"); !commitHash.MatchString(commit) {
+	commit = response.Header.Get("X-Repo-Commit")
+	if !commitHash.MatchString(commit) {
 		return "", "", errors.New("the answer names no commit")
 	}
 	return commit, strings.Trim(cmp.Or(response.Header.Get("X-Linked-Etag"), response.Header.Get("Etag")), `"`), nil

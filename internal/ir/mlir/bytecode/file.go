@@ -150,7 +150,8 @@ func (f *file) readEntities(sizes, data *stream) {
 
 // enter and leave bracket whatever recurses, which also stops a cycle.
 func (f *file) enter() {
-	if f.depth++; f.depth > limit.Nesting {
+	f.depth++
+	if f.depth > limit.Nesting {
 		fault.Raise(fault.ErrLimit, "nesting is deeper than %d", limit.Nesting)
 	}
 }

@@ -22,7 +22,8 @@ func Unwrap(data []byte) (Exported, bool) {
 	b := flatBuffer(data)
 	root := b.follow(0)
 	var e Exported
-	if e.Module = b.bytes(b.field(root, moduleField)); !Detect(e.Module) {
+	e.Module = b.bytes(b.field(root, moduleField))
+	if !Detect(e.Module) {
 		return e, false
 	}
 	const maxPlatforms = 16
@@ -70,7 +71,8 @@ func (b flatBuffer) field(table, field int64) int64 {
 }
 
 func (b flatBuffer) vector(at, itemSize int64) (first, count int64) {
-	if count = b.uint32(at); at == absent || !b.holds(at+4, count*itemSize) {
+	count = b.uint32(at)
+	if at == absent || !b.holds(at+4, count*itemSize) {
 		return 0, 0
 	}
 	return at + 4, count

@@ -27,7 +27,8 @@ func (f *file) place(s *stream) fault.Pos {
 			break
 		}
 		location := entry(s, f.attrs, pending[len(pending)-1])
-		if pending = pending[:len(pending)-1]; location.isText || location.dialect != "builtin" {
+		pending = pending[:len(pending)-1]
+		if location.isText || location.dialect != "builtin" {
 			continue
 		}
 		fields := location.encoding

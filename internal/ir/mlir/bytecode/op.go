@@ -131,7 +131,8 @@ func (f *file) regions(s *stream) []*syntax.Region {
 	if isolated {
 		outer := f.values
 		defer func() { f.values = outer }()
-		if f.values = nil; f.version >= withRegionSections {
+		f.values = nil
+		if f.version >= withRegionSections {
 			_, body := s.section()
 			s = &body
 		}

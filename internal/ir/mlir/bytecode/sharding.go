@@ -50,7 +50,8 @@ func (f *file) shardyAttr(code uint64, s *stream) syntax.Attr {
 		return axes
 	case shardingCode, unreducedShardingCode:
 		sharding := &syntax.Sharding{Mesh: f.attr(s), Dims: attrsOf[[]string](f, s)}
-		if list(s, f.attr); code == unreducedShardingCode {
+		list(s, f.attr)
+		if code == unreducedShardingCode {
 			sharding.Unreduced = s.count() > 0
 		}
 		return sharding

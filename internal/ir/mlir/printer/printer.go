@@ -127,7 +127,8 @@ func (p *printer) block(r *ir.Region, terminator string) {
 		p.op(op)
 	}
 	p.startLine()
-	if p.WriteString(terminator); len(r.Results) > 0 {
+	p.WriteString(terminator)
+	if len(r.Results) > 0 {
 		p.printf(" %s : %s", join(r.Results, p.name), types(r.Results))
 	}
 	p.WriteString("\n")

@@ -54,7 +54,8 @@ func (p *printer) collective(op *ir.Op) {
 		p.printf(" ({^bb0(%s: %s, %s: %[2]s): %[4]s = %[5]s %[1]s, %[3]s : %[2]s stablehlo.return %[4]s : %[2]s})", a, scalar, b, c, syntax.OpName(spec.Monoid))
 	}
 	p.printf(" : (%s) -> %s\n", syntax.Spell(from), syntax.Spell(to))
-	if p.names[y.ID] = result; spec.Pattern == ir.ReduceScatter {
+	p.names[y.ID] = result
+	if spec.Pattern == ir.ReduceScatter {
 		p.names[y.ID] = p.fresh()
 		p.startLine()
 		p.printf("%s = stablehlo.reshape %s : (%s) -> %s\n", p.name(y), result, syntax.Spell(to), syntax.Spell(y.Type))

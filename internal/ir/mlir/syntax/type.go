@@ -87,7 +87,8 @@ func TupleOf(parts []*Type) *Type {
 		if !part.Supported() {
 			return &Type{Name: part.brief()}
 		}
-		if tuple.size += 1 + part.size; tuple.size > maxParts {
+		tuple.size += 1 + part.size
+		if tuple.size > maxParts {
 			fault.Raise(fault.ErrLimit, "a tuple has more than %d parts", maxParts)
 		}
 	}

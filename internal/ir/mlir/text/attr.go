@@ -149,7 +149,8 @@ func (p *parser) dialectAttr() syntax.Attr {
 	fields := syntax.Dict{}
 	switch name {
 	case "#stablehlo.channel_handle":
-		if p.entries(fields, "<", ">"); fields["handle"] != nil {
+		p.entries(fields, "<", ">")
+		if fields["handle"] != nil {
 			return fields["handle"]
 		}
 		return syntax.Opaque{}

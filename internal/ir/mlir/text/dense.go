@@ -107,7 +107,8 @@ func (p *parser) nested(shape []int, element func()) {
 	}
 	count := 0
 	p.list("[", "]", func() {
-		if count++; count > shape[0] {
+		count++
+		if count > shape[0] {
 			fault.Raise(fault.ErrInvalid, "a row of the constant has more than %d elements", shape[0])
 		}
 		p.nested(shape[1:], element)

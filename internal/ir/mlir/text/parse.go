@@ -193,7 +193,8 @@ func (p *parser) region(params []param) *syntax.Region {
 	defer p.leave()
 	p.expect("{")
 	if p.peek() == '^' && params == nil {
-		if p.name('^'); p.peek() == '(' {
+		p.name('^')
+		if p.peek() == '(' {
 			params = p.paramList()
 		}
 		p.expect(":")

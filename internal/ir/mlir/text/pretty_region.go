@@ -41,7 +41,8 @@ func (p *parser) function(op pending) {
 		}
 	}
 	op.Attrs["function_type"], op.Attrs["arg_attrs"] = signature, paramAttrs
-	if p.keywordDict(op); p.peek() == '{' && !p.sees("{-#") {
+	p.keywordDict(op)
+	if p.peek() == '{' && !p.sees("{-#") {
 		op.Regions = append(op.Regions, p.region(params))
 	}
 }

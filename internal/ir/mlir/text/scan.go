@@ -83,7 +83,8 @@ func failAt(pos fault.Pos, format string, args ...any) {
 
 // enter and leave bracket whatever recurses.
 func (s *scanner) enter() {
-	if s.depth++; s.depth > limit.Nesting {
+	s.depth++
+	if s.depth > limit.Nesting {
 		fault.Raise(fault.ErrLimit, "nesting is deeper than %d", limit.Nesting)
 	}
 }
@@ -238,7 +239,8 @@ func (s *scanner) skip() {
 			open++
 			s.advance(1)
 		case strings.IndexByte(")]}>", c) >= 0:
-			if open--; open < 0 {
+			open--
+			if open < 0 {
 				s.expected("no closing bracket")
 			}
 			s.advance(1)

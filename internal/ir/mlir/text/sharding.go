@@ -7,7 +7,8 @@ func (p *parser) manualComputation(op pending) {
 	p.operandList(op)
 	for _, name := range []string{"in_shardings", "out_shardings", "manual_axes"} {
 		p.expectWord(name)
-		if p.expect("="); name == "manual_axes" {
+		p.expect("=")
+		if name == "manual_axes" {
 			op.Attrs[name] = p.manualAxes()
 		} else {
 			op.Attrs[name] = p.shardings()
@@ -35,7 +36,8 @@ func (p *parser) shardyAttr(name string) (attr syntax.Attr) {
 		p.expect("<")
 		attr = p.shardings()
 	case "#sdy":
-		if p.expect("<"); !p.acceptWord("manual_axes") {
+		p.expect("<")
+		if !p.acceptWord("manual_axes") {
 			p.scanner = start
 			return nil
 		}
@@ -76,14 +78,16 @@ func (p *parser) shardings() syntax.List {
 	all := syntax.List{}
 	p.list("[", "]", func() {
 		s := new(syntax.Sharding)
-		if p.expect("<"); p.acceptWord("mesh") {
+		p.expect("<")
+		if p.acceptWord("mesh") {
 			s.Mesh = p.mesh()
 		} else {
 			s.Mesh = p.symbol()
 		}
 		p.expect(",")
 		p.list("[", "]", func() {
-			if s.Dims = append(s.Dims, p.meshAxes()); p.peek() == 'p' {
+			s.Dims = append(s.Dims, p.meshAxes())
+			if p.peek() == 'p' {
 				p.word() // a priority
 			}
 		})

@@ -124,7 +124,8 @@ func (l *loader) file(t *Tensor) *dataFile {
 	f := l.files[clean]
 	if f == nil {
 		f = &dataFile{shared: map[placement][]byte{}}
-		if l.files[clean] = f; len(l.files)%maxOpenFiles == 0 {
+		l.files[clean] = f
+		if len(l.files)%maxOpenFiles == 0 {
 			l.close()
 			for _, other := range l.files {
 				other.File = File{}
@@ -165,7 +166,8 @@ func (l *loader) readExternal(t *Tensor, typ array.Type) *array.Array {
 		return &array.Array{Type: typ, Data: data}
 	}
 	// Else a small model could name a file's bytes over and over.
-	if f.read += size; f.read > 2*f.Size {
+	f.read += size
+	if f.read > 2*f.Size {
 		t.fail("and others overlap in %q", t.external["location"])
 	}
 	a := t.readRaw(typ, f, at.offset)

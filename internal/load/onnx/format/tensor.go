@@ -103,7 +103,8 @@ func (t *Tensor) fail(format string, args ...any) {
 func (t *Tensor) arrayType() array.Type {
 	typ := array.Type{DType: elements[t.Element].dtype, Shape: make([]int, len(t.dims))}
 	for i, dim := range t.dims {
-		if typ.Shape[i] = int(dim); int64(typ.Shape[i]) != dim {
+		typ.Shape[i] = int(dim)
+		if int64(typ.Shape[i]) != dim {
 			t.fail("has the dimension %d", dim)
 		}
 	}
@@ -188,7 +189,8 @@ func (t *Tensor) widened(a *array.Array) *array.Array {
 	if bits := elements[t.Element].packed; bits > 0 {
 		for i := len(a.Data) - 1; i >= 0; i-- {
 			top := a.Data[i/(8/bits)] << (8 - bits - i%(8/bits)*bits)
-			if a.Data[i] = top >> (8 - bits); a.DType == array.Int8 {
+			a.Data[i] = top >> (8 - bits)
+			if a.DType == array.Int8 {
 				a.Data[i] = byte(int8(top) >> (8 - bits))
 			}
 		}

@@ -53,7 +53,8 @@ func (a attention) run(c *dataflow.Context, q, k, v *ir.Value) (y *ir.Value, sco
 		a.scale = 1 / math.Sqrt(float64(q.Shape[3]))
 	}
 	s := c.Scale(product(wide(c, q), k, 3), a.scale)
-	if scores[0] = s; a.softcap > 0 {
+	scores[0] = s
+	if a.softcap > 0 {
 		s = c.Scale(c.Apply(ir.Tanh, c.Div(s, a.softcap)), a.softcap)
 	}
 	scores[1] = s

@@ -77,7 +77,8 @@ type scanner struct {
 func scan(n *node) dataflow.Lowering {
 	batched, inputs, directions := n.Opset < 9, len(n.Inputs), "scan_input_directions"
 	if batched {
-		if inputs, directions = inputs-1, "directions"; n.hasInput(0) {
+		inputs, directions = inputs-1, "directions"
+		if n.hasInput(0) {
 			refuse("sequence_lens")
 		}
 	}

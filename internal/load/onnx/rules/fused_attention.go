@@ -73,7 +73,8 @@ func packedAttention(n *node) dataflow.Lowering {
 			k, v = afterPast(c, c.Item(past, 0, 0), k), afterPast(c, c.Item(past, 0, 1), v)
 		}
 		y := attend(c, q, k, v, q.Shape[2], c.Optional(3), c.Optional(5))
-		if c.Return(y); c.NumOut() > 1 {
+		c.Return(y)
+		if c.NumOut() > 1 {
 			c.Return(y, c.Join(0, []*ir.Value{k, v}, true))
 		}
 	}

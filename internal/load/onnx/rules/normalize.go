@@ -113,7 +113,8 @@ func groupNormalization(n *node) dataflow.Lowering {
 		x := stashed(c, c.In(0), stash)
 		require(x.Rank() >= 2 && x.Shape[1]%groups == 0, "the channels do not divide into %d groups", groups)
 		y := c.Reshape(x, slices.Concat([]int{x.Shape[0], groups, x.Shape[1] / groups}, x.Shape[2:])...)
-		if y, _, _ = standardize(c, y, axesFrom(y, 2), epsilon, true); !scalesGroups {
+		y, _, _ = standardize(c, y, axesFrom(y, 2), epsilon, true)
+		if !scalesGroups {
 			y = c.Reshape(y, x.Shape...)
 		}
 		returnAs(c, c.In(0), c.Reshape(rescale(c, y), x.Shape...))

@@ -106,7 +106,8 @@ func magnitude(c *dataflow.Context, x, zero *ir.Value) float64 {
 	least, most := x.DType.Limits()
 	known := array.Scalar(x.DType, 0)
 	if zero != nil {
-		if known = c.Known(zero); known == nil {
+		known = c.Known(zero)
+		if known == nil {
 			return float64(most) - float64(least)
 		}
 	}

@@ -39,7 +39,8 @@ func (r reduction) rule(n *node) dataflow.Lowering {
 		for i, axis := range axes {
 			axes[i] = compose.Axis(axis, x.Rank())
 		}
-		if axes = slices.Compact(slices.Sorted(slices.Values(axes))); len(axes) == 0 && !emptyIsNone {
+		axes = slices.Compact(slices.Sorted(slices.Values(axes)))
+		if len(axes) == 0 && !emptyIsNone {
 			axes = ir.Axes(x.Rank())
 		}
 		result := r(c, wide(c, x), axes)

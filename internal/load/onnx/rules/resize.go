@@ -96,7 +96,8 @@ func scalingsOf(dims []int, scales []float64, sizes []int, policy string) []scal
 			to = float64(sizes[i])
 			s.exact = to
 		default:
-			if s.scale = slices.Min(scales); policy == "not_smaller" {
+			s.scale = slices.Min(scales)
+			if policy == "not_smaller" {
 				s.scale = slices.Max(scales)
 			}
 			to = math.Round(s.scale * float64(dim))

@@ -192,7 +192,8 @@ func roiAlign(n *node) dataflow.Lowering {
 				length = c.Max(length, 1)
 			}
 			bin[i] = c.Div(length, float64(size[i]))
-			if samples[i] = c.Full(length.Type, float64(ratio)); ratio <= 0 {
+			samples[i] = c.Full(length.Type, float64(ratio))
+			if ratio <= 0 {
 				samples[i] = c.Max(c.Apply(ir.Ceil, bin[i]), 0)
 			}
 			c.Check(c.Le(samples[i], maxRoiSamples), "a box needs more than %d samples across a bin", maxRoiSamples)

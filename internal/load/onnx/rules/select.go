@@ -67,7 +67,8 @@ func nonMaxSuppression(n *node) dataflow.Lowering {
 		kept := c.Once(func() []dataflow.Value {
 			var corners [4]*ir.Value
 			for i := range corners {
-				if corners[i] = c.Item(boxes, 3, i); byCentre {
+				corners[i] = c.Item(boxes, 3, i)
+				if byCentre {
 					corners[i] = c.Apply(ir.Add, c.Item(boxes, 3, i%2), c.Scale(c.Item(boxes, 3, 2+i%2), float64(i/2)-0.5))
 				}
 			}

@@ -44,7 +44,8 @@ func init() {
 	define("Optional", 1, func(n *node) dataflow.Lowering {
 		n.hints("type")
 		return func(c *dataflow.Context) {
-			if c.ReturnValues(c.Value(0)); !present(c) {
+			c.ReturnValues(c.Value(0))
+			if !present(c) {
 				c.ReturnValues(nothing)
 			}
 		}
@@ -99,7 +100,8 @@ func splitToSequence(n *node) dataflow.Lowering {
 			if length/size > limit.Sequence {
 				refuse("a sequence of more than %d tensors", limit.Sequence)
 			}
-			if sizes = ir.Repeat(size, length/size); length%size > 0 {
+			sizes = ir.Repeat(size, length/size)
+			if length%size > 0 {
 				sizes = append(sizes, length%size)
 			}
 		}

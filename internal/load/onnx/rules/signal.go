@@ -22,7 +22,8 @@ func init() {
 func fromParts(c *dataflow.Context, x *ir.Value) *ir.Value {
 	last := x.Rank() - 1
 	require(last > 0 && (x.Shape[last] == 1 || x.Shape[last] == 2), "the last axis must hold 1 or 2 parts of a number")
-	if x = wide(c, x); x.Shape[last] == 1 {
+	x = wide(c, x)
+	if x.Shape[last] == 1 {
 		return c.Item(x, last, 0)
 	}
 	return c.Apply(ir.Complex, c.Item(x, last, 0), c.Item(x, last, 1))

@@ -63,7 +63,8 @@ func tfIdf(n *node) dataflow.Lowering {
 				y = c.ScatterAt(ir.Add, y, c.Transpose(g.count(c, x, gap), 1, 0), []*ir.Value{c.Constant(g.columns)})
 			}
 		}
-		if y = c.Transpose(y, 1, 0); mode == "IDF" {
+		y = c.Transpose(y, 1, 0)
+		if mode == "IDF" {
 			y = c.Min(y, 1)
 		}
 		if mode != "TF" && len(weights) > 0 {

@@ -136,7 +136,8 @@ func (s *site) processes(lists [][]int) (all [][]int) {
 		for other := range g.size() / count {
 			list := slices.Clone(ids)
 			for i, id := range ids {
-				if list[i] = id*g.partitions + other; by == byPartition || by == byProcess {
+				list[i] = id*g.partitions + other
+				if by == byPartition || by == byProcess {
 					list[i] = other*g.partitions + id
 				}
 			}
@@ -238,7 +239,8 @@ func (m *Module) findGrid(module *syntax.Op) {
 		if op == nil || seen[op] || op.Name == "weft.replicate" {
 			return
 		}
-		if m.needsID = m.needsID || op.Name == manualComputation || strings.HasSuffix(op.Name, "_id"); op.Name == manualComputation {
+		m.needsID = m.needsID || op.Name == manualComputation || strings.HasSuffix(op.Name, "_id")
+		if op.Name == manualComputation {
 			return
 		}
 		if _, found := collectives[op.Name]; found {
@@ -257,7 +259,8 @@ func (m *Module) findGrid(module *syntax.Op) {
 		}
 		visit(m.callee(op))
 	}
-	if visit(m.entry); named == (grid{}) {
+	visit(m.entry)
+	if named == (grid{}) {
 		return
 	}
 	m.grid = grid{module.IntOr("mhlo.num_replicas", 1), module.IntOr("mhlo.num_partitions", 1)}

@@ -95,7 +95,8 @@ func dynamicReduceWindow(s *site) []*ir.Value {
 
 // assertShape checks one of JAX's assumptions about symbolic dimensions.
 func assertShape(s *site) []*ir.Value {
-	if s.need(1); s.knownScalar(s.args[0]) != 0 {
+	s.need(1)
+	if s.knownScalar(s.args[0]) != 0 {
 		return nil
 	}
 	var fields []string

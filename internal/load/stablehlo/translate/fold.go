@@ -67,7 +67,8 @@ func (t *translator) evaluate(v *ir.Value) *array.Array {
 	}
 	args := make([]*array.Array, len(v.Op.Args))
 	for i, arg := range v.Op.Args {
-		if args[i] = t.folded[arg]; args[i] == nil {
+		args[i] = t.folded[arg]
+		if args[i] == nil {
 			return nil
 		}
 	}

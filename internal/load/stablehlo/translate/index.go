@@ -47,7 +47,8 @@ func indexSelect(s *site) *ir.Value {
 	if batch < 0 {
 		batch += index.Rank()
 	}
-	if s.axis(x, axis); batch < 0 || batch > min(axis, index.Rank()) {
+	s.axis(x, axis)
+	if batch < 0 || batch > min(axis, index.Rank()) {
 		s.op.Fail("batch_dims is out of range")
 	}
 	result := ir.Axes(x.Rank() - 1 + index.Rank() - batch)

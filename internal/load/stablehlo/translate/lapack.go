@@ -117,7 +117,8 @@ func (c lapackCall) cholesky() []*ir.Value {
 	}
 	// A failure at any pivot spoils the last.
 	last := c.Slice(factor, append(make([]int, len(c.batch)), c.rows-1, c.rows-1), factor.Shape)
-	if last = c.Reshape(last, c.batch...); last.DType.Is(array.Complex) {
+	last = c.Reshape(last, c.batch...)
+	if last.DType.Is(array.Complex) {
 		last = c.Apply(ir.Real, last)
 	}
 	failed := c.Apply(ir.Not, c.Compare(ir.GT, last, c.like(last, 0)))

@@ -124,7 +124,8 @@ func (s *site) mesh() (m mesh, manualAxes []int) {
 		}
 		m.shape, n = append(m.shape, int(size)), n*int(size)
 	}
-	if m.devices = ir.Axes(n); n > 1 && len(found.Devices) > 0 {
+	m.devices = ir.Axes(n)
+	if n > 1 && len(found.Devices) > 0 {
 		m.devices = nil
 		for _, id := range found.Devices {
 			m.devices = append(m.devices, s.op.Narrow("a device", id))
@@ -190,7 +191,8 @@ func (s *site) cut(x *ir.Value, m mesh, l layout) *ir.Value {
 	part := slices.Clone(x.Shape)
 	for dim, axes := range l {
 		ways := array.Count(ir.Pick(m.shape, axes))
-		if part[dim] /= ways; x.Shape[dim]%ways != 0 {
+		part[dim] /= ways
+		if x.Shape[dim]%ways != 0 {
 			s.op.Fail("an operand is %v, and its axis %d does not divide among %d devices", x.Type, dim, ways)
 		}
 	}

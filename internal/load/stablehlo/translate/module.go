@@ -67,7 +67,8 @@ func Load(file string, ops []*syntax.Op, bound ...int) *Module {
 			public = append(public, op)
 		}
 	}
-	if m.entry = m.functions["main"]; m.entry == nil && len(public) == 1 {
+	m.entry = m.functions["main"]
+	if m.entry == nil && len(public) == 1 {
 		m.entry = public[0]
 	}
 	if m.entry == nil {

@@ -106,7 +106,8 @@ func (r *Reader) stored(name, key string, t array.Type) *array.Array {
 	if entry.GetOffset() > s.size-entry.GetSize() {
 		fault.Raise(fault.ErrInvalid, "%s is truncated: it has %d bytes, and %q lies past them; %s", s.name, s.size, name, advice)
 	}
-	if s.unread -= entry.GetSize(); s.unread < 0 {
+	s.unread -= entry.GetSize()
+	if s.unread < 0 {
 		corrupt("corrupt: its tensors overlap")
 	}
 	a := array.New(t)

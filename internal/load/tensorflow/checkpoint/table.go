@@ -79,7 +79,8 @@ func readBlock(block []byte, visit func(key string, value []byte)) {
 	key, budget := "", maxKeyGrowth*int64(len(block))
 	for rest := cursor(block[:uint64(len(block))-restarts]); len(rest) > 0; {
 		shared, fresh, size := rest.number(), rest.number(), rest.number()
-		if budget -= int64(len(key)); shared > uint64(len(key)) || budget < 0 {
+		budget -= int64(len(key))
+		if shared > uint64(len(key)) || budget < 0 {
 			corrupt("corrupt: a key is malformed")
 		}
 		key = key[:shared] + string(rest.take(fresh))

@@ -31,7 +31,8 @@ func isRange(c *dataflow.Context, indices *ir.Value) bool {
 
 func (l *list) gather(indices *ir.Value, hint func() partialShape) *ir.Value {
 	c := l.c
-	if requireVector(c, indices, "indices"); l.apart {
+	requireVector(c, indices, "indices")
+	if l.apart {
 		all := l.items
 		var picked []dataflow.Value
 		for _, i := range c.Ints(indices) {
@@ -41,7 +42,8 @@ func (l *list) gather(indices *ir.Value, hint func() partialShape) *ir.Value {
 		return l.buffer(hint)
 	}
 	checked, buffer := l.indices(indices), l.buffer(hint)
-	if buffer = padRows(c, buffer, max(buffer.Shape[0], indices.Len())); isRange(c, indices) {
+	buffer = padRows(c, buffer, max(buffer.Shape[0], indices.Len()))
+	if isRange(c, indices) {
 		return c.SliceAxis(buffer, 0, 0, indices.Len())
 	}
 	return c.Take(buffer, 0, checked)
@@ -56,10 +58,12 @@ func (l *list) end(indices *ir.Value) *ir.Value {
 // scatter replaces the elements at indices with the rows of x or, for a monoid, combines them.
 func (l *list) scatter(monoid ir.Kind, indices, x *ir.Value) {
 	c := l.c
-	if requireVector(c, indices, "indices"); x.Rank() == 0 || x.Shape[0] != indices.Len() {
+	requireVector(c, indices, "indices")
+	if x.Rank() == 0 || x.Shape[0] != indices.Len() {
 		c.Invalid("it needs a row for each of %d indices, not %v", indices.Len(), x.Type)
 	}
-	if l.admit(rowOf(c, x, l.number(0))); l.apart {
+	l.admit(rowOf(c, x, l.number(0)))
+	if l.apart {
 		for row, i := range c.Ints(indices) {
 			l.combine(monoid, l.number(l.position(i)), rowOf(c, x, l.number(row)).(*ir.Value))
 		}
@@ -111,7 +115,8 @@ func (l *list) concat(hint func() partialShape) (joined, lengths *ir.Value) {
 func (l *list) split(monoid ir.Kind, x *ir.Value, lengths []int) {
 	c, total := l.c, 0
 	for _, n := range lengths {
-		if total += n; n < 0 || total < 0 {
+		total += n
+		if n < 0 || total < 0 {
 			c.Invalid("the lengths %v are out of range", lengths)
 		}
 	}

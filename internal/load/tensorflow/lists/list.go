@@ -54,7 +54,8 @@ func newList(c *dataflow.Context, dtype pb.DataType, declared partialShape, leng
 // newStack makes a list to push at most limit elements on, or any number if that is negative.
 func newStack(c *dataflow.Context, dtype pb.DataType, declared partialShape, limit int) *list {
 	l := newList(c, dtype, declared, 0)
-	if l.pushed = true; limit > 0 {
+	l.pushed = true
+	if limit > 0 {
 		l.capacity = min(limit, mostReserved)
 	}
 	l.limit = limit
@@ -137,7 +138,8 @@ func (l *list) get(index *ir.Value) dataflow.Value {
 }
 
 func (l *list) set(index *ir.Value, item dataflow.Value) {
-	if l.admit(item); l.apart {
+	l.admit(item)
+	if l.apart {
 		l.items[l.position(l.c.Int(index))] = item
 	} else {
 		l.rows = withRow(l.c, l.rows, l.room(), l.indices(index), item)
@@ -149,14 +151,16 @@ func (l *list) admit(item dataflow.Value) {
 	if x, ok := item.(*ir.Value); ok && (!l.dtype.Numeric() || x.DType != l.dtype.DType() || !l.declared.fits(x.Shape)) {
 		l.c.Invalid("the list holds %s%s, not %v", l.dtype.Name(), l.declared, x.Type)
 	}
-	if l.spell(); !l.apart && !holds(l.rows, item) {
+	l.spell()
+	if !l.apart && !holds(l.rows, item) {
 		l.separate()
 	}
 }
 
 // spell gives a buffer to a list that has held one constant so far.
 func (l *list) spell() {
-	if l.pushed = false; isRepeated(l.rows) {
+	l.pushed = false
+	if isRepeated(l.rows) {
 		x := rowOf(l.c, l.rows, nil).(*ir.Value)
 		l.rows = l.c.BroadcastTo(x, slices.Concat([]int{l.room()}, x.Shape))
 		l.clearFrom(l.length)
@@ -207,7 +211,8 @@ func (l *list) extend(n *ir.Value) {
 
 func (l *list) resize(n *ir.Value) {
 	l.c.Check(l.c.Ge(n, l.number(0)), "a list cannot have %v elements", n)
-	if l.extend(n); l.apart {
+	l.extend(n)
+	if l.apart {
 		l.items = l.items[:l.countApart(n)]
 	} else {
 		l.clearFrom(n)
@@ -229,7 +234,8 @@ func (l *list) push(item dataflow.Value, fixed bool) {
 		}
 	}
 	l.admit(item)
-	if l.pushed = pushed; l.apart {
+	l.pushed = pushed
+	if l.apart {
 		l.items = append(l.items, item)
 		return
 	}
@@ -249,7 +255,8 @@ func (l *list) pop() dataflow.Value {
 	}
 	c.Check(c.Ge(last, l.number(0)), "the list is empty")
 	item := rowOf(c, l.rows, last)
-	if l.length = last; firstTensor(l.rows) != nil {
+	l.length = last
+	if firstTensor(l.rows) != nil {
 		l.rows = withRow(c, l.rows, l.room(), last, dataflow.Blank{})
 	}
 	return item
@@ -274,7 +281,8 @@ func (l *list) element(item dataflow.Value, hint func() partialShape) dataflow.V
 
 // buffer gives a tensor whose first rows are the elements, which must have one shape.
 func (l *list) buffer(hint func() partialShape) *ir.Value {
-	if l.spell(); l.apart && len(l.items) > 0 {
+	l.spell()
+	if l.apart && len(l.items) > 0 {
 		return l.c.Join(0, l.elements(hint), true)
 	}
 	if x, ok := l.rows.(*ir.Value); ok {

@@ -14,7 +14,8 @@ func (b calc) within(x value, n any) value { return b.And(b.Ge(x, 0), b.Lt(x, n)
 
 // index widens narrow integers, so that they can be compared with any length.
 func (b calc) index(x value) value {
-	if compose.Require(x.DType, array.Integer); x.DType == array.Int64 || x.DType == array.Int32 {
+	compose.Require(x.DType, array.Integer)
+	if x.DType == array.Int64 || x.DType == array.Int32 {
 		return x
 	}
 	return b.Index32(x)

@@ -128,7 +128,8 @@ func (b band) indent(c calc, d value, rows, columns int) value {
 
 // listed gives a lone diagonal the axis that counts several.
 func (b band) listed(c calc, packed value) value {
-	if require(packed.Rank() > 0, "a diagonal cannot be a scalar"); b.low == b.high {
+	require(packed.Rank() > 0, "a diagonal cannot be a scalar")
+	if b.low == b.high {
 		packed = c.ExpandDims(packed, -2)
 	}
 	requireMatrices(packed)

@@ -18,7 +18,8 @@ func (b calc) boxMuller(u, v value) (_, _ value) {
 
 // working is the type in which numbers of a type are drawn.
 func working(dtype array.DType) array.DType {
-	if compose.Require(dtype, array.Float); dtype == array.Float64 {
+	compose.Require(dtype, array.Float)
+	if dtype == array.Float64 {
 		return dtype
 	}
 	return array.Float32

@@ -69,7 +69,8 @@ func init() {
 
 // gather replaces an axis of x with the axes of indices. The first batch axes of both go together.
 func (s site) gather(x, indices value, axis, batch int) value {
-	if axis = compose.Axis(axis, x.Rank()); batch < 0 {
+	axis = compose.Axis(axis, x.Rank())
+	if batch < 0 {
 		batch += indices.Rank()
 	}
 	require(batch >= 0 && batch <= min(axis, indices.Rank()) && slices.Equal(x.Shape[:batch], indices.Shape[:batch]),

@@ -13,7 +13,8 @@ import (
 
 func init() {
 	plain("Cholesky", func(s site, in values) value {
-		if squareSize(in[0]); in[0].Len() == 0 {
+		squareSize(in[0])
+		if in[0].Len() == 0 {
 			return in[0]
 		}
 		factor := s.Op(ir.Cholesky, ir.CholeskySpec{Lower: true}, in[0])
@@ -146,7 +147,8 @@ func leastSquares(n *node.Node) single {
 	return func(s site, in values) value {
 		a, rhs := s.Widen(in[0]), s.Widen(in[1])
 		rows, columns := matrixSize(a)
-		if requireMatrices(rhs); a.Len() == 0 || rhs.Len() == 0 {
+		requireMatrices(rhs)
+		if a.Len() == 0 || rhs.Len() == 0 {
 			return s.full(in[0].DType, 0, batchOf(a, columns, last(rhs.Shape))...)
 		}
 		if !fast {
@@ -227,7 +229,8 @@ func eig(n *node.Node) several {
 // squareRoot runs the iteration of Denman and Beavers in double precision.
 func squareRoot(s site, in values) value {
 	const maxSteps, tolerance = 100, 1e-9
-	if squareSize(in[0]); in[0].Len() == 0 {
+	squareSize(in[0])
+	if in[0].Len() == 0 {
 		return in[0]
 	}
 	a := s.Convert(in[0], array.Float64)
@@ -255,7 +258,8 @@ func tridiagonalSolve(n *node.Node) single {
 		rhs := in[1]
 		rows, _ := matrixSize(rhs)
 		requireShape(in[0], batchOf(rhs, 3, rows), "the diagonals")
-		if compose.Require(rhs.DType, array.Inexact); rhs.Len() == 0 {
+		compose.Require(rhs.DType, array.Inexact)
+		if rhs.Len() == 0 {
 			return rhs
 		}
 		d := s.unstack(in[0], -2)

@@ -157,7 +157,8 @@ func (s site) once(compute func() values) values {
 
 // checkIndices fails at run time unless all indices are from 0 to n-1, and names one that is not.
 func (s site) checkIndices(what string, indices value, n int) {
-	if compose.Require(indices.DType, array.Integer); indices.Len() == 0 {
+	compose.Require(indices.DType, array.Integer)
+	if indices.Len() == 0 {
 		return
 	}
 	worst := s.index(indices)

@@ -26,7 +26,8 @@ func init() {
 	})
 	defineSeveral("ApproxTopK", func(n *node.Node) several {
 		k, axis, greatest := n.Int("k"), n.Int("reduction_dimension"), n.Bool("is_max_k")
-		if n.Ignore("recall_target", "reduction_input_size_override"); !n.Bool("aggregate_to_topk") { // The answer is exact.
+		n.Ignore("recall_target", "reduction_input_size_override")
+		if !n.Bool("aggregate_to_topk") { // The answer is exact.
 			n.Refuse("aggregate_to_topk false")
 		}
 		return func(s site, in values) values {
@@ -43,7 +44,8 @@ func init() {
 		return func(s site, in values) value {
 			sorted, i := s.Sort(-1, in[0])[0], s.scalar(in[1])
 			length := last(sorted.Shape)
-			if s.checkIndices("the rank", i, length); reverse {
+			s.checkIndices("the rank", i, length)
+			if reverse {
 				i = s.Sub(length-1, i)
 			}
 			return s.TakeInRange(sorted, sorted.Rank()-1, i)

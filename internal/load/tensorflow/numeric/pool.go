@@ -35,7 +35,8 @@ func init() {
 			x, dy, places := in[0], in[1], in[2]
 			requireRank(x, 4, "the input")
 			requireRank(places, 4, "the places")
-			if requireShape(dy, places.Shape, "the gradient"); !withBatch {
+			requireShape(dy, places.Shape, "the gradient")
+			if !withBatch {
 				places = s.Add(places, s.imageStarts(places, x))
 			}
 			return s.Reshape(ScatterRows(s.c, ir.Add, s.full(dy.DType, 0, x.Len()), places, dy), x.Shape...)

@@ -74,7 +74,8 @@ func requireMatrices(x value) { require(x.Rank() >= 2, "needs matrices, not shap
 func (b calc) adjoint(x value) value { return b.adjointIf(true, x) }
 
 func (b calc) adjointIf(adjoint bool, x value) value {
-	if requireMatrices(x); !adjoint {
+	requireMatrices(x)
+	if !adjoint {
 		return x
 	}
 	return b.Conj(b.MoveAxis(x, x.Rank()-1, x.Rank()-2))

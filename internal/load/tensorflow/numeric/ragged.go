@@ -94,7 +94,8 @@ func raggedToDense(n *node.Node) single {
 				splits = s.Convert(s.search(ir.LT, splits, s.Iota(array.Of(splits.DType, height+1), 0)), splits.DType)
 			}
 			starts, lengths := s.rowsIn(splits)
-			if height = partitions[level].Len(); kinds[level] == "ROW_SPLITS" && level+1 < len(kinds) && kinds[level+1] == "VALUE_ROWIDS" {
+			height = partitions[level].Len()
+			if kinds[level] == "ROW_SPLITS" && level+1 < len(kinds) && kinds[level+1] == "VALUE_ROWIDS" {
 				height = s.count(s.Item(splits, 0, splits.Len()-1))
 			}
 			if shape[level+1] < 0 {

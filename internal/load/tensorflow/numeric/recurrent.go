@@ -75,7 +75,8 @@ func (cell lstm) step(b calc, sums, state value, peepholes values) values {
 	}
 	input, forget := gate(parts[0], state, peepholes[0]), gate(b.Add(parts[2], cell.forgetBias), state, peepholes[1])
 	candidate := b.Apply(ir.Tanh, parts[1])
-	if state = b.Add(b.Mul(candidate, input), b.Mul(state, forget)); cell.clip > 0 {
+	state = b.Add(b.Mul(candidate, input), b.Mul(state, forget))
+	if cell.clip > 0 {
 		state = b.Clamp(state, -cell.clip, cell.clip)
 	}
 	output, squashed := gate(parts[3], state, peepholes[2]), b.Apply(ir.Tanh, state)

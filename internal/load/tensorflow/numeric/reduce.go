@@ -75,7 +75,8 @@ func reduction(name string, reduce func(b calc, x value, axes []int) value) {
 				return x
 			}
 			slices.Sort(axes)
-			if x = s.Convert(reduce(s.calc, s.Widen(x), axes), x.DType); keep {
+			x = s.Convert(reduce(s.calc, s.Widen(x), axes), x.DType)
+			if keep {
 				return s.ExpandDims(x, axes...)
 			}
 			return x

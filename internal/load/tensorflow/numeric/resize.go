@@ -142,7 +142,8 @@ func (g grid) nearest(_, i, from, to int) []tap {
 	if g.centres {
 		place += 0.5
 	}
-	if place *= g.scale(from, to); g.corners {
+	place *= g.scale(from, to)
+	if g.corners {
 		return []tap{{int(math.Round(float64(place))), 1}}
 	}
 	return []tap{{floor32(place), 1}}

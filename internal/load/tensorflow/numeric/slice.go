@@ -239,7 +239,8 @@ func (b calc) extract(x value, of box) value {
 }
 
 func (b calc) cutOut(x value, of box) value {
-	if x = b.extract(x, of); x.Len() != array.Count(of.shape) {
+	x = b.extract(x, of)
+	if x.Len() != array.Count(of.shape) {
 		x = b.Op(ir.Slice, ir.SliceSpec{Start: make([]int, x.Rank()), Limit: x.Shape, Stride: ir.Each(of.runs, run.stride)}, x)
 	}
 	return b.Reshape(b.reverse(x, of.backwards()), of.shape...)

@@ -93,7 +93,8 @@ func combinedSuppression(n *node.Node) several {
 		if padPerClass {
 			total = min(total, perClass*classes)
 		}
-		if perClass = min(perClass, count); in[1].Len() == 0 {
+		perClass = min(perClass, count)
+		if in[1].Len() == 0 {
 			zeros := s.full(array.Float32, 0, batch, total)
 			return values{s.full(array.Float32, 0, batch, total, 4), zeros, zeros, s.full(array.Int32, 0, batch)}
 		}

@@ -115,7 +115,8 @@ func projectiveTransform(n *node.Node) single {
 		warped := s.interpolate(y, x, nearest, func(y, x value) value {
 			inside := s.And(s.within(y, images.Shape[1]), s.within(x, images.Shape[2]))
 			pixels := s.At(images, append(values{s.positions(shape, 0)}, s.convertAll(array.Int32, y, x)...))
-			if pixels = s.Where(s.ExpandDims(inside, -1), pixels, fill); nearest {
+			pixels = s.Where(s.ExpandDims(inside, -1), pixels, fill)
+			if nearest {
 				return pixels
 			}
 			return s.Convert(pixels, array.Float32)

@@ -101,7 +101,8 @@ func (b calc) patches(x value, w ir.Window, fill value) value {
 		axis := 2*i + 1
 		count := max(x.Shape[axis]-(size-1)*w.Dilation[i]-1+w.Stride[i], 0) / w.Stride[i]
 		grid := []int{count, size}
-		if inWindow[i] = axis + 1; w.Stride[i] == size && w.Dilation[i] == 1 {
+		inWindow[i] = axis + 1
+		if w.Stride[i] == size && w.Dilation[i] == 1 {
 			x = b.Reshape(b.SliceAxis(x, axis, 0, count*size), slices.Concat(x.Shape[:axis], grid, x.Shape[axis+1:])...)
 		} else {
 			x = b.TakeInRange(x, axis, b.Add(b.Mul(b.positions(grid, 0), w.Stride[i]), b.Mul(b.positions(grid, 1), w.Dilation[i])))

@@ -73,7 +73,8 @@ func check(c *Config) (_ *File, err error) {
 	}
 	for i, v := range c.GetVariable() {
 		e := entry("variable", i, &TensorID{NodeName: v.GetNodeName()}, v.GetName(), v.GetType(), v.GetShape())
-		if e.ReadOnly = v.GetReadonly(); e.IsOpen() {
+		e.ReadOnly = v.GetReadonly()
+		if e.IsOpen() {
 			invalid("variable %q has an unknown dimension", e.Name)
 		}
 		f.Variables = append(f.Variables, e)
@@ -101,7 +102,8 @@ func entry(kind string, position int, id *TensorID, alias string, dtype pb.DataT
 		plain.Dim, e.Dims = append(plain.Dim, &pb.Shape_Dim{Size: dim.GetSize()}), append(e.Dims, dim.GetName())
 	}
 	dims, rankKnown := plain.Dims()
-	if e.Shape, e.AnyRank = dims, !rankKnown; !e.IsOpen() {
+	e.Shape, e.AnyRank = dims, !rankKnown
+	if !e.IsOpen() {
 		if err := array.Of(cmp.Or(e.DType, array.Bool), dims...).Check(); err != nil {
 			invalid("%s %q: %v", kind, e.Name, err)
 		}

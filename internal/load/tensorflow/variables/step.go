@@ -54,7 +54,8 @@ func (o optimizer) rule(n *node.Node) dataflow.Lowering {
 	}
 	names := make([]string, len(n.Def.Inputs))
 	for i, arg := range n.Def.Inputs {
-		if names[i] = arg.Name; arg.Name == "delta" {
+		names[i] = arg.Name
+		if arg.Name == "delta" {
 			names[i] = "grad"
 		}
 	}
@@ -63,7 +64,8 @@ func (o optimizer) rule(n *node.Node) dataflow.Lowering {
 		state := make([]*ir.Value, o.variables)
 		for i, name := range names {
 			if i < o.variables {
-				if state[i] = c.Read(variable(c, i)); !state[i].Equal(state[0].Type) {
+				state[i] = c.Read(variable(c, i))
+				if !state[i].Equal(state[0].Type) {
 					c.Invalid("%s is %v, but var is %v", name, state[i].Type, state[0].Type)
 				}
 			} else if s.inputs[name] = c.In(i); name != "grad" && name != "indices" && c.In(i).Rank() > 0 {
