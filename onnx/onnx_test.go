@@ -53,6 +53,16 @@ func TestTransforms(t *testing.T) {
 	wantElements(t, weft.Data[float32](must(gradients.Call(t.Context(), ids))), 4, 8, 0, 0, 0, 0, 0, 0, 0, 0, 20, 24)
 }
 
+// PyTorch, TensorFlow and JAX all give 0 as the derivative at 0.
+func TestTheDerivativeOfRelu(t *testing.T) {
+	m := must(load(model(21, input("x", float32Type, 3), node("Relu", "y", of("x")), output("y"))))
+	defer m.Close()
+	slopes := weft.Jit(func(g *weft.Graph, x weft.Tensor) weft.Tensor {
+		return weft.Grad(g, x, func(x weft.Tensor) weft.Tensor { return m.Apply(g, tensors{"x": x})["y"].Sum() })
+	})
+	wantElements(t, weft.Data[float32](must(slopes.Call(t.Context(), weft.From([]float32{-1, 0, 1})))), 0, 0, 1)
+}
+
 func TestListsAllThatIsUnsupported(t *testing.T) {
 	branch := field(6, node("ImageDecoder", "z", of("x")), output("z"))
 	_, err := load(model(21, input("x", float32Type, 2),
