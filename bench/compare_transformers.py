@@ -52,9 +52,7 @@ def race(model: Any, tokenizer: Any, prompt: str, args: argparse.Namespace) -> t
 
 def main() -> None:
     parser = timing.new_parser(__doc__, floor=1)
-    parser.add_argument(
-        "--generate", type=timing.binary, required=True, help="the binary of the generate example"
-    )
+    parser.add_argument("--generate", type=timing.binary, required=True, help="the binary of the generate example")
     parser.add_argument("--model", default="distilbert/distilgpt2", help="a name or a folder")
     parser.add_argument("--threads", type=int, default=os.cpu_count(), help="for both sides")
     parser.add_argument("--tokens", type=int, default=128, help="how many to add to each prompt")
