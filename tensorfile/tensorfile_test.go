@@ -34,8 +34,14 @@ func saved(t *testing.T) string {
 	return path
 }
 
-func TestRoundTrip(t *testing.T) {
-	path := saved(t)
+func TestRoundTrip(t *testing.T) { holdsThrees(t, saved(t)) }
+
+// The first release wrote this file. It must never be written again.
+func TestAFileOfVersion1StillOpens(t *testing.T) { holdsThrees(t, "testdata/version1.safetensors") }
+
+// holdsThrees checks that a file has newModel(3).
+func holdsThrees(t *testing.T, path string) {
+	t.Helper()
 	loaded, err := tensorfile.Load(path, newModel(0))
 	if got := fmt.Sprint(loaded.Count.Value(), loaded.Layers, err); got != "3 [[3 3] 3] <nil>" {
 		t.Errorf("loaded %s", got)
