@@ -152,3 +152,9 @@ func (b Builder) Diagonals(rows, columns int) *ir.Value {
 	grid := array.Of(array.Int32, rows, columns)
 	return b.Apply(ir.Sub, b.Iota(grid, 1), b.Iota(grid, 0))
 }
+
+// CompareRowWithColumn marks, in a stack of matrices of this shape, the elements whose row is in a relation to their column.
+func (b Builder) CompareRowWithColumn(relation ir.Direction, shape []int) *ir.Value {
+	t := array.Of(array.Int32, shape...)
+	return b.Compare(relation, b.Iota(t, t.Rank()-2), b.Iota(t, t.Rank()-1))
+}

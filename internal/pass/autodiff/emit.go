@@ -111,11 +111,7 @@ func (d deriver) sum(x *ir.Value, axes ...int) *ir.Value {
 
 // padAxis puts zeros before and after x along one axis.
 func (d deriver) padAxis(x *ir.Value, axis, low, high int) *ir.Value {
-	if low == 0 && high == 0 {
-		return x
-	}
-	none := make([]int, x.Rank())
-	return d.Op(ir.Pad, ir.PadSpec{Low: ir.With(none, axis, low), High: ir.With(none, axis, high), Interior: none}, x, d.Scalar(x.DType, 0))
+	return d.Expr(x).Pad(axis, low, high, 0).Value
 }
 
 func (d deriver) index(i int) *ir.Value { return d.Scalar(array.Int32, float64(i)) }

@@ -3,7 +3,6 @@ package autodiff
 import (
 	"slices"
 
-	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 )
 
@@ -24,15 +23,9 @@ func (d deriver) transposed(x *ir.Value) *ir.Value { return d.MoveAxis(x, x.Rank
 
 func (d deriver) adjoint(x *ir.Value) *ir.Value { return d.Conj(d.transposed(x)) }
 
-// where marks the elements whose row is in this relation to their column.
-func (d deriver) where(direction ir.Direction, shape []int) *ir.Value {
-	t := array.Of(array.Int32, shape...)
-	return d.Compare(direction, d.Iota(t, t.Rank()-2), d.Iota(t, t.Rank()-1))
-}
-
 // triangle keeps the elements whose row is in this relation to their column: GE is the lower triangle.
 func (d deriver) triangle(direction ir.Direction, x *ir.Value) *ir.Value {
-	return d.Where(d.where(direction, x.Shape), x, 0)
+	return d.Where(d.CompareRowWithColumn(direction, x.Shape), x, 0)
 }
 
 func (d deriver) identity(like *ir.Value) *ir.Value { return d.triangle(ir.EQ, d.like(like, 1)) }
@@ -80,5 +73,5 @@ func (d deriver) solve(spec ir.SolveSpec, a, b *ir.Value) *ir.Value {
 // reciprocalOffDiagonal is 1/x, with zeros on the diagonal, where x may have them too.
 func (d deriver) reciprocalOffDiagonal(x *ir.Value) *ir.Value {
 	ones := d.like(x, 1)
-	return d.triangle(ir.NE, d.Div(ones, d.Where(d.where(ir.EQ, x.Shape), ones, x)))
+	return d.triangle(ir.NE, d.Div(ones, d.Where(d.CompareRowWithColumn(ir.EQ, x.Shape), ones, x)))
 }

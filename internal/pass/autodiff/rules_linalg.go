@@ -22,9 +22,9 @@ func solveJVP(s *site) []*ir.Value {
 	spec := s.op.Attr.(ir.SolveSpec)
 	var moved *ir.Value
 	if da := s.dx[0]; da != nil {
-		read := s.where(strictly(spec.Lower), da.Shape)
+		read := s.CompareRowWithColumn(strictly(spec.Lower), da.Shape)
 		if !spec.UnitDiagonal {
-			read = s.Apply(ir.Or, read, s.where(ir.EQ, da.Shape))
+			read = s.Apply(ir.Or, read, s.CompareRowWithColumn(ir.EQ, da.Shape))
 		}
 		switch da = s.Where(read, da, 0); {
 		case spec.Transpose && spec.Conjugate:
@@ -110,7 +110,7 @@ func (d deriver) luTangent(factors, da *ir.Value) *ir.Value {
 	l = d.add(l, d.identity(l))
 	// A pivot in the last row divides nothing, and may be 0, so it is among them.
 	added := d.Ge(d.Iota(array.Of(array.Int32, u.Shape...), u.Rank()-1), float64(m-1))
-	u = d.Where(d.Apply(ir.And, d.where(ir.EQ, u.Shape), added), d.like(u, 1), u)
+	u = d.Where(d.Apply(ir.And, d.CompareRowWithColumn(ir.EQ, u.Shape), added), d.like(u, 1), u)
 	inner := d.solve(ir.SolveSpec{Left: true, Lower: true, UnitDiagonal: true}, l, da)
 	below := d.triangle(ir.GT, d.solve(ir.SolveSpec{}, u, inner))
 	return d.add(d.matmul(l, below), d.triangle(ir.LE, d.sub(inner, d.matmul(below, u))))
@@ -163,9 +163,9 @@ func (s *site) reflectorTangents() []*ir.Value {
 	dq, dr := s.qrTangents(q, packed)
 	top := s.corner(q, k, k)
 	u := s.solve(ir.SolveSpec{Left: true, Lower: true, UnitDiagonal: true}, s.corner(packed, k, k), s.sub(s.identity(top), top))
-	u = s.Where(s.where(ir.EQ, u.Shape), s.byRow(s.nonzero(scales), u), u) // A skipped reflection has none.
-	both := s.luTangent(s.Where(s.where(ir.GT, q.Shape), vectors, s.widened(u, m, k)), s.Neg(dq))
-	return []*ir.Value{s.Where(s.where(ir.GT, packed.Shape), s.widened(both, m, n), s.widened(dr, m, n)), s.diagonal(s.corner(both, k, k))}
+	u = s.Where(s.CompareRowWithColumn(ir.EQ, u.Shape), s.byRow(s.nonzero(scales), u), u) // A skipped reflection has none.
+	both := s.luTangent(s.Where(s.CompareRowWithColumn(ir.GT, q.Shape), vectors, s.widened(u, m, k)), s.Neg(dq))
+	return []*ir.Value{s.Where(s.CompareRowWithColumn(ir.GT, packed.Shape), s.widened(both, m, n), s.widened(dr, m, n)), s.diagonal(s.corner(both, k, k))}
 }
 
 // reflect multiplies Householder reflectors as I − V·T·Vᴴ, where T = (I + diag(τ)·upper(VᴴV))⁻¹·diag(τ).

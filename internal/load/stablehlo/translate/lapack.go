@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
 	"github.com/weft/weft/internal/ir/mlir/syntax"
 )
 
@@ -102,7 +103,7 @@ func (c lapackCall) linalg(spec ir.LinalgSpec, args ...*ir.Value) []*ir.Value {
 
 // rowAgainstColumn compares the two indices of each element of the matrices.
 func (c lapackCall) rowAgainstColumn(direction ir.Direction) *ir.Value {
-	return c.compareIndices(direction, c.a.Shape, len(c.batch), len(c.batch)+1)
+	return compose.On(c.Builder).CompareRowWithColumn(direction, c.a.Shape)
 }
 
 // cholesky leaves the other triangle as it was. The status of a failure is 1, whichever pivot failed.
@@ -183,10 +184,4 @@ func (c lapackCall) svd() []*ir.Value {
 		results = append(results, c.Full(array.Of(c.a.DType, c.shape(2)...), 0), c.Full(array.Of(c.a.DType, c.shape(3)...), 0))
 	}
 	return slices.Concat([]*ir.Value{c.a}, results, []*ir.Value{c.status(0)})
-}
-
-// compareIndices compares each element's indices along two axes.
-func (s *site) compareIndices(direction ir.Direction, shape []int, first, second int) *ir.Value {
-	t := array.Of(array.Int32, shape...)
-	return s.Compare(direction, s.Iota(t, first), s.Iota(t, second))
 }
