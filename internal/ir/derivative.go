@@ -1,12 +1,14 @@
 package ir
 
 // Derivative overrides how the calls of a Func are differentiated. It has no
-// bearing on what they compute. Exactly one of the first four fields is set.
+// bearing on what they compute. Exactly one of the first five fields is set.
 type Derivative struct {
 	// Stop makes the results constants.
 	Stop bool
 	// Recompute has reverse mode run the function again, and store nothing from within it.
 	Recompute bool
+	// Unknown says why the derivative cannot be known. Differentiating a call is an error.
+	Unknown string
 	// Forward takes the arguments, the results and a tangent for each covered
 	// argument. It gives a tangent for each result.
 	Forward *Func
@@ -19,8 +21,17 @@ type Derivative struct {
 
 // StopGradient emits x as a value that has no derivative.
 func (b *Builder) StopGradient(x *Value) *Value {
+	return b.identity("stop_gradient", x, &Derivative{Stop: true})
+}
+
+// RefuseGradient emits x as a value through which a derivative is an error, with this name and reason.
+func (b *Builder) RefuseGradient(x *Value, name, reason string) *Value {
+	return b.identity(name, x, &Derivative{Unknown: reason})
+}
+
+func (b *Builder) identity(name string, x *Value, derivative *Derivative) *Value {
 	inner := NewBuilder()
-	identity := inner.Finish("stop_gradient", inner.Param(x.Type))
-	identity.Derivative = &Derivative{Stop: true}
+	identity := inner.Finish(name, inner.Param(x.Type))
+	identity.Derivative = derivative
 	return b.Op(Call, identity, x)
 }

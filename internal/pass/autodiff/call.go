@@ -44,9 +44,12 @@ func pullCall(s *site) ([]*ir.Value, reversal) {
 	}
 }
 
-// requireCovered refuses a derivative that would have to go around a custom rule.
+// requireCovered refuses a derivative that is not known, or that would have to go around a custom rule.
 func (s *site) requireCovered() {
 	callee := s.op.Callee()
+	if callee.Derivative.Unknown != "" {
+		s.refuse(callee.Derivative.Unknown)
+	}
 	uncovered := slices.Concat(make([]bool, callee.Derivative.Covered), s.active[callee.Derivative.Covered:])
 	used, _ := part{f: callee, outputs: only(callee.Body.Results, s.wanted)}.needs(nil)
 	if used.any(only(callee.Body.Params, uncovered)) {
