@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -19,6 +20,7 @@ var ulps = map[ir.Kind][2]float64{
 	ir.Asin: {2.24, 1.82}, ir.Acos: {1.05, 1.03}, ir.Atan: {1.33, 1.31}, ir.Sinh: {1.47, 1.46}, ir.Cosh: {1.4, 1.25},
 	ir.Tanh: {2.29, 2.31}, ir.Asinh: {1.84, 1.64}, ir.Acosh: {1.66, 1.52}, ir.Atanh: {1.88, 1.64}, ir.Erf: {2.96, 0.87},
 	ir.Erfc: {2.43, 2.04}, ir.ErfInv: {3.17, 1.76}, ir.Lgamma: {0.5, 5.07}, ir.Digamma: {0.5, 3.21},
+	ir.Exp2: {0.99, 0.98}, ir.Log2: {1.31, 0.97},
 	ir.BesselI1e: {0.5, 2.39}, ir.Pow: {0.62, 0.54}, ir.Atan2: {1.18, 1.17}, ir.Zeta: {0.5, 7.54}, ir.Polygamma: {0.5, 6.5},
 }
 
@@ -165,6 +167,54 @@ func TestElementwiseOpsAtEdgeValues(t *testing.T) {
 				checkEdges(t, kind, attr, dtypes...)
 			}
 		}
+	}
+}
+
+// wantExactly checks an elementwise op on both back ends.
+func wantExactly(t *testing.T, kind ir.Kind, dtype array.DType, want []float64, operands ...[]float64) {
+	t.Helper()
+	inputs := ir.Each(operands, func(xs []float64) *array.Array {
+		input := array.New(array.Of(dtype, len(xs)))
+		for i, x := range xs {
+			input.SetFloat(i, x)
+		}
+		return input
+	})
+	f := build(inputs, func(b *ir.Builder, p values) values { return values{b.Apply(kind, p...)} })
+	interpreted, interpErr := interp.Run(t.Context(), f, inputs)
+	native, nativeErr := runNative(t, f, inputs, Options{})
+	if err := errors.Join(interpErr, nativeErr); err != nil {
+		t.Fatal(err)
+	}
+	for i, y := range want {
+		if interpreted[0].Float(i) != y || native[0].Float(i) != y {
+			t.Errorf("%v of %v, element %d: %v interpreted and %v compiled, want %v", kind, dtype, i, interpreted[0].Float(i), native[0].Float(i), y)
+		}
+	}
+}
+
+func TestPowersOfTwoAreExact(t *testing.T) {
+	needNative(t)
+	for dtype, ends := range map[array.DType][2]int{
+		array.Float16: {-24, 15}, array.BFloat16: {-133, 127}, array.Float32: {-149, 127}, array.Float64: {-1074, 1023},
+		array.Complex64: {-149, 127}, array.Complex128: {-1074, 1023},
+	} {
+		var exponents, powers []float64
+		for n := ends[0]; n <= ends[1]; n++ {
+			exponents, powers = append(exponents, float64(n)), append(powers, math.Ldexp(1, n))
+		}
+		wantExactly(t, ir.Exp2, dtype, powers, exponents)
+		wantExactly(t, ir.Log2, dtype, exponents, powers)
+	}
+}
+
+// With p bits of precision, 3·(2ᵖ⁻¹+1) lies halfway between two floats, so the least addend decides how it rounds.
+func TestMultiplyAddRoundsOnce(t *testing.T) {
+	needNative(t)
+	for dtype, bits := range map[array.DType]int{array.Float16: 11, array.BFloat16: 8, array.Float32: 24, array.Float64: 53} {
+		half, least := math.Ldexp(1, bits-1), array.ScalarBits(dtype, 1).Float(0)
+		wantExactly(t, ir.FMA, dtype, []float64{3*half + 4, 3*half + 2, 3*half + 4, -1},
+			[]float64{3, 3, 3, 3}, ir.Repeat(half+1, 4), []float64{least, -least, 0, -3*half - 4})
 	}
 }
 

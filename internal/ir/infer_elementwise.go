@@ -23,7 +23,7 @@ func init() {
 			Sqrt: "sqrt", Rsqrt: "rsqrt", Cbrt: "cbrt", Exp: "exponential", Expm1: "exponential_minus_one",
 			Log: "log", Log1p: "log_plus_one", Logistic: "logistic", Sin: "sine", Cos: "cosine", Tan: "tan",
 			Asin: "asin", Acos: "acos", Atan: "atan", Sinh: "sinh", Cosh: "cosh", Tanh: "tanh",
-			Asinh: "asinh", Acosh: "acosh", Atanh: "atanh", Real: "real", Imag: "imag",
+			Asinh: "asinh", Acosh: "acosh", Atanh: "atanh", Exp2: "exp2", Log2: "log2", Real: "real", Imag: "imag",
 		}},
 		{2, array.Any, map[Kind]string{Add: "add", Mul: "multiply", Max: "maximum", Min: "minimum", Compare: "compare"}},
 		{2, array.Number, map[Kind]string{Sub: "subtract", Div: "divide", Pow: "power"}},
@@ -34,6 +34,7 @@ func init() {
 		}},
 		{2, array.Inexact, map[Kind]string{Atan2: "atan2"}},
 		{2, array.Float, map[Kind]string{NextAfter: "next_after", Zeta: "zeta", Polygamma: "polygamma", Complex: "complex"}},
+		{3, array.Float, map[Kind]string{FMA: "fma"}},
 		{3, array.Any, map[Kind]string{Select: "select", Clamp: "clamp"}},
 	} {
 		for kind, name := range family.names {

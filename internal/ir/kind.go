@@ -21,8 +21,10 @@ const (
 	Rsqrt
 	Cbrt
 	Exp
+	Exp2
 	Expm1
 	Log
+	Log2
 	Log1p
 	Logistic
 	Sin
@@ -70,6 +72,7 @@ const (
 	Polygamma
 	Complex
 	Compare // Comparison
+	FMA     // x·y + z, rounded once
 	Select
 	Clamp
 

@@ -37,7 +37,7 @@ var kindsWith = map[Trait][]Kind{
 	Effectful:  {HostCall, Replicate, Collective},
 	Monoidal:   {Add, Mul, Max, Min, And, Or, Xor},
 	MathFunction: {
-		Sqrt, Rsqrt, Cbrt, Exp, Expm1, Log, Log1p, Logistic, Pow, Sin, Cos, Tan, Asin, Acos, Atan, Atan2,
+		Sqrt, Rsqrt, Cbrt, Exp, Exp2, Expm1, Log, Log2, Log1p, Logistic, Pow, Sin, Cos, Tan, Asin, Acos, Atan, Atan2,
 		Sinh, Cosh, Tanh, Asinh, Acosh, Atanh, Erf, Erfc, ErfInv, Lgamma, Digamma, Polygamma, Zeta, BesselI1e,
 	},
 	Composite: {Real, Imag, Complex, FFT, Cholesky, TriangularSolve, Linalg, RandomBits, SelectAndScatter},

@@ -18,8 +18,10 @@ var unaryComplex = map[ir.Kind]func(complex128) complex128{
 	ir.Rsqrt:    complexRsqrt,
 	ir.Cbrt:     func(z complex128) complex128 { return cmplx.Rect(math.Cbrt(cmplx.Abs(z)), phase(z)/3) },
 	ir.Exp:      complexExp,
+	ir.Exp2:     complexExp2,
 	ir.Expm1:    complexExpm1,
 	ir.Log:      complexLog,
+	ir.Log2:     complexLog2,
 	ir.Log1p:    complexLog1p,
 	ir.Logistic: complexLogistic,
 	ir.Sin:      swapped(complexSinh),
@@ -157,6 +159,23 @@ func logAbs(z complex128) float64 {
 }
 
 func complexLog(z complex128) complex128 { return complex(logAbs(z), phase(z)) }
+
+// complexExp2 and complexLog2 are as exact on the real axis as the real functions are.
+func complexExp2(z complex128) complex128 {
+	whole := 0.0
+	if math.Abs(real(z)) < 1<<12 {
+		whole = math.Trunc(real(z))
+	}
+	w := complexExp(complex((real(z)-whole)*math.Ln2, imag(z)*math.Ln2))
+	return complex(math.Ldexp(real(w), int(whole)), math.Ldexp(imag(w), int(whole)))
+}
+
+func complexLog2(z complex128) complex128 {
+	if imag(z) == 0 {
+		return complex(log2(math.Abs(real(z))), phase(z)*math.Log2E)
+	}
+	return divideParts(complexLog(z), math.Ln2)
+}
 
 func complexLog1p(z complex128) complex128 {
 	x, y := real(z), imag(z)

@@ -31,6 +31,8 @@ func kernelFor(op *ir.Op) kernel {
 		})
 	case ir.NextAfter:
 		return eachElement(nextAfter)
+	case ir.FMA:
+		return eachElement(multiplyAdd)
 	case ir.ReducePrecision:
 		return reducePrecision(op.Attr.(ir.Precision), dtype)
 	case ir.Compare:

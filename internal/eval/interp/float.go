@@ -20,8 +20,10 @@ var unaryFloat = map[ir.Kind]func(float64) float64{
 	ir.Rsqrt:     func(x float64) float64 { return 1 / math.Sqrt(x) },
 	ir.Cbrt:      math.Cbrt,
 	ir.Exp:       exp,
+	ir.Exp2:      math.Exp2,
 	ir.Expm1:     math.Expm1,
 	ir.Log:       log,
+	ir.Log2:      log2,
 	ir.Log1p:     math.Log1p,
 	ir.Logistic:  logistic,
 	ir.Sin:       math.Sin,
@@ -76,6 +78,32 @@ func log(x float64) float64 {
 		return math.Log(x*0x1p64) - 64*math.Ln2
 	}
 	return math.Log(x)
+}
+
+// log2 is math.Log2, without its cancellation just above 1.
+func log2(x float64) float64 {
+	mantissa, exponent := math.Frexp(x)
+	if mantissa < math.Sqrt2/2 {
+		mantissa, exponent = 2*mantissa, exponent-1
+	}
+	return float64(exponent) + math.Log(mantissa)*math.Log2E
+}
+
+// multiplyAdd rounds once. For a narrow type the product is exact in float64, and of the two
+// floats around an inexact sum it takes the odd one, which is no tie in the last rounding.
+func multiplyAdd(out *array.Array, args elementwiseArgs, i int) {
+	x, y, z := args[0].Float(i), args[1].Float(i), args[2].Float(i)
+	sum := math.FMA(x, y, z)
+	if out.DType != array.Float64 && math.Float64bits(sum)&1 == 0 {
+		large, small := x*y, z
+		if math.Abs(large) < math.Abs(small) {
+			large, small = small, large
+		}
+		if lost := small - (sum - large); math.Abs(lost) > 0 {
+			sum = math.Nextafter(sum, math.Copysign(math.Inf(1), lost))
+		}
+	}
+	out.SetFloat(i, sum)
 }
 
 // pow is math.Pow, but for its repeated squaring, which loses a digit for each

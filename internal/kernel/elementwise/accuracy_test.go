@@ -22,7 +22,7 @@ var (
 // limits holds the greatest error allowed, in ULP, of each function that is not exact.
 var limits = map[ir.Kind]float64{
 	ir.Sqrt: 0.501, ir.Rsqrt: 1.5, ir.Cbrt: 0.6, ir.Pow: 1,
-	ir.Exp: 2, ir.Expm1: 2, ir.Log: 2, ir.Log1p: 2, ir.Logistic: 4,
+	ir.Exp: 2, ir.Exp2: 2, ir.Expm1: 2, ir.Log: 2, ir.Log2: 2, ir.Log1p: 2, ir.Logistic: 4,
 	ir.Sin: 2, ir.Cos: 2, ir.Tan: 4, ir.Asin: 3, ir.Acos: 2, ir.Atan: 2, ir.Atan2: 3,
 	ir.Sinh: 2, ir.Cosh: 2, ir.Tanh: 4, ir.Asinh: 3, ir.Acosh: 3, ir.Atanh: 3,
 	ir.Erf: 3, ir.Erfc: 4, ir.ErfInv: 4,

@@ -11,7 +11,7 @@ var (
 	floatCosts = map[ir.Kind]int{
 		ir.Sign: 5, ir.RoundAway: 4, ir.IsFinite: 2, ir.Convert: 3, ir.ReducePrecision: 12, ir.NextAfter: 15,
 		ir.Max: 3, ir.Min: 3, ir.Clamp: 4, ir.Div: 4, ir.Sqrt: 4, ir.Rsqrt: 8, ir.Rem: 30, ir.Cbrt: 50,
-		ir.Exp: 14, ir.Expm1: 20, ir.Log: 19, ir.Log1p: 30, ir.Logistic: 20, ir.Pow: 75,
+		ir.Exp: 14, ir.Exp2: 16, ir.Expm1: 20, ir.Log: 19, ir.Log2: 21, ir.Log1p: 30, ir.Logistic: 20, ir.Pow: 75,
 		ir.Sin: 32, ir.Cos: 32, ir.Tan: 28, ir.Asin: 24, ir.Acos: 26, ir.Atan: 24, ir.Atan2: 36,
 		ir.Sinh: 38, ir.Cosh: 26, ir.Tanh: 20, ir.Asinh: 48, ir.Acosh: 44, ir.Atanh: 40,
 		ir.Erf: 20, ir.Erfc: 36, ir.ErfInv: 30, ir.BesselI1e: 120,

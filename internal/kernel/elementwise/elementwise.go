@@ -102,6 +102,8 @@ func apply(kind ir.Kind, attr ir.Attr, d array.DType, x, y, z value) value {
 		return x.Select(y, z)
 	case ir.Clamp:
 		return apply(ir.Min, nil, d, apply(ir.Max, nil, d, y, x, value{}), z, value{})
+	case ir.FMA:
+		return multiplyAdd(d, x, y, z)
 	case ir.Compare:
 		return compare(attr.(ir.Comparison), d, x, y)
 	case ir.Convert:

@@ -14,6 +14,7 @@ var (
 	unaryFloat = map[ir.Kind]func(value) value{
 		ir.Sqrt: value.Sqrt, ir.Rsqrt: vecmath.Rsqrt, ir.Cbrt: vecmath.Cbrt,
 		ir.Exp: vecmath.Exp, ir.Expm1: vecmath.Expm1, ir.Log: vecmath.Log, ir.Log1p: vecmath.Log1p, ir.Logistic: vecmath.Logistic,
+		ir.Exp2: vecmath.Exp2, ir.Log2: vecmath.Log2,
 		ir.Sin: vecmath.Sin, ir.Cos: vecmath.Cos, ir.Tan: vecmath.Tan,
 		ir.Asin: vecmath.Asin, ir.Acos: vecmath.Acos, ir.Atan: vecmath.Atan,
 		ir.Sinh: vecmath.Sinh, ir.Cosh: vecmath.Cosh, ir.Tanh: vecmath.Tanh,
@@ -68,6 +69,18 @@ func applyFloat(kind ir.Kind, attr ir.Attr, d array.DType, x, y value) value {
 		return reducePrecision(d, attr.(ir.Precision), x)
 	}
 	return value{}
+}
+
+// multiplyAdd rounds once. A 16-bit type goes through F64, which holds the sum exactly once an addend
+// that is too small to do more than break a tie has been made larger.
+func multiplyAdd(d array.DType, x, y, z value) value {
+	if !d.IsHalf() {
+		return x.FMA(y, z)
+	}
+	product, addend := x.Convert(kir.F64).Mul(y.Convert(kir.F64)), z.Convert(kir.F64)
+	least := product.Abs().AtMost(0x1p300).Mul(0x1p-30)
+	tiny := addend.Ne(0).And(addend.Abs().Lt(least))
+	return floatToFloat(d, product.Add(tiny.Select(least.WithSignOf(addend), addend)))
 }
 
 // maximum propagates NaN, and puts -0 below +0.

@@ -135,6 +135,8 @@ def functions() -> dict[str, tuple[Callable[..., Real], Pair]]:
         "atan2": (mp.atan2, binary(slopes, slopes)),
         "zeta": (zeta, binary([uniform(1, 3), uniform(1, 30)], [small, uniform(0, 4), uniform(0, 100)])),
         "polygamma": (lambda n, x: mp.psi(int(n), x), binary([order], [small, uniform(0, 4), uniform(0, 100)])),
+        "exp2": (lambda x: 2**x, unary(lambda f: exponent(f) / mp.ln2, tiny, uniform(-1.5, 1.5), uniform(-20, 20))),
+        "log2": (lambda x: mp.log(x, 2), unary(positive, near(1), uniform(0, 4))),
     }
 
 

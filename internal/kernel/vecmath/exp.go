@@ -39,6 +39,14 @@ func Exp(x value) value {
 	return expFrom(x, expSlope.at(r).FMA(r, 1), n, shifted)
 }
 
+// Exp2 is 2ˣ, and exact for a whole x.
+func Exp2(x value) value {
+	shifted := x.Add(shifter(x))
+	n := shifted.Sub(shifter(x))
+	r := x.Sub(n).Mul(math.Ln2)
+	return expFrom(x.Mul(math.Ln2), expm1Reduced(r).Add(1), n, shifted)
+}
+
 // expm1Reduced is eʳ - 1 for a reduced r.
 func expm1Reduced(r value) value { return r.Mul(r).FMA(expCurve.at(r), r) }
 

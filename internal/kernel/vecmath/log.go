@@ -52,6 +52,13 @@ func logOfSplit(m, e value) value {
 // Log is the natural logarithm.
 func Log(x value) value { return logOfSplit(split(x)) }
 
+// Log2 is the binary logarithm, and exact for a power of two.
+func Log2(x value) value {
+	m, e := split(x)
+	f, factor, rest := logNearOne(m)
+	return f.FMA(math.Log2E, factor.Mul(math.Log2E).Mul(rest)).Add(e)
+}
+
 // Log1p is log(1+x).
 func Log1p(x value) value {
 	u := x.Add(1)

@@ -189,3 +189,17 @@ func TestStatusOfSingularMatrix(t *testing.T) {
 		t.Errorf("a row-major operand gave %v", err)
 	}
 }
+
+func TestRefusalsNameTheirCause(t *testing.T) {
+	for _, c := range [][2]string{
+		{`%r = stablehlo.custom_call @xla_ffi_python_cpu_callback(%x) : (tensor<2xf32>) -> tensor<f32>`, "EQX_ON_ERROR=nan"},
+		{`%r = stablehlo.custom_call @xla_ffi_partitioned_python_cpu_callback(%x) : (tensor<2xf32>) -> tensor<f32>`, "jax.debug.print"},
+		{`%r = stablehlo.dot_general %x, %x, [%x], contracting_dims = [0] x [0] {block_scaling_config = #stablehlo.block_scaling_config<lhs = <scale_idx = 2>>}
+			: (tensor<2xf32>, tensor<2xf32>, tensor<2xf32>) -> tensor<f32>`, "block scaling"},
+	} {
+		_, err := ParseFunc(function("tensor<f32>", c[0]))
+		if !errors.Is(err, fault.ErrUnsupported) || !strings.Contains(err.Error(), c[1]) {
+			t.Errorf("got %v, want a refusal that names %s", err, c[1])
+		}
+	}
+}

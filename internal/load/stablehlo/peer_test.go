@@ -19,11 +19,11 @@ import (
 	"github.com/weft/weft/internal/testing/irtest"
 )
 
-// The programs in testdata, whose inputs and expected results testdata/make.py takes from XLA.
+// The programs in testdata, whose inputs and expected results the scripts there take from XLA.
 var peerPrograms = []string{
 	"expansions.mlir", "symbolic.jaxexport", "dropped.jaxexport", "real.1.13.0.mlirbc", "complex.1.13.0.mlirbc",
 	"network.0.9.0.mlirbc", "network.0.10.0.mlirbc", "network.0.12.0.mlirbc", "network.0.14.0.mlirbc", "network.1.13.0.mlirbc",
-	"rare.1.13.0.mlirbc",
+	"rare.1.13.0.mlirbc", "recent.mlir", "recent.1.27.4.mlirbc", "recent.jaxexport",
 }
 
 func must[T any](value T, err error) T {

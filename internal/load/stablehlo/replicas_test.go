@@ -52,6 +52,29 @@ func replicaCode(attributes, op string) string {
 		return %%r : tensor<i32> } }`, attributes, op)
 }
 
+// byMesh gives replica groups along some axes of a mesh of two by two.
+func byMesh(devices, axes string) string {
+	return `replica_groups = #stablehlo.replica_group_mesh_axes<mesh = #stablehlo.mesh<axes=[<name = "a", size = 2>, <name = "b", size = 2>]` +
+		devices + `>, axes = [` + axes + `]>`
+}
+
+func TestMalformedGroupsOfAMesh(t *testing.T) {
+	for _, c := range [][2]string{
+		{byMesh("", `"c"`), "the mesh lacks it"},
+		{byMesh("", `"a", "a"`), "twice"},
+		{byMesh("", `#stablehlo.axis_ref<name = "a", sub_axis_info = (1)2>`), "a part of a mesh's axis"},
+		{byMesh(", device_ids=dense<0> : tensor<4xi64>", `"a"`), "must be an order"},
+		{byMesh(", device_ids=7", `"a"`), "devices of a mesh are malformed"},
+		{byMesh(", colour=7", `"a"`), "colour is not known"},
+		{`replica_groups = #stablehlo.replica_group_mesh_axes<mesh = @absent, axes = []>`, "absent is not defined"},
+	} {
+		_, err := Parse("m", []byte(replicaCode("", `"stablehlo.collective_broadcast"(%x) {`+c[0]+`}`)))
+		if err == nil || errors.Is(err, fault.ErrInternal) || !strings.Contains(err.Error(), c[1]) {
+			t.Errorf("with %s: got %v, want %q", c[0], err, c[1])
+		}
+	}
+}
+
 func TestCollectivesFollowTheSpecification(t *testing.T) {
 	const (
 		twoByTwo = "mhlo.num_replicas = 2 : i32, mhlo.num_partitions = 2 : i32"
@@ -74,6 +97,12 @@ func TestCollectivesFollowTheSpecification(t *testing.T) {
 		{replicaCode(twoByTwo, `"stablehlo.collective_permute"(%x) {source_target_pairs = dense<[[0, 1]]> : tensor<1x2xi64>`+channel+`}`), []int32{0, 1, 0, 100}},
 		{replicaCode("", `"stablehlo.collective_broadcast"(%x) {replica_groups = dense<[[3, 0], [1, 2]]> : tensor<2x2xi64>}`), []int32{1000, 10, 10, 1000}},
 		{replicaCode("mhlo.num_replicas = 4 : i32", `"stablehlo.collective_broadcast"(%x) {replica_groups = dense<[[2, 1]]> : tensor<1x2xi64>}`), []int32{0, 100, 100, 0}},
+		{replicaCode("", reduce(byMesh("", `"a"`), "add")), []int32{101, 1010, 101, 1010}},
+		{replicaCode("", reduce(byMesh(", device_ids=dense<[3, 0, 1, 2]> : tensor<4xi64>", `#stablehlo.axis_ref<name = "b">`), "subtract")), []int32{999, -90, -90, 999}},
+		{`func.func @main(%x: tensor<i32>) -> tensor<i32> {
+			%root = stablehlo.constant dense<1> : tensor<1xi32>
+			%r = "stablehlo.collective_broadcast"(%x, %root) <{has_dynamic_root, ` + byMesh("", `"a"`) + `}> : (tensor<i32>, tensor<1xi32>) -> tensor<i32>
+			return %r : tensor<i32> }`, []int32{100, 1000, 100, 1000}},
 	} {
 		one, b := must(ParseFunc(c.module)), ir.NewBuilder()
 		xs := b.Constant(array.From([]int32{1, 10, 100, 1000}, 4))

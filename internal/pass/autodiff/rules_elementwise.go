@@ -16,6 +16,7 @@ func init() {
 		ir.Rsqrt:     func(d deriver, x, y *ir.Value) *ir.Value { return d.Mul(d.Div(y, x), -0.5) },
 		ir.Cbrt:      func(d deriver, _, y *ir.Value) *ir.Value { return d.Div(d.like(y, 1.0/3), d.Mul(y, y)) },
 		ir.Exp:       func(_ deriver, _, y *ir.Value) *ir.Value { return y },
+		ir.Exp2:      func(d deriver, _, y *ir.Value) *ir.Value { return d.Mul(y, math.Ln2) },
 		ir.Expm1:     func(d deriver, _, y *ir.Value) *ir.Value { return d.Add(y, 1) },
 		ir.Logistic:  func(d deriver, _, y *ir.Value) *ir.Value { return d.Mul(y, d.Sub(1, y)) },
 		ir.Sin:       func(d deriver, x, _ *ir.Value) *ir.Value { return d.Apply(ir.Cos, x) },
@@ -39,6 +40,7 @@ func init() {
 	}
 	for kind, reciprocal := range map[ir.Kind]slope{
 		ir.Log:   func(_ deriver, x, _ *ir.Value) *ir.Value { return x },
+		ir.Log2:  func(d deriver, x, _ *ir.Value) *ir.Value { return d.Mul(x, math.Ln2) },
 		ir.Log1p: func(d deriver, x, _ *ir.Value) *ir.Value { return d.Add(x, 1) },
 		ir.Atan:  func(d deriver, x, _ *ir.Value) *ir.Value { return d.Add(d.Mul(x, x), 1) },
 		ir.Atanh: func(d deriver, x, _ *ir.Value) *ir.Value { return d.oneMinusSquare(x) },
@@ -47,7 +49,7 @@ func init() {
 	}
 	for kind, term := range map[ir.Kind]func(s *site, operand int) *ir.Value{
 		ir.Abs: absTerm, ir.Sign: signTerm, ir.Div: divTerm, ir.Rem: remTerm, ir.Pow: powTerm, ir.Max: extremeTerm, ir.Min: extremeTerm,
-		ir.Atan2: atan2Term, ir.Zeta: zetaTerm, ir.Polygamma: polygammaTerm, ir.Clamp: clampTerm,
+		ir.Atan2: atan2Term, ir.Zeta: zetaTerm, ir.Polygamma: polygammaTerm, ir.Clamp: clampTerm, ir.FMA: fmaTerm,
 	} {
 		rules[kind].jvp = func(s *site) []*ir.Value { return one(s.sumOfTerms(func(i int) *ir.Value { return term(s, i) })) }
 	}
@@ -135,6 +137,13 @@ func absTerm(s *site, _ int) *ir.Value {
 func signTerm(s *site, _ int) *ir.Value {
 	turn := s.Div(s.Apply(ir.Imag, s.Mul(s.dx[0], s.Conj(s.y[0]))), s.nonzero(s.Apply(ir.Abs, s.x[0])))
 	return s.Mul(s.imaginary(turn), s.y[0])
+}
+
+func fmaTerm(s *site, operand int) *ir.Value {
+	if operand == 2 {
+		return s.dx[2]
+	}
+	return s.Mul(s.dx[operand], s.x[1-operand])
 }
 
 func divTerm(s *site, operand int) *ir.Value {

@@ -32,6 +32,13 @@ func (z number) exp() number {
 	return number{amplify(z.im.Cos(), a, b), amplify(z.im.Sin(), a, b)}
 }
 
+// exp2 splits a size that overflows in two, as growth does. Its angle is a float64, since a rounded one would cost digits.
+func (z number) exp2() number {
+	size, root, angle := z.re.Apply(ir.Exp2), z.re.Mul(0.5).Apply(ir.Exp2), z.im.Convert(array.Float64).Mul(math.Ln2)
+	a, b := size.Unless(size.IsInf(), root), size.Like(1).Unless(size.IsInf(), root)
+	return number{amplify(angle.Cos().Convert(a.DType), a, b), amplify(angle.Sin().Convert(a.DType), a, b)}
+}
+
 func (z number) expm1() number {
 	w := z.exp()
 	nearZero := z.re.Apply(ir.Expm1).Mul(z.im.Cos()).Sub(z.im.Mul(0.5).Sin().Square().Mul(2))
@@ -48,6 +55,12 @@ func (z number) logAbs() tensor {
 }
 
 func (z number) log() number { return number{z.logAbs(), z.phase()} }
+
+// log2 is as exact on the real axis as the real function is.
+func (z number) log2() number {
+	w := z.log().times(z.re.Like(math.Log2E))
+	return number{w.re.Unless(z.im.Eq(0), z.re.Abs().Apply(ir.Log2)), w.im}
+}
 
 func (z number) log1p() number {
 	w := number{z.re.Add(1), z.im}.log()

@@ -30,8 +30,8 @@ func simplifyElementwise(s *simplifier, kind ir.Kind, attr ir.Attr, args []*ir.V
 		simpler = s.unary(kind, args[0])
 	case len(args) == 2:
 		simpler = s.binary(kind, args[0], args[1])
-	case s.bounds(args[0]).atMost(s.bounds(args[1])) && s.bounds(args[1]).atMost(s.bounds(args[2])):
-		simpler = args[1] // a Clamp
+	case kind == ir.Clamp && s.bounds(args[0]).atMost(s.bounds(args[1])) && s.bounds(args[1]).atMost(s.bounds(args[2])):
+		simpler = args[1]
 	}
 	if simpler != nil {
 		return simpler

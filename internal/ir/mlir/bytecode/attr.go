@@ -35,8 +35,10 @@ var vhloEnums = map[uint64][]string{
 	16: {"INVALID", "NO_TRANSPOSE", "TRANSPOSE", "ADJOINT"},
 }
 
-func (f *file) attr(s *stream) syntax.Attr {
-	return resolve(f, entry(s, f.attrs, s.varint()), f.decodeAttr)
+func (f *file) attr(s *stream) syntax.Attr { return f.attrAt(s, s.varint()) }
+
+func (f *file) attrAt(s *stream, index uint64) syntax.Attr {
+	return resolve(f, entry(s, f.attrs, index), f.decodeAttr)
 }
 
 func (f *file) decodeAttr(e *entity[syntax.Attr], s *stream) syntax.Attr {
@@ -46,6 +48,9 @@ func (f *file) decodeAttr(e *entity[syntax.Attr], s *stream) syntax.Attr {
 	code := s.varint()
 	if e.dialect == "sdy" {
 		return f.shardyAttr(code, s)
+	}
+	if e.dialect == "vhlo" && code >= groupAxisCode && code <= groupMeshCode {
+		return f.groupsAttr(code, s)
 	}
 	if cases := vhloEnums[code]; cases != nil && e.dialect == "vhlo" {
 		return entry(s, cases, s.varint())

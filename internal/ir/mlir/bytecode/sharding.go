@@ -61,11 +61,13 @@ func (f *file) shardyAttr(code uint64, s *stream) syntax.Attr {
 }
 
 func attrsOf[T any](f *file, s *stream) []T {
-	return list(s, func(s *stream) T {
-		attr, ok := f.attr(s).(T)
-		if !ok {
-			s.fail("a sharding is malformed")
-		}
-		return attr
-	})
+	return list(s, func(s *stream) T { return as[T](s, f.attr(s)) })
+}
+
+func as[T any](s *stream, attr syntax.Attr) T {
+	part, ok := attr.(T)
+	if !ok {
+		s.fail("a sharding is malformed")
+	}
+	return part
 }

@@ -51,6 +51,7 @@ var vhloProperties = map[string]string{
 	"call_v1":                 "callee",
 	"cholesky_v1":             "lower",
 	"collective_broadcast_v1": "channel_id replica_groups",
+	"collective_broadcast_v2": "channel_id has_dynamic_root replica_groups",
 	"collective_permute_v1":   "channel_id source_target_pairs",
 	"compare_v1":              "compare_type comparison_direction",
 	"composite_v1":            "composite_attributes decomposition name version",
@@ -68,6 +69,9 @@ var vhloProperties = map[string]string{
 	"dot_general_v2": "accumulation_type allow_imprecise_accumulation lhs_batching_dimensions lhs_component_count " +
 		"lhs_contracting_dimensions lhs_precision_type num_primitive_operations precision_config " +
 		"rhs_batching_dimensions rhs_component_count rhs_contracting_dimensions rhs_precision_type",
+	"dot_general_v3": "accumulation_type allow_imprecise_accumulation block_scaling_config lhs_batching_dimensions " +
+		"lhs_component_count lhs_contracting_dimensions lhs_precision_type num_primitive_operations precision_config " +
+		"rhs_batching_dimensions rhs_component_count rhs_contracting_dimensions rhs_precision_type sparsity_config",
 	"dynamic_broadcast_in_dim_v1": "broadcast_dimensions known_expanding_dimensions known_nonexpanding_dimensions",
 	"dynamic_conv_v1":             convAxes + " padding " + convWindow,
 	"dynamic_conv_v2":             convAxes + " " + convWindow,

@@ -3,7 +3,8 @@ package syntax
 import "github.com/weft/weft/internal/base/array"
 
 // Attr is an attribute: an int64, a float64, a bool (true for a unit), a string
-// (also for a symbol or the case of an enum), a List, a Dict, a *Dense, a *Type, a *Mesh, a *Sharding or Opaque.
+// (also for a symbol or the case of an enum), a List, a Dict, a *Dense, a *Type, a *Mesh, a *Sharding,
+// a *MeshGroups or Opaque.
 type Attr any
 
 // List is an array of attributes.

@@ -165,6 +165,8 @@ func (p *parser) dialectAttr() syntax.Attr {
 	case "#stablehlo.gather", "#stablehlo.scatter", "#stablehlo.dot", "#chlo.ragged_dot":
 		p.entries(fields, "<", ">")
 		return fields
+	case "#stablehlo.replica_group_mesh_axes":
+		return p.meshGroups()
 	case "#stablehlo.conv":
 		start := p.scanner
 		p.expect("<")

@@ -129,6 +129,10 @@ func (p *parser) item(op pending) {
 		op.Operands = append(op.Operands, p.operand())
 		return
 	}
+	if op.Name == "stablehlo.dot_general" && p.peek() == '[' { // The scales or indices of its operands.
+		p.list("[", "]", func() { op.Operands = append(op.Operands, p.operand()) })
+		return
+	}
 	if p.peekWord() == "" {
 		p.expected("an operand")
 	}

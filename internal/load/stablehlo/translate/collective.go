@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/mlir/syntax"
 )
@@ -23,7 +24,7 @@ type devices struct {
 var collectives = map[string]rule{
 	"stablehlo.all_reduce":           eachOperand(1, func(s *site, x *ir.Value) *ir.Value { return s.combined(ir.AllReduce, x) }),
 	"stablehlo.cross-replica-sum":    eachOperand(0, func(s *site, x *ir.Value) *ir.Value { return s.exchange(ir.AllReduce, x) }),
-	"stablehlo.collective_broadcast": eachOperand(0, broadcastFirst),
+	"stablehlo.collective_broadcast": {operands: variadic, emit: broadcast},
 	"stablehlo.collective_permute":   eachOperand(0, permute),
 	"stablehlo.all_gather": eachOperand(0, func(s *site, x *ir.Value) *ir.Value {
 		return s.JoinAxis(s.exchange(ir.AllGather, x), s.axis(x, s.op.Int("all_gather_dim")))
@@ -98,6 +99,27 @@ func matrix(op *syntax.Op, name string) (rows [][]int) {
 	return rows
 }
 
+// replicaGroups returns the op's lists of ids, which it gives as a matrix or by the axes of a mesh.
+func (m *Module) replicaGroups(op *syntax.Op) [][]int {
+	given, ok := op.Attrs["replica_groups"].(*syntax.MeshGroups)
+	if !ok {
+		return matrix(op, "replica_groups")
+	}
+	if given.Partial {
+		panic(op.Fault(fault.ErrUnsupported, "replica groups along a part of a mesh's axis are not supported"))
+	}
+	laid := layOut(op, m.meshOf(op, given.Mesh))
+	var axes []int
+	for _, name := range given.Axes {
+		axis := slices.Index(laid.axes, name)
+		if axis < 0 || slices.Contains(axes, axis) {
+			op.Fail("its replica groups name the axis %q twice, or the mesh lacks it", name)
+		}
+		axes = append(axes, axis)
+	}
+	return laid.groups(axes)
+}
+
 // A numbering is what the ids of a collective count.
 type numbering uint8
 
@@ -152,7 +174,7 @@ func (s *site) processes(lists [][]int) (all [][]int) {
 }
 
 func (s *site) groups() [][]int {
-	groups := s.processes(matrix(s.op, "replica_groups"))
+	groups := s.processes(s.module.replicaGroups(s.op))
 	if err := ir.CheckGroups(groups, s.devices.size()); err != nil {
 		s.op.Fail("%v", err)
 	}
@@ -210,9 +232,25 @@ func permute(s *site, x *ir.Value) *ir.Value {
 	return s.Op(ir.Collective, spec, x)
 }
 
+// broadcast sends from the first member of each group, or from the one that the last operand names for each of the others.
+func broadcast(s *site) (results []*ir.Value) {
+	if !s.op.Flag("has_dynamic_root") {
+		return eachOperand(0, broadcastFirst).emit(s)
+	}
+	s.need(1)
+	last := len(s.args) - 1
+	if roots := s.args[last]; !roots.Equal(array.Of(array.Int32, last)) {
+		s.op.Fail("the roots must be %v, not %v", array.Of(array.Int32, last), roots.Type)
+	}
+	for i, x := range s.args[:last] {
+		results = append(results, s.RowAt(s.exchange(ir.AllGather, x), s.Row(s.args[last], i)))
+	}
+	return results
+}
+
 // broadcastFirst also takes groups that leave some out, who then get zeros.
 func broadcastFirst(s *site, x *ir.Value) *ir.Value {
-	groups, n := s.processes(matrix(s.op, "replica_groups")), s.devices.size()
+	groups, n := s.processes(s.module.replicaGroups(s.op)), s.devices.size()
 	if ir.CheckGroups(groups, n) == nil {
 		return s.exchange(ir.FromFirst, x)
 	}
@@ -244,7 +282,7 @@ func (m *Module) findGrid(module *syntax.Op) {
 			return
 		}
 		if _, found := collectives[op.Name]; found {
-			most := slices.Max(slices.Concat([]int{0}, op.Ints("replica_groups"), op.Ints("source_target_pairs"))) + 1
+			most := slices.Max(slices.Concat([]int{0}, slices.Concat(m.replicaGroups(op)...), op.Ints("source_target_pairs"))) + 1
 			if by := numberingOf(op); by == byReplica || by == wholeReplicas {
 				named.replicas = max(named.replicas, most)
 			} else {

@@ -47,6 +47,7 @@ func init() {
 	for _, kind := range []ir.Kind{ir.Erf, ir.Tan, ir.Asin, ir.Acos, ir.Sinh, ir.Cosh, ir.Asinh, ir.Acosh, ir.Atanh} {
 		rules["@mhlo."+kind.String()] = rules[syntax.OpName(kind)]
 	}
+	rules["@cpu_lgamma_ffi"], rules["@cpu_digamma_ffi"] = rules["chlo.lgamma"], rules["chlo.digamma"]
 }
 
 func compare(s *site) *ir.Value {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
 	"github.com/weft/weft/internal/ir/mlir/syntax"
@@ -12,7 +13,11 @@ import (
 func init() {
 	rules["stablehlo.einsum"] = single(2, einsum)
 	rules["stablehlo.unary_einsum"] = single(1, einsum)
-	rules["stablehlo.dot_general"] = single(2, func(s *site) *ir.Value {
+	rules["stablehlo.dot_general"] = single(variadic, func(s *site) *ir.Value {
+		s.need(2)
+		if len(s.args) > 2 {
+			panic(s.op.Fault(fault.ErrUnsupported, "block scaling and structured sparsity are not supported"))
+		}
 		return s.product(ir.Dot, ir.DotSpec{
 			LeftBatch: s.op.Ints("lhs_batching_dimensions"), RightBatch: s.op.Ints("rhs_batching_dimensions"),
 			LeftContract: s.op.Ints("lhs_contracting_dimensions"), RightContract: s.op.Ints("rhs_contracting_dimensions"),

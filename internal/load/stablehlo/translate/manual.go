@@ -79,10 +79,7 @@ func (s *site) nestedManual(m mesh, manualAxes []int, ins, outs []layout) []*ir.
 		}
 	}
 	results := s.manualBody(args)
-	gather := ir.CollectiveSpec{Pattern: ir.AllGather}
-	for _, positions := range ir.MeshGroups(m.shape, manualAxes) {
-		gather.Groups = append(gather.Groups, ir.Pick(m.devices, positions))
-	}
+	gather := ir.CollectiveSpec{Pattern: ir.AllGather, Groups: m.groups(manualAxes)}
 	within := ir.Repeat(1, len(m.shape))
 	for _, axis := range manualAxes {
 		within[axis] = m.shape[axis]
@@ -103,24 +100,41 @@ func (s *site) mesh() (m mesh, manualAxes []int) {
 		if !ok {
 			s.op.Fail("a sharding is malformed")
 		}
-		own, _ := sharding.Mesh.(*syntax.Mesh)
-		if name, named := sharding.Mesh.(string); named {
-			own = s.module.meshes[name]
-		}
-		switch {
-		case own == nil:
-			s.op.Fail("the mesh %v is not defined", sharding.Mesh)
+		switch own := s.module.meshOf(s.op, sharding.Mesh); {
 		case len(found.Axes) == 0:
 			found = own
 		case len(own.Axes) > 0 && !reflect.DeepEqual(own, found):
 			s.op.Fail("its shardings must have one mesh")
 		}
 	}
+	m = layOut(s.op, found)
+	for axis, name := range m.axes {
+		if slices.Contains(syntax.Get[syntax.List](s.op, "manual_axes"), syntax.Attr(name)) {
+			manualAxes = append(manualAxes, axis)
+		}
+	}
+	return m, manualAxes
+}
+
+// meshOf gives the mesh that an attribute of op is, or names.
+func (m *Module) meshOf(op *syntax.Op, attr syntax.Attr) *syntax.Mesh {
+	found, _ := attr.(*syntax.Mesh)
+	if name, named := attr.(string); named {
+		found = m.meshes[name]
+	}
+	if found == nil {
+		op.Fail("the mesh %v is not defined", attr)
+	}
+	return found
+}
+
+// layOut checks the sizes and the devices of a mesh that op uses.
+func layOut(op *syntax.Op, found *syntax.Mesh) (m mesh) {
 	m.axes = found.Axes
 	n := 1
 	for _, size := range found.Sizes {
 		if size <= 0 || size > int64(ir.MaxReplicas/n) {
-			s.op.Fail("a mesh must have from 1 to %d devices, but this has the shape %v", ir.MaxReplicas, found.Sizes)
+			op.Fail("a mesh must have from 1 to %d devices, but this has the shape %v", ir.MaxReplicas, found.Sizes)
 		}
 		m.shape, n = append(m.shape, int(size)), n*int(size)
 	}
@@ -128,18 +142,18 @@ func (s *site) mesh() (m mesh, manualAxes []int) {
 	if n > 1 && len(found.Devices) > 0 {
 		m.devices = nil
 		for _, id := range found.Devices {
-			m.devices = append(m.devices, s.op.Narrow("a device", id))
+			m.devices = append(m.devices, op.Narrow("a device", id))
 		}
 		if ir.CheckGroups([][]int{m.devices}, n) != nil {
-			s.op.Fail("the devices %v must be an order of the mesh's %d", m.devices, n)
+			op.Fail("the devices %v must be an order of the mesh's %d", m.devices, n)
 		}
 	}
-	for axis, name := range m.axes {
-		if slices.Contains(syntax.Get[syntax.List](s.op, "manual_axes"), syntax.Attr(name)) {
-			manualAxes = append(manualAxes, axis)
-		}
-	}
-	return m, manualAxes
+	return m
+}
+
+// groups lists the devices that differ only along some axes.
+func (m mesh) groups(axes []int) [][]int {
+	return ir.Each(ir.MeshGroups(m.shape, axes), func(positions []int) []int { return ir.Pick(m.devices, positions) })
 }
 
 func (s *site) layouts(name string, m mesh, manualAxes []int, count int) (layouts []layout) {

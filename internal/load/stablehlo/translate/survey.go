@@ -123,11 +123,21 @@ func (s *surveyor) supportsOp(op *syntax.Op) bool {
 			return false
 		}
 	case op.Name == customCall:
-		s.refuse(op, "the target @%s is not supported", syntax.Get[string](op, "call_target_name"))
+		target := syntax.Get[string](op, "call_target_name")
+		s.refuse(op, "the target @%s is not supported%s", target, advice(target))
 	default:
 		s.refuse(op, "this operation is not supported")
 	}
 	return known
+}
+
+// advice gives the usual cause and cure of a custom call that is refused, if there is one.
+func advice(target string) string {
+	if !strings.Contains(target, "_python_") || !strings.HasSuffix(target, "_callback") {
+		return ""
+	}
+	return ": it calls back into Python. For Equinox's checks, as in Diffrax, Optimistix and Lineax, export with EQX_ON_ERROR=nan set. " +
+		"Otherwise remove jax.debug.print and jax.debug.callback, and replace pure_callback or io_callback by JAX code"
 }
 
 // supportsTypes looks at the values that op defines.
