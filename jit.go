@@ -151,8 +151,8 @@ func (p *Program) Backend() Backend { return p.backend }
 // ScratchBytes is the memory that each running call holds, beyond its inputs and results.
 func (p *Program) ScratchBytes() int { return p.scratch }
 
-// Fallbacks lists the ops within maps that native code runs lane by lane. Each is an
-// [*Error] with the op, its place and the cause. See [OnFallback].
+// Fallbacks lists the ops within maps that native code runs lane by lane, and then any warning about the
+// derivative of a loaded model. Each is an [*Error] with its place and the cause. See [OnFallback].
 func (p *Program) Fallbacks() []error { return p.fallbacks() }
 
 // IR prints the program as it was traced, in StableHLO's notation. The text is for

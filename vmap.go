@@ -64,6 +64,9 @@ func WithChunk(n int) Option {
 // OnFallback has a function or model call handle, when it is compiled, for each op
 // within a map that must run lane by lane. The error has the op, its place and the cause.
 // If handle returns an error, compiling fails. Without this option, native code logs a warning with log/slog.
+//
+// handle is also told, once, if the function differentiates a loaded model whose file may lack rules of the
+// framework that wrote it. That is only a warning: if handle returns an error, it is logged.
 func OnFallback(handle func(cause error) error) Option {
 	return configuring("OnFallback", handle != nil, func(c *dispatch.Config) { c.OnFallback = handle })
 }

@@ -34,7 +34,7 @@ const (
 func built(t *testing.T, args ...string) string {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "m")
-	wantEqual(t, command(t.Context(), slices.Concat([]string{"build", "-o", dir}, args)...), outcome{})
+	wantEqual(t, command(t.Context(), slices.Concat([]string{"build", "-o", dir}, args)...), outcome{Stderr: notesOf(args)})
 	return dir
 }
 

@@ -62,20 +62,25 @@ func portNames(ports []model.Port) (names []string) {
 // recording returns the options under which each function that the library is about to compile is also recorded, as
 // code that need not run here nor fit in this machine. then is called after each, and its error ends the compilation.
 func (i *inspection) recording(then func(*ir.Func) error) []weft.Option {
+	note := func(cause error) {
+		if !slices.Contains(i.Fallbacks, cause.Error()) {
+			i.Fallbacks = append(i.Fallbacks, cause.Error())
+		}
+	}
 	record := func(f *ir.Func, aliases []ir.Alias) error {
 		fallbacks, callBytes, err := i.recorder.DryRun(f, aliases, i.generated, i.plannedThreads())
 		i.callBytes = max(i.callBytes, callBytes)
 		for _, cause := range fallbacks {
-			if !slices.Contains(i.Fallbacks, cause.Error()) {
-				i.Fallbacks = append(i.Fallbacks, cause.Error())
-			}
+			note(cause)
 		}
 		if err != nil {
 			return err
 		}
 		return then(f)
 	}
-	return []weft.Option{weft.WithCacheSize(cacheSize), bridge.Configuring("inspect", func(c *dispatch.Config) { c.Inspect = record })}
+	return []weft.Option{
+		weft.WithCacheSize(cacheSize), onDoubt(note), bridge.Configuring("inspect", func(c *dispatch.Config) { c.Inspect = record }),
+	}
 }
 
 func (i *inspection) plannedThreads() int { return cmp.Or(i.threads, runtime.GOMAXPROCS(0)) }

@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -37,6 +38,18 @@ func command(ctx context.Context, args ...string) outcome {
 	var stdout, stderr strings.Builder
 	status := execute(ctx, args, &stdout, &stderr)
 	return outcome{status, stdout.String(), fallbackNote.ReplaceAllString(stderr.String(), "")}
+}
+
+// doubt is the warning for a gradient of the model axpy, which is StableHLO text.
+const doubt = "weft: note: testdata/axpy.mlir: the derivative may differ from JAX's: the file does not hold this derivative, and stop_gradient " +
+	"and your own custom_jvp or custom_vjp rules leave no trace in StableHLO; to be sure, export it with jax.export and serialize(vjp_order=1)\n"
+
+// notesOf gives what a command on the model axpy writes to stderr when it succeeds.
+func notesOf(args []string) string {
+	if slices.Contains(args, "--grad") {
+		return doubt
+	}
+	return ""
 }
 
 func wantEqual(t *testing.T, got, want any) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"runtime"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/base/npy"
 	"github.com/weft/weft/internal/base/pretty"
 	"github.com/weft/weft/internal/bridge"
@@ -83,8 +85,11 @@ func (f *programFlags) options(note func(cause error)) ([]weft.Option, error) {
 	}
 	// Only native code has fallbacks worth a note. The interpreter runs every op example by example.
 	isNative := f.backend == weft.Native || f.backend == anyBackend && nativeHere() && !f.debug
-	if f.noFallback || isNative {
+	switch {
+	case f.noFallback || isNative:
 		options = append(options, weft.OnFallback(f.onFallback(note)))
+	case len(f.grad) > 0:
+		options = append(options, onDoubt(note))
 	}
 	return options, nil
 }
@@ -92,12 +97,22 @@ func (f *programFlags) options(note func(cause error)) ([]weft.Option, error) {
 // onFallback refuses an op that runs example by example, if --no-fallback says so, and otherwise notes it.
 func (f *programFlags) onFallback(note func(cause error)) func(error) error {
 	return func(cause error) error {
-		if f.noFallback {
+		if f.noFallback && !errors.Is(cause, fault.ErrDoubt) {
 			return fmt.Errorf("--no-fallback: %w", cause)
 		}
 		note(cause)
 		return nil
 	}
+}
+
+// onDoubt notes the warnings about derivatives, and no fallback.
+func onDoubt(note func(cause error)) weft.Option {
+	return weft.OnFallback(func(cause error) error {
+		if errors.Is(cause, fault.ErrDoubt) {
+			note(cause)
+		}
+		return nil
+	})
 }
 
 // compile prepares the model itself or, if the flags transform it, a function that applies it.

@@ -11,7 +11,7 @@ func wantPrinted(t *testing.T, want string, args ...string) {
 	t.Helper()
 	got := command(t.Context(), args...)
 	got.Stdout = strings.Join(strings.Fields(got.Stdout), " ")
-	wantEqual(t, got, outcome{Stdout: want})
+	wantEqual(t, got, outcome{Stdout: want, Stderr: notesOf(args)})
 }
 
 func TestShard(t *testing.T) {

@@ -133,7 +133,7 @@ func (in *inputs) trace(source model.Source) (*model.Whole, error) {
 	if err != nil {
 		return nil, err
 	}
-	traced, err := bridge.Describe(weft.Jit(fn), in.tensors())
+	traced, err := bridge.Describe(weft.Jit(fn, onDoubt(func(cause error) { in.note("%v", cause) })), in.tensors())
 	if err != nil {
 		return nil, err
 	}

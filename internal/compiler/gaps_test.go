@@ -14,7 +14,7 @@ import (
 	"github.com/weft/weft/internal/emit/offload"
 	"github.com/weft/weft/internal/eval/interp"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/load/stablehlo"
+	"github.com/weft/weft/internal/load/stablehlo/translate"
 	"github.com/weft/weft/internal/pass"
 	"github.com/weft/weft/internal/pass/autodiff"
 	"github.com/weft/weft/internal/pass/simplify"
@@ -38,7 +38,7 @@ var treatments = map[string]func(f *ir.Func) error{
 		if err != nil {
 			return err
 		}
-		parsed, err := stablehlo.ParseFunc(text)
+		parsed, err := translate.ParseFunc(text)
 		if err != nil {
 			return err
 		}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/weft/weft/internal/base/isa"
 	"github.com/weft/weft/internal/compiler"
-	"github.com/weft/weft/internal/load/stablehlo"
+	"github.com/weft/weft/internal/load/stablehlo/translate"
 	_ "github.com/weft/weft/internal/testing/verify"
 )
 
@@ -29,7 +29,7 @@ const powers = `func.func @main(%x: tensor<64x64xf32>, %n: tensor<i32>) -> tenso
 }`
 
 func TestDataAreFollowedThroughALoop(t *testing.T) {
-	f, err := stablehlo.ParseFunc(powers)
+	f, err := translate.ParseFunc(powers)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -26,6 +26,11 @@ func (r *Rewriter) Onto(b *Builder, rule Rule) *Rewriter {
 	return NewRewriter(b, &Func{NumValues: len(r.mapped)}, rule)
 }
 
+// Sharing is Onto without its cost: the two Rewriters share what the source's values have become, so use one at a time.
+func (r *Rewriter) Sharing(b *Builder, rule Rule) *Rewriter {
+	return &Rewriter{Builder: b, rule: rule, mapped: r.mapped}
+}
+
 // Rewrite returns f with rule applied to each op, in program order. Ops that the
 // rule emits are not visited again, and called functions are not entered.
 func Rewrite(f *Func, rule Rule) *Func {

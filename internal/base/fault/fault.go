@@ -19,6 +19,9 @@ var (
 	ErrInternal    = kind.ErrInternal
 )
 
+// ErrDoubt is the kind of a warning that a derivative may not be the one that a model's framework gives.
+var ErrDoubt = fmt.Errorf("doubtful derivative: %w", ErrUnsupported)
+
 // Pos is a place in a Go file or a model file. Any part may be unknown (zero).
 type Pos struct {
 	File         string

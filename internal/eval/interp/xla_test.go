@@ -8,7 +8,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/load/stablehlo"
+	"github.com/weft/weft/internal/load/stablehlo/translate"
 )
 
 func TestResultsAreXLAs(t *testing.T) {
@@ -23,7 +23,7 @@ func TestResultsAreXLAs(t *testing.T) {
 	for _, c := range cases {
 		name, module, _ := strings.Cut(c, "\n")
 		t.Run(name, func(t *testing.T) {
-			f, err := stablehlo.ParseFunc(module)
+			f, err := translate.ParseFunc(module)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -34,6 +34,7 @@ type Func[In, Out any] struct {
 	scratch *semaphore.Weighted
 	arenas  *compiler.Arenas
 	calls   sync.Pool // of *call[In]
+	doubted sync.Map  // has the message of each doubt that has been reported
 }
 
 // program is a Func compiled for one signature.
@@ -202,6 +203,7 @@ func (f *Func[In, Out]) trace(in In, fixed []int) (_ *program[Out], err error) {
 			p.captured[slot.Captured] = true
 		}
 	}
+	f.reportDoubts(p.traced.Doubts())
 	return p, nil
 }
 

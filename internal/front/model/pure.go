@@ -11,6 +11,8 @@ type Pure struct {
 	Interface Outline
 	// Specialize gives the function for inputs of these types.
 	Specialize func(inputs []array.Type) (*ir.Func, error)
+	// Lifted, unless nil, gives its derivative to a function that has weights as further parameters.
+	Lifted func(f *ir.Func) *ir.Func
 	// Replicated, unless nil, is ForReplicas.
 	Replicated func(n int) Source
 }
@@ -46,7 +48,14 @@ func (p *Pure) Weights(w *Whole) []Weight {
 
 // Lift implements Source.
 func (p *Pure) Lift(w *Whole, _ []Input, weights []*ir.Value) (*Whole, error) {
-	return &Whole{Func: withParams(w.Func, weights)}, nil
+	if len(weights) == 0 {
+		return w, nil
+	}
+	f := withParams(w.Func, weights)
+	if p.Lifted != nil {
+		f = p.Lifted(f)
+	}
+	return &Whole{Func: f}, nil
 }
 
 // Thaw implements Source.

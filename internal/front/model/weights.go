@@ -36,8 +36,19 @@ func isWeight(op *ir.Op) bool {
 }
 
 // withParams returns f with a further parameter in place of each of some of the weights that storedIn lists.
+// A callee that holds one of them loses its ir.Derivative, which does not cover the new parameters.
 func withParams(f *ir.Func, weights []*ir.Value) *ir.Func {
 	lifted := map[*ir.Func]*ir.Func{}
+	holds := map[*ir.Func]bool{}
+	var holdsWeight func(f *ir.Func) bool
+	holdsWeight = func(f *ir.Func) bool {
+		if _, known := holds[f]; !known {
+			holds[f] = slices.ContainsFunc(slices.Collect(f.Body.All()), func(op *ir.Op) bool {
+				return op.Callee() != nil && holdsWeight(op.Callee()) || isWeight(op) && slices.Contains(weights, op.Results[0])
+			})
+		}
+		return holds[f]
+	}
 	var lift func(f *ir.Func) *ir.Func
 	lift = func(f *ir.Func) *ir.Func {
 		if lifted[f] != nil {
@@ -45,7 +56,7 @@ func withParams(f *ir.Func, weights []*ir.Value) *ir.Func {
 		}
 		var params []*ir.Value
 		r := ir.NewRewriter(ir.NewBuilder(), f, func(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
-			if callee := op.Callee(); callee != nil {
+			if callee := op.Callee(); callee != nil && holdsWeight(callee) {
 				return r.Emit(ir.Call, lift(callee), slices.Concat(args, params))
 			}
 			if isWeight(op) {

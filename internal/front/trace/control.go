@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"log/slog"
 	"math"
 	"slices"
 
@@ -123,11 +124,21 @@ func (g *Graph) Inline(f *ir.Func, args []*Value) []*Value {
 	for _, arg := range args {
 		arg.keep() // a pullback reads them again later
 	}
+	for _, doubt := range f.Doubts() {
+		LogDoubt(doubt)
+	}
 	outputs, err := interp.Run(g.ctx, f, arrays(args))
 	if err != nil {
 		panic(AsFault(err))
 	}
 	return concretes(outputs)
+}
+
+// LogDoubt logs a warning, unless it has done so for this doubt before.
+func LogDoubt(doubt *ir.Doubt) {
+	doubt.Logged.Do(func() {
+		slog.Warn("weft: a derivative may be wrong; weft.OnFallback takes this warning", "cause", doubt.Cause)
+	})
 }
 
 func requireCount(n int) {

@@ -7,7 +7,7 @@ import (
 	"github.com/weft/weft/internal/base/isa"
 	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/inspect"
-	"github.com/weft/weft/internal/load/stablehlo"
+	"github.com/weft/weft/internal/load/stablehlo/translate"
 	_ "github.com/weft/weft/internal/testing/verify"
 )
 
@@ -20,7 +20,7 @@ const layer = `func.func @main(%x: tensor<64x64xf32>) -> tensor<64x64xf32> {
 }`
 
 func TestListsEveryInstructionAndNoConstant(t *testing.T) {
-	f, err := stablehlo.ParseFunc(layer)
+	f, err := translate.ParseFunc(layer)
 	if err != nil {
 		t.Fatal(err)
 	}

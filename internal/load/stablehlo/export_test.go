@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/emit/standard"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/load/stablehlo/translate"
 	"github.com/weft/weft/internal/testing/irtest"
 )
 
@@ -19,7 +20,7 @@ func wantExport(t *testing.T, f *ir.Func, inputs ...*array.Array) {
 	if strings.Contains(text, "weft.") || strings.Contains(text, "custom_call") || !strings.Contains(text, "public @main(") {
 		t.Fatalf("this is not standard:\n%s", text)
 	}
-	exported := must(ParseFunc(text))
+	exported := must(translate.ParseFunc(text))
 	for op := range exported.Body.All() {
 		if op.Kind != ir.While && op.Kind != ir.Case && len(op.Captures()) > 0 {
 			t.Errorf("the region of a %v uses outer values", op.Kind)

@@ -11,6 +11,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/load/stablehlo/translate"
 	"github.com/weft/weft/internal/testing/expect"
 )
 
@@ -95,7 +96,7 @@ func TestOneMessageListsAllThatIsUnsupported(t *testing.T) {
 
 func TestSplatsStaySmall(t *testing.T) {
 	for _, literal := range []string{"dense<1.0>", `dense<"0x0000803F">`} {
-		v := must(ParseFunc(constant(literal, "tensor<20000x20000xf32>"))).Body.Results[0]
+		v := must(translate.ParseFunc(constant(literal, "tensor<20000x20000xf32>"))).Body.Results[0]
 		if !v.Is(ir.Broadcast) || v.Splat().Float(0) != 1 {
 			t.Errorf("%s became a %v", literal, v.Op.Kind)
 		}
@@ -104,7 +105,7 @@ func TestSplatsStaySmall(t *testing.T) {
 
 func evaluate(t *testing.T, result, body string) []*array.Array {
 	t.Helper()
-	return run(t, must(ParseFunc(function(result, body))), array.From([]float32{3, -5}, 2), array.From([]int32{1}, 1))
+	return run(t, must(translate.ParseFunc(function(result, body))), array.From([]float32{3, -5}, 2), array.From([]int32{1}, 1))
 }
 
 // These are ops that XLA does not run, with results worked out from the specification.
@@ -185,7 +186,7 @@ func TestStatusOfSingularMatrix(t *testing.T) {
 			result_layouts = [dense<[0, 1]> : tensor<2xindex>, dense<0> : tensor<1xindex>, dense<> : tensor<0xindex>]
 		} : (tensor<2x2xf32>) -> (tensor<2x2xf32>, tensor<2xi32>, tensor<i32>)`
 	wantResults(t, evaluate(t, "tensor<i32>", fmt.Sprintf(call, "[0, 1]")), array.Scalar(array.Int32, 2))
-	if _, err := ParseFunc(function("tensor<i32>", fmt.Sprintf(call, "[1, 0]"))); !errors.Is(err, fault.ErrUnsupported) {
+	if _, err := translate.ParseFunc(function("tensor<i32>", fmt.Sprintf(call, "[1, 0]"))); !errors.Is(err, fault.ErrUnsupported) {
 		t.Errorf("a row-major operand gave %v", err)
 	}
 }
@@ -197,7 +198,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 		{`%r = stablehlo.dot_general %x, %x, [%x], contracting_dims = [0] x [0] {block_scaling_config = #stablehlo.block_scaling_config<lhs = <scale_idx = 2>>}
 			: (tensor<2xf32>, tensor<2xf32>, tensor<2xf32>) -> tensor<f32>`, "block scaling"},
 	} {
-		_, err := ParseFunc(function("tensor<f32>", c[0]))
+		_, err := translate.ParseFunc(function("tensor<f32>", c[0]))
 		if !errors.Is(err, fault.ErrUnsupported) || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("got %v, want a refusal that names %s", err, c[1])
 		}

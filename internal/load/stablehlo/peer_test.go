@@ -16,6 +16,7 @@ import (
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/mlir/printer"
+	"github.com/weft/weft/internal/load/stablehlo/translate"
 	"github.com/weft/weft/internal/testing/irtest"
 )
 
@@ -72,7 +73,7 @@ func TestProgramsAgreeWithXLA(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f, inputs, want := peerCase(name, read(name))
 			wantResults(t, run(t, f, inputs...), want...)
-			wantResults(t, run(t, must(ParseFunc(printer.Print(f))), inputs...), want...)
+			wantResults(t, run(t, must(translate.ParseFunc(printer.Print(f))), inputs...), want...)
 		})
 	}
 }
@@ -100,6 +101,7 @@ func TestSymbolicDimensions(t *testing.T) {
 
 func TestBytecodeOpsKnowTheirSource(t *testing.T) {
 	f, _, _ := peerCase("symbolic.jaxexport", read("symbolic.jaxexport"))
+	f = f.Body.Ops[0].Callee() // The model is one call, which carries its derivative.
 	if pos := f.Body.Results[0].Op.Pos; pos.File != "symbolic.jaxexport, from make.py" || pos.Line == 0 {
 		t.Errorf("the loop is at %v", pos)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/mlir/printer"
+	"github.com/weft/weft/internal/load/stablehlo/translate"
 	"github.com/weft/weft/internal/testing/irtest"
 )
 
@@ -56,7 +57,7 @@ func wantSame(t *testing.T, want, got *ir.Region, twins map[*ir.Value]*ir.Value)
 
 func wantRoundTrip(t *testing.T, f *ir.Func) {
 	t.Helper()
-	parsed, err := ParseFunc(printer.Print(f))
+	parsed, err := translate.ParseFunc(printer.Print(f))
 	if err != nil {
 		t.Fatalf("%v in\n%s", err, printer.Print(f))
 	}
@@ -115,7 +116,7 @@ func TestConstantsKeepEveryBit(t *testing.T) {
 				a.SetBits(i, patterns[i%len(patterns)])
 			}
 			b := ir.NewBuilder()
-			parsed := must(ParseFunc(printer.Print(b.Finish("main", b.Constant(a)))))
+			parsed := must(translate.ParseFunc(printer.Print(b.Finish("main", b.Constant(a)))))
 			if got := parsed.Body.Results[0].Literal(); !bytes.Equal(got.Data, a.Data) {
 				t.Errorf("%v: % x became % x", a.Type, a.Data, got.Data)
 			}

@@ -11,6 +11,7 @@ import (
 	"github.com/weft/weft/internal/eval/interp"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/mlir/printer"
+	"github.com/weft/weft/internal/load/stablehlo/translate"
 )
 
 // testdata/make_sharded.py takes the expected results from XLA.
@@ -18,17 +19,17 @@ func TestShardMapAgreesWithXLA(t *testing.T) {
 	for _, name := range []string{"sharded.mlir", "sharded.jaxexport"} {
 		f, inputs, want := peerCase(name, read(name))
 		wantResults(t, run(t, f, inputs...), want...)
-		wantResults(t, run(t, must(ParseFunc(printer.Print(f))), inputs...), want...)
+		wantResults(t, run(t, must(translate.ParseFunc(printer.Print(f))), inputs...), want...)
 		exported := must(exportText(f))
 		if !strings.Contains(exported, "mhlo.num_replicas = 4") {
 			t.Errorf("the export does not ask for four replicas:\n%s", exported)
 		}
-		wantResults(t, run(t, must(ParseFunc(exported)), inputs...), want...)
+		wantResults(t, run(t, must(translate.ParseFunc(exported)), inputs...), want...)
 	}
 }
 
 func TestGenericManualComputationOnReorderedDevices(t *testing.T) {
-	f := must(ParseFunc(`module {
+	f := must(translate.ParseFunc(`module {
 	  "sdy.mesh"() <{mesh = #sdy.mesh<["a"=2, "b"=2], device_ids=[3, 0, 1, 2]>, sym_name = "mesh"}> : () -> ()
 	  func.func @main(%x: tensor<4xui32>) -> tensor<4xui32> {
 	    %r = "sdy.manual_computation"(%x) <{in_shardings = #sdy.sharding_per_value<[<@mesh, [{"b", "a", ?}p0]>]>,
@@ -104,7 +105,7 @@ func TestCollectivesFollowTheSpecification(t *testing.T) {
 			%r = "stablehlo.collective_broadcast"(%x, %root) <{has_dynamic_root, ` + byMesh("", `"a"`) + `}> : (tensor<i32>, tensor<1xi32>) -> tensor<i32>
 			return %r : tensor<i32> }`, []int32{100, 1000, 100, 1000}},
 	} {
-		one, b := must(ParseFunc(c.module)), ir.NewBuilder()
+		one, b := must(translate.ParseFunc(c.module)), ir.NewBuilder()
 		xs := b.Constant(array.From([]int32{1, 10, 100, 1000}, 4))
 		all := b.Emit(ir.Replicate, ir.ReplicateSpec{Devices: ir.Axes(4)}, []*ir.Value{xs},
 			b.Region(ir.Repeat(array.Of(array.Int32), 2), func(p []*ir.Value) []*ir.Value { return b.Emit(ir.Call, one, p[1:]) }))

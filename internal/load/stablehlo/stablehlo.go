@@ -13,6 +13,7 @@ import (
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/mlir/bytecode"
 	"github.com/weft/weft/internal/ir/mlir/text"
+	"github.com/weft/weft/internal/load/stablehlo/recognise"
 	"github.com/weft/weft/internal/load/stablehlo/translate"
 )
 
@@ -21,74 +22,73 @@ import (
 func Parse(name string, data []byte) (_ model.Source, err error) {
 	defer outlineRefusal(&err)
 	defer fault.Catch(&err)
-	module, positions := load(name, data)
+	exported := bytecode.Unwrap(data)
+	module := load(name, data, exported).Keeping(recognise.Operands)
 	outline := model.Outline{Inputs: ports("arg", module.Inputs), Outputs: ports("out", module.Outputs), Ops: module.Ops}
-	if len(positions) == len(outline.Inputs) {
-		for i, position := range positions {
+	if exported != nil && len(exported.Kept) == len(outline.Inputs) { // The inputs keep their numbers, though unused ones were dropped.
+		for i, position := range exported.Kept {
 			outline.Inputs[i].Name = "arg" + strconv.Itoa(position)
 		}
 	}
+	d := newDifferentiator(name, exported, 1)
 	if slices.ContainsFunc(module.Inputs, func(t array.Type) bool { return slices.Contains(t.Shape, array.Open) }) {
-		return openSource(outline, module), nil
+		return openSource(outline, module, d), nil
 	}
-	return fixedSource(outline, module), nil
+	return fixedSource(outline, module, d), nil
 }
 
 // sniffed is how many bytes at the start of a file tell text from binary data.
 const sniffed = 64
 
-// load tells the forms apart by content. An export of JAX also says which
-// positions the inputs had before the unused ones were dropped.
-func load(name string, data []byte) (_ *translate.Module, positions []int) {
+// load tells the forms apart by content. exported is what data holds, if it is an export of JAX.
+func load(name string, data []byte, exported *bytecode.Exported) *translate.Module {
 	if bytecode.Detect(data) {
-		return translate.Load(name, bytecode.Parse(name, data)), nil
+		return translate.Load(name, bytecode.Parse(name, data))
 	}
-	if exported, ok := bytecode.Unwrap(data); ok {
-		var bound []int
-		if len(exported.Platforms) > 1 { // The first input then picks one.
-			bound = append(bound, max(slices.Index(exported.Platforms, "cpu"), 0))
-		}
-		return translate.Load(name, bytecode.Parse(name, exported.Module), bound...), exported.Kept
+	if exported != nil {
+		return loadExported(name, exported)
 	}
 	if bytes.IndexByte(data[:min(len(data), sniffed)], 0) >= 0 {
 		panic(&fault.Error{Kind: fault.ErrInvalid, Pos: fault.Pos{File: name},
 			Message: "this is binary data or UTF-16, but neither MLIR bytecode nor a whole serialised jax.export object"})
 	}
-	return translate.Load(name, text.Parse(name, string(data))), nil
+	return translate.Load(name, text.Parse(name, string(data)))
 }
 
-// ParseFunc reads text whose entry function has no open dimension. It undoes printer.Print, unless there is a HostCall.
-func ParseFunc(source string) (_ *ir.Func, err error) {
-	defer fault.Catch(&err)
-	module := translate.Load("", text.Parse("", source))
-	return module.Build(module.Inputs), nil
+func loadExported(name string, exported *bytecode.Exported) *translate.Module {
+	var bound []int
+	if len(exported.Platforms) > 1 { // The first input then picks one.
+		bound = append(bound, max(slices.Index(exported.Platforms, "cpu"), 0))
+	}
+	return translate.Load(name, bytecode.Parse(name, exported.Module), bound...)
 }
 
 // openSource builds a function from the module for each set of input types.
-func openSource(outline model.Outline, module *translate.Module) model.Source {
+func openSource(outline model.Outline, module *translate.Module, d *differentiator) model.Source {
 	return &model.Pure{
 		Interface: outline,
 		Specialize: func(inputs []array.Type) (_ *ir.Func, err error) {
 			defer fault.Catch(&err)
-			return module.Build(inputs), nil
+			return d.attach(module.Build(inputs)), nil
 		},
-		Replicated: func(n int) model.Source { return openSource(outline, module.ForReplicas(n)) },
+		Lifted:     d.attachToLifted,
+		Replicated: func(n int) model.Source { return openSource(outline, module.ForReplicas(n), d) },
 	}
 }
 
 // fixedSource builds at once the only function that fits the module's inputs.
 // It keeps the module only if that may yet be built for several replicas.
-func fixedSource(outline model.Outline, module *translate.Module) model.Source {
-	f := module.Build(module.Inputs)
+func fixedSource(outline model.Outline, module *translate.Module, d *differentiator) model.Source {
+	f := d.attach(module.Build(module.Inputs))
 	outline.Outputs = ports("out", ir.Types(f.Body.Results))
-	source := &model.Pure{Interface: outline, Specialize: func(inputs []array.Type) (*ir.Func, error) {
+	source := &model.Pure{Interface: outline, Lifted: d.attachToLifted, Specialize: func(inputs []array.Type) (*ir.Func, error) {
 		if want := ir.Types(f.Body.Params); !slices.EqualFunc(inputs, want, array.Type.Equal) {
 			return nil, fault.New(fault.ErrInvalid, "the inputs are %v, but the program takes %v", inputs, want)
 		}
 		return f, nil
 	}}
 	if module.ForReplicas(2) != module {
-		source.Replicated = openSource(outline, module).ForReplicas
+		source.Replicated = openSource(outline, module, d).ForReplicas
 	}
 	return source
 }

@@ -35,12 +35,13 @@ type Options struct {
 // deriver emits derivatives.
 type deriver struct {
 	compose.Builder
-	budget float64 // for one lane
-	inMap  bool    // a map that is being reversed encloses this code
+	budget float64      // for one lane
+	inMap  bool         // a map that is being reversed encloses this code
+	doubts *[]*ir.Doubt // those met so far, or nil if they do not count
 }
 
 func (o Options) deriver(b *ir.Builder) deriver {
-	return deriver{Builder: compose.On(b), budget: float64(cmp.Or(o.Budget, DefaultBudget)) / float64(max(o.Lanes, 1))}
+	return deriver{Builder: compose.On(b), budget: float64(cmp.Or(o.Budget, DefaultBudget)) / float64(max(o.Lanes, 1)), doubts: new([]*ir.Doubt)}
 }
 
 // prepare inlines calls and moves invariant work and state out of loops and maps.
@@ -52,11 +53,11 @@ func prepare(f *ir.Func) *ir.Func {
 // that wrt marks. It gives f's results and then a tangent for each of the first n.
 func Forward(f *ir.Func, wrt []bool, n int) *ir.Func {
 	return pass.Run(prepare(f), pass.Pass{Name: "jvp", Run: func(f *ir.Func) *ir.Func {
-		d := deriver{Builder: compose.On(ir.NewBuilder())}
+		d := deriver{Builder: compose.On(ir.NewBuilder()), doubts: new([]*ir.Doubt)}
 		x := d.Params(ir.Types(f.Body.Params))
 		dx, _ := spread(d.Params(ir.Types(only(x, wrt))), wrt)
 		y, dy := d.push(f, x, dx, ir.Each(ir.Axes(len(f.Body.Results)), func(i int) bool { return i < n }))
-		return d.Finish(f.Name, slices.Concat(y, d.filled(dy[:n], y))...)
+		return d.Finish(f.Name, slices.Concat(y, d.doubted(d.filled(dy[:n], y)))...)
 	}})
 }
 
@@ -77,7 +78,7 @@ func Reverse(f *ir.Func, wrt, wanted []bool, options Options) (forward, backward
 		x := d.Params(ir.Types(j.inputs))
 		residuals := d.Params(ir.Types(forward.Body.Results[len(f.Body.Results):]))
 		grads, _ := j.backward(d.IR(), x, residuals, d.Params(ir.Types(j.seeds)), nil)
-		return d.Finish(f.Name, d.filled(only(grads, wrt), only(x, wrt))...)
+		return d.Finish(f.Name, d.doubted(d.filled(only(grads, wrt), only(x, wrt)))...)
 	}})
 	return forward, backward
 }
@@ -86,6 +87,9 @@ func Reverse(f *ir.Func, wrt, wanted []bool, options Options) (forward, backward
 func SuitsForward(r *ir.Region) bool {
 	for op := range r.All() {
 		callee := op.Callee()
+		if custom := op.Derivative(); custom != nil && custom.Instead != nil {
+			callee = custom.Instead()
+		}
 		if op.Kind == ir.HostCall || callee != nil && (callee.Derivative != nil && callee.Derivative.Backward != nil || !SuitsForward(callee.Body)) {
 			return false
 		}

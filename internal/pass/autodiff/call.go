@@ -14,14 +14,17 @@ func init() { rules[ir.Call] = rule{push: pushCall, pull: pullCall} }
 func pushCall(s *site) (results, tangents []*ir.Value) {
 	callee := s.op.Callee()
 	custom := callee.Derivative
-	if custom.Recompute {
+	switch {
+	case custom.Recompute:
 		return s.pushRecomputed(prepare(callee))
+	case custom.Doubt != nil:
+		s.note(custom.Doubt)
+		return s.x, s.dx
 	}
 	s.requireCovered()
 	s.y = s.primal()
-	dx := s.filled(s.dx[:custom.Covered], s.x)
 	if custom.Forward != nil {
-		return s.y, s.applyRule(custom.Forward, dx)
+		return s.y, s.applyRule(custom.Forward, s.dx[:custom.Covered], s.x)
 	}
 	return s.y, s.transposeRule(custom.Backward, s.wanted, s.dx[:custom.Covered])
 }
@@ -29,14 +32,18 @@ func pushCall(s *site) (results, tangents []*ir.Value) {
 func pullCall(s *site) ([]*ir.Value, reversal) {
 	callee := s.op.Callee()
 	custom := callee.Derivative
-	if custom.Recompute {
+	switch {
+	case custom.Recompute:
 		return s.pullRecomputed(prepare(callee))
+	case custom.Doubt != nil:
+		s.note(custom.Doubt)
+		return s.x, func(cts []*ir.Value, sums *cotangents) { sums.addAll(s.inputs, cts) }
 	}
 	s.requireCovered()
 	s.y = s.primal()
 	return s.y, func(cts []*ir.Value, sums *cotangents) {
 		if custom.Backward != nil {
-			sums.addAll(s.inputs, s.applyRule(custom.Backward, s.filled(cts, s.y)))
+			sums.addAll(s.inputs, s.applyRule(custom.Backward, cts, s.y))
 		} else {
 			s.requireLinear(custom.Forward, custom.Covered)
 			sums.addAll(s.inputs, s.transposeRule(custom.Forward, s.active[:custom.Covered], cts))
@@ -94,16 +101,14 @@ func mayBeLinear(op *ir.Op, marked []bool) bool {
 	}
 }
 
-func (s *site) applyRule(rule *ir.Func, linearArgs []*ir.Value) []*ir.Value {
-	return ir.NewRewriter(s.IR(), rule, nil).Inline(rule.Body, slices.Concat(s.x, s.y, linearArgs))
-}
-
 // transposeRule applies a custom rule in the other direction. The transpose of a
 // linear function is its derivative in reverse mode, at any point.
 func (s *site) transposeRule(rule *ir.Func, wrt []bool, cts []*ir.Value) []*ir.Value {
 	known := len(s.x) + len(s.y)
 	zeros := s.filled(make([]*ir.Value, len(wrt)), rule.Body.Params[known:])
-	_, pullback := s.vjp(prepare(rule), slices.Concat(s.x, s.y, zeros), slices.Concat(make([]bool, known), wrt), present(cts))
+	transposer := s.deriver
+	transposer.doubts = nil // They are about what is not linear.
+	_, pullback := transposer.vjp(prepare(rule), slices.Concat(s.x, s.y, zeros), slices.Concat(make([]bool, known), wrt), present(cts))
 	return pullback(cts)[known:]
 }
 

@@ -38,7 +38,7 @@ const maxRounds = 4
 func Run(f *ir.Func) *ir.Func { return round{f: f}.run() }
 
 // KeepingDerivatives is Run for a function that is yet to be differentiated: it
-// keeps the calls of functions that have an ir.Derivative.
+// keeps the calls of functions that have an ir.Derivative, or inlines what that gives Instead.
 func KeepingDerivatives(f *ir.Func) *ir.Func { return round{f: f, keepsDerivatives: true}.run() }
 
 func (r round) run() *ir.Func {

@@ -77,8 +77,11 @@ func (s *simplifier) visit(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Va
 func (s *simplifier) replace(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
 	switch op.Kind {
 	case ir.Call:
-		if callee := op.Callee(); callee.Derivative == nil || !s.keepsDerivatives {
-			return s.inline(callee, args)
+		switch custom := op.Derivative(); {
+		case custom == nil || !s.keepsDerivatives:
+			return s.inline(op.Callee(), args)
+		case custom.Instead != nil:
+			return s.inline(custom.Instead(), args)
 		}
 	case ir.While:
 		return s.while(r, op, args)

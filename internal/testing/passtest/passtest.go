@@ -18,7 +18,7 @@ import (
 	"github.com/weft/weft/internal/eval/interp"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/mlir/printer"
-	"github.com/weft/weft/internal/load/stablehlo"
+	"github.com/weft/weft/internal/load/stablehlo/translate"
 	_ "github.com/weft/weft/internal/testing/verify" // for every test that uses this package
 )
 
@@ -97,7 +97,7 @@ func GoldenText(t *testing.T, path string, describe func(title string, f *ir.Fun
 	var got strings.Builder
 	for _, program := range strings.Split(read(t, path), separator)[1:] {
 		title, text, _ := strings.Cut(program, "\n")
-		f, err := stablehlo.ParseFunc(text)
+		f, err := translate.ParseFunc(text)
 		if err != nil {
 			t.Fatalf("%s: %v", title, err)
 		}

@@ -1,12 +1,24 @@
 package bytecode
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // Exported is what weft needs of a serialised jax.export object.
 type Exported struct {
-	Module    []byte   // a portable artifact, which shares the object's memory
-	Platforms []string // those that the module was lowered for
-	Kept      []int    // the positions of the function's arguments that the module takes
+	Module    []byte    // a portable artifact, which shares the object's memory
+	Platforms []string  // those that the module was lowered for
+	Kept      []int     // the positions of the function's arguments that the module takes
+	VJP       *Exported // the function's derivative in reverse mode, or nil if none was stored
+}
+
+// Clone returns a copy that shares no memory with the file.
+func (e *Exported) Clone() *Exported {
+	if e == nil {
+		return nil
+	}
+	return &Exported{slices.Clone(e.Module), e.Platforms, e.Kept, e.VJP.Clone()}
 }
 
 // The fields of the object, which is a FlatBuffers table.
@@ -14,17 +26,26 @@ const (
 	platformsField = 9
 	moduleField    = 13
 	keptField      = 15
+	vjpField       = 17
 )
 
+// maxOrder bounds the derivatives that are read, each of which is the VJP of the one before.
+const maxOrder = 8
+
 // Unwrap reads a serialised jax.export object. Such a file has no magic
-// number, so it is one if it has bytecode in the right place.
-func Unwrap(data []byte) (Exported, bool) {
+// number, so it is one if it has bytecode in the right place. Otherwise the result is nil.
+func Unwrap(data []byte) *Exported {
 	b := flatBuffer(data)
-	root := b.follow(0)
-	var e Exported
-	e.Module = b.bytes(b.field(root, moduleField))
-	if !Detect(e.Module) {
-		return e, false
+	if e := b.exported(b.follow(0), 0); Detect(e.Module) {
+		return e
+	}
+	return nil
+}
+
+func (b flatBuffer) exported(root int64, order int) *Exported {
+	e := &Exported{Module: b.bytes(b.field(root, moduleField))}
+	if vjp := b.field(root, vjpField); vjp != absent && order < maxOrder {
+		e.VJP = b.exported(vjp, order+1)
 	}
 	const maxPlatforms = 16
 	first, count := b.vector(b.field(root, platformsField), 4)
@@ -35,7 +56,7 @@ func Unwrap(data []byte) (Exported, bool) {
 	for i := range count {
 		e.Kept = append(e.Kept, int(b.uint16(first+2*i)))
 	}
-	return e, true
+	return e
 }
 
 // flatBuffer reads by offsets. What lies outside the buffer reads as 0, and so as absent or empty.

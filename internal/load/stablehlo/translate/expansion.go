@@ -6,6 +6,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
 	"github.com/weft/weft/internal/pass/decompose"
 )
 
@@ -78,7 +79,8 @@ func (c lapackCall) eig() []*ir.Value {
 		dtype = array.Complex128
 	}
 	vectors := c.stacked(dtype, n, n)
-	results := c.expand(decompose.Eig, c.args, c.stacked(dtype, n), vectors, vectors, c.stacked(array.Int32))
+	results := c.expand(decompose.Eig, []*ir.Value{c.StopGradient(c.a)}, c.stacked(dtype, n), vectors, vectors, c.stacked(array.Int32))
+	copy(results, eigDerivatives(compose.On(c.Builder), c.a, results[0], results[1], results[2]))
 	if c.a.DType == dtype {
 		return results
 	}

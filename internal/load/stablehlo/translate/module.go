@@ -13,6 +13,7 @@ import (
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/mlir/syntax"
+	"github.com/weft/weft/internal/ir/mlir/text"
 )
 
 // Module is a surveyed module. It is never modified, so Build may run concurrently.
@@ -33,6 +34,8 @@ type Module struct {
 	// dynamic says that shapes are computed. Calls are then inlined, so that
 	// the computation can be followed across them.
 	dynamic bool
+	// keeps is what Keeping was given.
+	keeps func(function string) (operands int, kept bool)
 
 	meshes map[string]*syntax.Mesh
 	// grid is zero unless there are collectives outside manual computations. agree
@@ -50,6 +53,7 @@ func Load(file string, ops []*syntax.Op, bound ...int) *Module {
 		module, ops = ops[0], ops[0].Regions[0].Ops
 	}
 	m := &Module{functions: map[string]*syntax.Op{}, bound: bound, deferred: map[*syntax.Op]*fault.Error{}, meshes: map[string]*syntax.Mesh{}}
+	m.keeps = func(string) (int, bool) { return 0, false }
 	var public []*syntax.Op
 	for _, op := range ops {
 		if op.Name == "sdy.mesh" {
@@ -88,12 +92,27 @@ func Load(file string, ops []*syntax.Op, bound ...int) *Module {
 	return m
 }
 
+// Keeping returns the module with the calls of some functions kept even where others are inlined, so that their names are not lost.
+// keeps also says how many operands such a function takes, apart from symbolic dimensions.
+func (m *Module) Keeping(keeps func(function string) (operands int, kept bool)) *Module {
+	keeping := *m
+	keeping.keeps = keeps
+	return &keeping
+}
+
 // Build translates the entry function for inputs of these types. It raises faults.
 func (m *Module) Build(inputs []array.Type) *ir.Func {
 	if !slices.EqualFunc(inputs, m.Inputs, fits) {
 		fault.Raise(fault.ErrInvalid, "the inputs are %v, but the program takes %s", inputs, spell(m.Inputs))
 	}
 	return m.translate(m.entry, m.bound, inputs, map[*syntax.Op]*ir.Func{})
+}
+
+// ParseFunc reads text whose entry function has no open dimension. It undoes printer.Print, unless there is a HostCall.
+func ParseFunc(source string) (_ *ir.Func, err error) {
+	defer fault.Catch(&err)
+	module := Load("", text.Parse("", source))
+	return module.Build(module.Inputs), nil
 }
 
 func functionName(function *syntax.Op) string { return syntax.Get[string](function, "sym_name") }

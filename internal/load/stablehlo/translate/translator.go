@@ -48,12 +48,30 @@ func (m *Module) translate(function *syntax.Op, bound []int, params []array.Type
 // apply emits a call of function, or the function's body.
 func (t *translator) apply(caller, function *syntax.Op, args []*ir.Value) []*ir.Value {
 	if t.module.dynamic || t.devices != nil {
+		if callee, operands, err := t.apart(function, args); err == nil && callee != nil {
+			return t.Emit(ir.Call, callee, operands)
+		}
 		return t.inlineFunction(caller, function, args)
 	}
 	if t.built[function] == nil {
 		t.built[function] = t.module.translate(function, nil, syntax.Leaves(function.Regions[0].Params), t.built)
 	}
 	return t.Emit(ir.Call, t.built[function], args)
+}
+
+// apart translates, as a function of its own, one that would be inlined although the module keeps its calls.
+// Symbolic dimensions come before its operands, and are bound. It fails if the function needs to know more of its caller.
+func (t *translator) apart(function *syntax.Op, args []*ir.Value) (_ *ir.Func, operands []*ir.Value, err error) {
+	defer fault.Catch(&err)
+	n, known := t.module.keeps(functionName(function))
+	if !known {
+		return nil, nil, nil
+	}
+	var bound []int
+	for len(args) > n && args[0].Rank() == 0 && args[0].DType.Is(array.Signed) && t.fold(args[0]) != nil {
+		bound, args = append(bound, int(t.fold(args[0]).Int(0))), args[1:]
+	}
+	return t.module.translate(function, bound, ir.Types(args), t.built), args, nil
 }
 
 func (t *translator) inlineFunction(caller, function *syntax.Op, args []*ir.Value) []*ir.Value {
