@@ -26,13 +26,13 @@ func BinaryCrossEntropy(logits, targets weft.Tensor) weft.Tensor {
 // MeanSquaredError is the mean of (x − targets)².
 func MeanSquaredError(x, targets weft.Tensor) weft.Tensor {
 	require(slices.Equal(x.Shape(), targets.Shape()), "MeanSquaredError", unlike, x.Shape(), targets.Shape())
-	return x.Sub(targets).Square().Mean()
+	return wide(x.Sub(targets)).Square().Mean().Cast(x.DType())
 }
 
 // Huber is the mean of a loss that is half the squared error up to an error of delta, and then goes on straight.
 func Huber(x, targets weft.Tensor, delta float64) weft.Tensor {
 	require(slices.Equal(x.Shape(), targets.Shape()), "Huber", unlike, x.Shape(), targets.Shape())
 	require(delta > 0, "Huber", "delta is %v, but must be positive", delta)
-	miss := x.Sub(targets)
-	return weft.Where(miss.Abs().Le(delta), miss.Square().Mul(0.5), miss.Abs().Sub(delta/2).Mul(delta)).Mean()
+	miss := wide(x.Sub(targets))
+	return weft.Where(miss.Abs().Le(delta), miss.Square().Mul(0.5), miss.Abs().Sub(delta/2).Mul(delta)).Mean().Cast(x.DType())
 }

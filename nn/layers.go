@@ -73,11 +73,14 @@ func NewLayerNorm(features int) LayerNorm {
 
 // Apply normalises [..., features].
 func (n LayerNorm) Apply(x weft.Tensor) weft.Tensor {
-	return n.normalize(x, x.Mean(-1).ExpandDims(-1), x.Variance(-1).ExpandDims(-1))
+	rows := wide(x)
+	return n.normalize(x, rows.Mean(-1).ExpandDims(-1), rows.Variance(-1).ExpandDims(-1))
 }
 
 func (n LayerNorm) normalize(x, mean, variance weft.Tensor) weft.Tensor {
-	return biased(x.Sub(mean).Mul(variance.Add(n.Epsilon).Rsqrt()).Mul(n.Scale), n.Bias)
+	rows := wide(x)
+	standard := rows.Sub(mean.Cast(rows.DType())).Mul(variance.Cast(rows.DType()).Add(n.Epsilon).Rsqrt())
+	return biased(standard.Cast(x.DType()).Mul(n.Scale), n.Bias)
 }
 
 // BatchNorm gives each feature mean 0 and variance 1 over the batch, and then scales and shifts it.
@@ -99,10 +102,10 @@ func NewBatchNorm(features int) BatchNorm {
 func (n BatchNorm) Apply(g *weft.Graph, x weft.Tensor, training bool) weft.Tensor {
 	affine := LayerNorm{n.Scale, n.Bias, n.Epsilon}
 	if !training {
-		return affine.normalize(x, n.Mean.Read(g).Cast(x.DType()), n.Variance.Read(g).Cast(x.DType()))
+		return affine.normalize(x, n.Mean.Read(g), n.Variance.Read(g))
 	}
 	require(x.Rank() >= 2 && x.Size() > 0, "BatchNorm", "training needs a batch, not a shape of %v", x.Shape())
-	rows := x.Reshape(-1, x.Dim(-1))
+	rows := wide(x).Reshape(-1, x.Dim(-1))
 	mean, variance := rows.Mean(0), rows.Variance(0)
 	n.average(g, n.Mean, mean)
 	n.average(g, n.Variance, variance)

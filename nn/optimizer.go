@@ -63,9 +63,9 @@ func trained[P any](tree P) []weft.Leaf {
 	return slices.DeleteFunc(weft.Leaves(tree), func(leaf weft.Leaf) bool { return leaf.Var != nil || leaf.Frozen || !isFloat(leaf.Tensor) })
 }
 
-// wide gives floats at least 32 bits, since squares and small steps vanish in 16.
+// wide gives floats at least 32 bits, since in 16 squares overflow and small steps vanish.
 func wide(x weft.Tensor) weft.Tensor {
-	if x.DType() == weft.Float64 {
+	if x.DType() != weft.Float16 && x.DType() != weft.BFloat16 {
 		return x
 	}
 	return x.Cast(weft.Float32)

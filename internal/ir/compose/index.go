@@ -134,8 +134,9 @@ func (b Builder) SegmentSum(x, ids *ir.Value, segments int) *ir.Value {
 	if ids.Rank() > x.Rank() || !slices.Equal(ids.Shape, x.Shape[:ids.Rank()]) {
 		fail("needs one id for each row")
 	}
-	sums := b.Full(array.Of(x.DType, slices.Concat([]int{segments}, x.Shape[ids.Rank():])...), 0)
-	return b.ScatterAt(ir.Add, sums, x, []*ir.Value{ids})
+	wide := b.Widen(x)
+	sums := b.Full(array.Of(wide.DType, slices.Concat([]int{segments}, x.Shape[ids.Rank():])...), 0)
+	return b.Convert(b.ScatterAt(ir.Add, sums, wide, []*ir.Value{ids}), x.DType)
 }
 
 // OneHot adds a last axis of length n, which is 1 at each index and 0 elsewhere.

@@ -61,20 +61,20 @@ func (b Builder) lowered(x *ir.Value, axes []int) (lowered, by *ir.Value) {
 // LogSumExp is log(sum(exp(x))), without overflow.
 func (b Builder) LogSumExp(x *ir.Value, axes []int) *ir.Value {
 	axes = AxesOrAll(axes, x.Rank())
-	low, by := b.lowered(x, axes)
-	return b.Add(b.Log(b.Fold(ir.Add, b.Exp(low), axes)), by)
+	low, by := b.lowered(b.Widen(x), axes)
+	return b.Convert(b.Add(b.Log(b.Fold(ir.Add, b.Exp(low), axes)), by), x.DType)
 }
 
 // Softmax normalises exp(x) along an axis or, with log, gives the logarithm of that.
 func (b Builder) Softmax(x *ir.Value, axis int, log bool) *ir.Value {
 	axes := []int{Axis(axis, x.Rank())}
-	low, _ := b.lowered(x, axes)
+	low, _ := b.lowered(b.Widen(x), axes)
 	exp := b.Exp(low)
 	total := b.Fold(ir.Add, exp, axes)
 	if log {
-		return b.Sub(low, b.spread(b.Log(total), x, axes))
+		return b.Convert(b.Sub(low, b.spread(b.Log(total), x, axes)), x.DType)
 	}
-	return b.Div(exp, b.spread(total, x, axes))
+	return b.Convert(b.Div(exp, b.spread(total, x, axes)), x.DType)
 }
 
 // Arg finds the first position of the extreme that monoid, Max or Min, picks. NaN is most extreme.
