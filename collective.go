@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/front/tree"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
 )
 
 // Replica is what the function given to [Replicate] or [Shard] knows of the others, and means nothing
@@ -179,6 +180,7 @@ func (r *Replica) Length(x Tensor, axis int) Tensor {
 	defer trace.Blame("Length")
 	t := x.v.Type()
 	axis = axisOf("the tensor", t, axis)
+	compose.RequireCount(array.Int32, t.Shape[axis])
 	if r == nil || r.lengths == nil {
 		return Scalar(int32(t.Shape[axis]))
 	}

@@ -118,5 +118,6 @@ func inferScatter(op *Op) []array.Type {
 func inferCompact(op *Op) []array.Type {
 	mask := op.Args[0]
 	op.requireTypes("the operands", op.Args, []array.Type{array.Of(array.Bool, mask.Len()), array.Of(array.Int32)})
+	op.requirePositions(mask.Len())
 	return []array.Type{{DType: array.Int32, Shape: mask.Shape}, {DType: array.Int32}}
 }

@@ -94,6 +94,7 @@ func inferTopK(op *Op) []array.Type {
 	if x.Rank() == 0 || k < 0 || k > x.Shape[x.Rank()-1] {
 		op.fail("the last axis does not have %d elements", k)
 	}
+	op.requirePositions(x.Shape[x.Rank()-1])
 	shape := With(x.Shape, x.Rank()-1, k)
 	return []array.Type{{DType: x.DType, Shape: shape}, {DType: array.Int32, Shape: shape}}
 }

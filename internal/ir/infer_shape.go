@@ -1,9 +1,11 @@
 package ir
 
 import (
+	"math"
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
 )
 
 func init() {
@@ -30,7 +32,17 @@ func inferIota(op *Op) []array.Type {
 	spec := op.Attr.(IotaSpec)
 	op.requireAxes("the axis", spec.Type.Rank(), spec.Axis)
 	op.require(spec.Type.DType.Is(array.Number), "the element type must be a number")
+	if spec.Type.DType == array.Int32 {
+		op.requirePositions(spec.Type.Shape[spec.Axis])
+	}
 	return one(spec.Type.DType, spec.Type.Shape)
+}
+
+// requirePositions refuses an axis whose positions or length would wrap around as Int32.
+func (op *Op) requirePositions(length int) {
+	if length > math.MaxInt32 {
+		panic(op.Fault(fault.ErrLimit, "positions are int32, so an axis may have at most %d elements, not %d", math.MaxInt32, length))
+	}
 }
 
 func inferBitcast(op *Op) []array.Type {

@@ -95,6 +95,16 @@ func (b Builder) Linspace(first, last *ir.Value, n int) *ir.Value {
 	return b.Convert(blend, first.DType)
 }
 
+// RequireCount refuses a length, or a count that may reach it, which a type of integer cannot hold.
+func RequireCount(dtype array.DType, n int) {
+	if !dtype.Is(array.Integer) {
+		return
+	}
+	if _, most := dtype.Limits(); uint64(n) > most {
+		fault.Raise(fault.ErrLimit, "%v cannot count %d elements", dtype, n)
+	}
+}
+
 // Index32 converts integers to Int32, saturating.
 func (b Builder) Index32(x *ir.Value) *ir.Value {
 	Require(x.DType, array.Integer)
