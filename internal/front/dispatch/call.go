@@ -117,7 +117,7 @@ func (f *Func[In, Out]) call(ctx context.Context, c *call[In], out *Out) error {
 		c.returned = append(c.returned, v.captured)
 	}
 	if !bytes.Equal(c.previous.Key, p.likeKey) || !slices.Equal(c.previous.Tensors, c.outputs.values) || !slices.Equal(c.previous.Vars, c.returned) {
-		*out = tree.Rebuild(p.like, c.outputs.values, c.returned)
+		*out = tree.Isolate(p.like, c.outputs.values, c.returned)
 	}
 	return nil
 }

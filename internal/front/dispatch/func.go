@@ -195,7 +195,7 @@ func (f *Func[In, Out]) trace(in In, fixed []int) (_ *program[Out], err error) {
 		}
 	}
 	p.traced, p.slots = g.Vars.Thread(g.Func("main", trace.Types(args.Tensors), func(params []*trace.Value) []*trace.Value {
-		return p.setResult(g, f.body(g, tree.Rebuild(in, params, formals)))
+		return p.setResult(g, f.body(g, tree.Isolate(in, params, formals)))
 	}))
 	for _, slot := range p.slots {
 		if slot.Captured != nil {
@@ -208,7 +208,7 @@ func (f *Func[In, Out]) trace(in In, fixed []int) (_ *program[Out], err error) {
 // setResult notes the structure of what the function returned, and lists its tensors.
 func (p *program[Out]) setResult(g *trace.Graph, out Out) []*trace.Value {
 	flat := tree.Flatten(out)
-	p.like = tree.Rebuild(out, ir.Repeat(new(trace.Value), len(flat.Tensors)), flat.Vars)
+	p.like = tree.Isolate(out, ir.Repeat(new(trace.Value), len(flat.Tensors)), flat.Vars)
 	p.likeKey, p.outputs = flat.Key, trace.Types(flat.Tensors)
 	for _, v := range flat.Vars {
 		if arg, isArg := g.Vars.Argument(v.Cell); isArg {

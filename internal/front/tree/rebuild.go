@@ -2,6 +2,7 @@ package tree
 
 import (
 	"reflect"
+	"slices"
 	"unsafe"
 
 	"github.com/weft/weft/internal/front/trace"
@@ -15,11 +16,23 @@ func Rebuild[T any](like T, tensors []*trace.Value, vars []*Var) T {
 	return like
 }
 
+// Isolate is Rebuild for a tree that a program may keep: it copies what is in unexported fields too.
+// A program is found by the values there, so it must not see them change.
+func Isolate[T any](like T, tensors []*trace.Value, vars []*Var) T {
+	r := rebuilder{tensors: tensors, vars: vars, isolates: true}
+	r.detach(For[T]().plan, unsafe.Pointer(&like))
+	return like
+}
+
+// comparedByAddress lists the standard packages whose values never change, and whose pointers mean more than what they point to.
+var comparedByAddress = []string{"errors", "net/netip", "time"}
+
 type rebuilder struct {
-	tensors []*trace.Value // those not yet placed
-	vars    []*Var
-	copies  map[pointer]unsafe.Pointer
-	buffers buffers
+	isolates bool
+	tensors  []*trace.Value // those not yet placed
+	vars     []*Var
+	copies   map[pointer]unsafe.Pointer
+	buffers  buffers
 }
 
 // detach turns the shallow copy at an address into a deep one, with the new leaves.
@@ -30,12 +43,12 @@ func (r *rebuilder) detach(p *plan, at unsafe.Pointer) {
 			*leaf, r.tensors = r.tensors[0], r.tensors[1:]
 		}
 	case varKind, reflect.Pointer:
-		if address := (*unsafe.Pointer)(at); *address != nil {
+		if address := (*unsafe.Pointer)(at); *address != nil && !r.shares(p) {
 			*address = r.copyOf(pointer{*address, p})
 		}
 	case reflect.Struct:
 		for _, field := range p.fields {
-			if !field.hidden {
+			if !field.hidden || r.isolates {
 				r.detach(field.plan, unsafe.Add(at, field.offset))
 			}
 		}
@@ -47,6 +60,10 @@ func (r *rebuilder) detach(p *plan, at unsafe.Pointer) {
 		}
 	default:
 	}
+}
+
+func (r *rebuilder) shares(p *plan) bool {
+	return r.isolates && p.kind == reflect.Pointer && p.elem.kind == reflect.Struct && slices.Contains(comparedByAddress, p.elem.typ.PkgPath())
 }
 
 func (r *rebuilder) detachElements(elem *plan, first unsafe.Pointer, n int) {
