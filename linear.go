@@ -24,7 +24,8 @@ func Einsum(spec string, operands ...Tensor) Tensor {
 }
 
 // Cholesky returns the lower triangular L for which L·Lᴴ is t, a positive definite
-// matrix or a stack of them. For any other matrix L holds NaN.
+// matrix or a stack of them. It reads only the lower triangle, and takes the upper one
+// to mirror it. If that matrix is not positive definite, L holds NaN.
 func (t Tensor) Cholesky() Tensor {
 	return t.op("Cholesky", func(b builder, x node) node {
 		return b.Band(b.Op(ir.Cholesky, ir.CholeskySpec{Lower: true}, x), ir.LE, 0)
