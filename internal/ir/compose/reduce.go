@@ -95,6 +95,11 @@ func (b Builder) Arg(monoid ir.Kind, x *ir.Value, axis int) *ir.Value {
 	return b.Emit(ir.Reduce, ir.AxisList{axis}, args, combiner)[1]
 }
 
+// TakeMax takes the first of the greatest elements along an axis, which so gets the whole derivative.
+func (b Builder) TakeMax(x *ir.Value, axis int) *ir.Value {
+	return b.Squeeze(b.TakeAlong(x, axis, b.ExpandDims(b.Arg(ir.Max, x, axis), axis)), axis)
+}
+
 func (b Builder) positions(x *ir.Value, axis int) *ir.Value {
 	return b.Iota(array.Of(array.Int32, x.Shape...), axis)
 }

@@ -27,6 +27,8 @@ type Node struct {
 	Refusal string
 	// Graphs lists the finished graphs that Lower may call.
 	Graphs []*Graph
+	// Gradient, unless nil, is one more, for Context.Pull. It is no part of the model, so it may hold unsupported ops.
+	Gradient *Graph
 	// Effect keeps the node even if nothing uses its outputs.
 	Effect bool
 }
@@ -126,6 +128,9 @@ func (g *Graph) Add(n Node) []Ref {
 		}
 		added.uses = append(added.uses, g.slotsOf(inner.captures)...)
 		added.Effect = added.Effect || inner.effect
+	}
+	if n.Gradient != nil {
+		added.uses = append(added.uses, g.slotsOf(n.Gradient.captures)...)
 	}
 	added.first = len(g.statics)
 	outputs := make([]Ref, n.Outputs)

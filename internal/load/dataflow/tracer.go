@@ -108,7 +108,7 @@ func (c *Context) Call(g *Graph, args []Value) []Value {
 		if !found {
 			slot, found = c.graph.captured[ref]
 		}
-		if !found || !slices.Contains(c.node.Graphs, g) {
+		if !found || !slices.Contains(c.node.Graphs, g) && g != c.node.Gradient {
 			fault.Raise(fault.ErrInternal, "internal error: the node does not list the graph %s", g.name)
 		}
 		captures[i] = c.env[slot]

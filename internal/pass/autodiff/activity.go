@@ -1,6 +1,8 @@
 package autodiff
 
 import (
+	"slices"
+
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 )
@@ -75,12 +77,24 @@ func flow(op *ir.Op, link func(from, to *ir.Value)) {
 		if isFlat(op) {
 			return
 		}
-		for _, from := range inputsOf(op) {
+		for i, from := range inputsOf(op) {
+			if onlyForRule(op, i) {
+				continue
+			}
 			for _, to := range op.Results {
 				link(from, to)
 			}
 		}
 	}
+}
+
+// onlyForRule reports whether operand i of a call is there for its custom rule to read, and so gets no derivative from it.
+func onlyForRule(op *ir.Op, i int) bool {
+	callee := op.Callee()
+	if callee == nil || callee.Derivative.Backward == nil || i < callee.Derivative.Covered {
+		return false
+	}
+	return len(callee.Body.Ops) == 0 && !slices.Contains(callee.Body.Results, callee.Body.Params[i])
 }
 
 // isFlat reports whether op's derivative is zero wherever it exists.
