@@ -32,8 +32,10 @@ func must[T any](x T, err error) T {
 }
 
 // archivedCases are those that testdata/make_cases.py made with ONNX Runtime.
-func archivedCases() fstest.MapFS {
-	archive := tar.NewReader(must(gzip.NewReader(bytes.NewReader(must(os.ReadFile("testdata/cases.tar.gz"))))))
+func archivedCases() fstest.MapFS { return readArchive("testdata/cases.tar.gz") }
+
+func readArchive(path string) fstest.MapFS {
+	archive := tar.NewReader(must(gzip.NewReader(bytes.NewReader(must(os.ReadFile(path))))))
 	files := fstest.MapFS{}
 	for {
 		header, err := archive.Next()

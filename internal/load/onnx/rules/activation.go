@@ -49,7 +49,7 @@ func init() {
 		return activation{curve: map[string]curve{"none": gelu, "tanh": tanhGelu}[n.choice("approximate", "none", "tanh")]}.rule(n)
 	})
 	define("PRelu", 2, plain(func(c *dataflow.Context) {
-		c.Return(c.LeakyRelu(c.In(0), c.In(1), ir.LT))
+		c.Return(c.LeakyRelu(c.In(0), c.In(1), ir.LE))
 	}))
 	define("Softmax", 1, alongAxis(func(c *dataflow.Context, x *ir.Value, axis int) *ir.Value { return c.Softmax(x, axis, false) }))
 	define("LogSoftmax", 1, alongAxis(func(c *dataflow.Context, x *ir.Value, axis int) *ir.Value { return c.Softmax(x, axis, true) }))
@@ -76,7 +76,7 @@ func shared(f func(compose.Builder, *ir.Value) *ir.Value) curve {
 var gelu, tanhGelu = shared(compose.Builder.GeluByErf), shared(compose.Builder.GeluTanh)
 
 func leakyRelu(c *dataflow.Context, x *ir.Value, alpha, _ float64) *ir.Value {
-	return c.LeakyRelu(x, alpha, ir.LT)
+	return c.LeakyRelu(x, alpha, ir.LE)
 }
 
 func thresholdedRelu(c *dataflow.Context, x *ir.Value, alpha, _ float64) *ir.Value {
@@ -84,7 +84,7 @@ func thresholdedRelu(c *dataflow.Context, x *ir.Value, alpha, _ float64) *ir.Val
 }
 
 func elu(c *dataflow.Context, x *ir.Value, alpha, _ float64) *ir.Value {
-	return c.Elu(x, alpha, 1)
+	return exponentialUnit(c, x, alpha, 1)
 }
 
 func celu(c *dataflow.Context, x *ir.Value, alpha, _ float64) *ir.Value {
@@ -93,7 +93,7 @@ func celu(c *dataflow.Context, x *ir.Value, alpha, _ float64) *ir.Value {
 }
 
 func selu(c *dataflow.Context, x *ir.Value, alpha, gamma float64) *ir.Value {
-	return c.Elu(x, alpha*gamma, gamma)
+	return exponentialUnit(c, x, alpha*gamma, gamma)
 }
 
 func affine(c *dataflow.Context, x *ir.Value, alpha, beta float64) *ir.Value {
@@ -101,7 +101,8 @@ func affine(c *dataflow.Context, x *ir.Value, alpha, beta float64) *ir.Value {
 }
 
 func hardSigmoid(c *dataflow.Context, x *ir.Value, alpha, beta float64) *ir.Value {
-	return c.Clamp(affine(c, x, alpha, beta), 0, 1)
+	line := affine(c, x, alpha, beta)
+	return c.Steer(c.Clamp(line, 0, 1), strictlyWithin(0, 1), line)
 }
 
 func hardSwish(c *dataflow.Context, x *ir.Value, _, _ float64) *ir.Value {
@@ -149,5 +150,5 @@ func hardmax(c *dataflow.Context, x *ir.Value, axis int) *ir.Value {
 }
 
 func clipped(c *dataflow.Context, x *ir.Value, least, most float64) *ir.Value {
-	return c.Clamp(x, least, most)
+	return asClamp(c, c.Clamp(x, least, most), x, [2]*ir.Value{c.Scalar(x.DType, least), c.Scalar(x.DType, most)})
 }

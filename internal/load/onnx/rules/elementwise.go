@@ -13,7 +13,7 @@ func init() {
 	for op, kind := range map[string]ir.Kind{
 		"Acos": ir.Acos, "Acosh": ir.Acosh, "Asin": ir.Asin, "Asinh": ir.Asinh, "Atan": ir.Atan, "Atanh": ir.Atanh,
 		"BitwiseNot": ir.Not, "Ceil": ir.Ceil, "Cos": ir.Cos, "Cosh": ir.Cosh, "Erf": ir.Erf, "Exp": ir.Exp,
-		"Floor": ir.Floor, "Log": ir.Log, "Neg": ir.Neg, "Not": ir.Not, "Round": ir.RoundEven,
+		"Floor": ir.Floor, "Neg": ir.Neg, "Not": ir.Not, "Round": ir.RoundEven,
 		"Sin": ir.Sin, "Sinh": ir.Sinh, "Sqrt": ir.Sqrt, "Tan": ir.Tan,
 	} {
 		define(op, 1, plain(func(c *dataflow.Context) { c.Return(c.Apply(kind, c.In(0))) }))
@@ -35,7 +35,8 @@ func init() {
 	define("Mean", variadic, plain(func(c *dataflow.Context) {
 		returnAs(c, c.In(0), c.Div(foldInputs(c, ir.Add), float64(c.NumIn())))
 	}))
-	define("Abs", 1, plain(func(c *dataflow.Context) { c.Return(c.Abs(c.In(0))) }))
+	define("Abs", 1, plain(func(c *dataflow.Context) { c.Return(c.Magnitude(c.In(0))) }))
+	define("Log", 1, plain(func(c *dataflow.Context) { c.Return(logarithm(c, c.In(0))) }))
 	define("Sign", 1, plain(func(c *dataflow.Context) { c.Return(c.Sign(c.In(0))) }))
 	define("Reciprocal", 1, plain(func(c *dataflow.Context) { c.Return(reciprocal(c, c.In(0))) }))
 	define("Div", 2, plain(func(c *dataflow.Context) { c.Return(c.Div(c.In(0), divisor(c))) }))
@@ -54,7 +55,11 @@ func init() {
 func foldInputs(c *dataflow.Context, kind ir.Kind) *ir.Value {
 	result := wide(c, c.In(0))
 	for _, x := range c.Ins()[1:] {
-		result = c.Do(kind, result, wide(c, x))
+		pair := []*ir.Value{result, wide(c, x)}
+		result = c.DoAll(kind, pair)
+		if kind != ir.Add {
+			result = c.Steer(result, extremeTangent, pair...)
+		}
 	}
 	return result
 }
@@ -133,16 +138,18 @@ func clip(n *node) dataflow.Lowering {
 	if n.Opset < 11 {
 		require(len(n.Inputs) == 1, "min and max are attributes in opset %d, not inputs", n.Opset)
 		least, most := n.float("min", -math.MaxFloat32), n.float("max", math.MaxFloat32)
-		return func(c *dataflow.Context) { c.Return(c.Clamp(c.In(0), least, most)) }
+		return func(c *dataflow.Context) { c.Return(clipped(c, c.In(0), least, most)) }
 	}
 	return func(c *dataflow.Context) {
-		x := c.In(0)
+		x, y := c.In(0), c.In(0)
+		var bounds [2]*ir.Value
 		for i, kind := range []ir.Kind{ir.Max, ir.Min} {
 			if bound := c.Optional(1 + i); bound != nil {
-				x = c.Do(kind, x, scalar(c, bound))
+				bounds[i] = scalar(c, bound)
+				y = c.Do(kind, y, bounds[i])
 			}
 		}
-		c.Return(x)
+		c.Return(asClamp(c, y, x, bounds))
 	}
 }
 

@@ -111,7 +111,7 @@ func scatterElements(n *node) dataflow.Lowering {
 		for other := range at {
 			at[other] = c.Iota(indices.Type, other)
 		}
-		c.Return(c.ScatterAny(monoid, c.In(0), shaped(c.In(2), "the updates", indices.Shape...), ir.With(at, axis, indices)))
+		c.Return(c.Update(monoid, c.In(0), shaped(c.In(2), "the updates", indices.Shape...), ir.With(at, axis, indices)))
 	}
 }
 
@@ -121,7 +121,7 @@ func scatterND(n *node) dataflow.Lowering {
 		x, indices := c.In(0), c.In(1)
 		at := components(c, indices, x.Shape)
 		updates := shaped(c.In(2), "the updates", slices.Concat(indices.Shape[:indices.Rank()-1], x.Shape[len(at):])...)
-		c.Return(c.ScatterAny(monoid, x, updates, at))
+		c.Return(c.Update(monoid, x, updates, at))
 	}
 }
 

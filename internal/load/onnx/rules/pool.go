@@ -15,7 +15,7 @@ func init() {
 	define("AveragePool", 1, averagePool)
 	define("LpPool", 1, lpPool)
 	define("GlobalAveragePool", 1, plain(globalPool(mean)))
-	define("GlobalMaxPool", 1, plain(globalPool(by(ir.Max))))
+	define("GlobalMaxPool", 1, plain(globalPool(firstMax)))
 	define("GlobalLpPool", 1, func(n *node) dataflow.Lowering { return globalPool(norm(n.count("p", 2))) })
 	define("MaxUnpool", 3, maxUnpool)
 	define("MaxRoiPool", 2, maxRoiPool)
@@ -113,7 +113,7 @@ func lpPool(n *node) dataflow.Lowering {
 	return func(c *dataflow.Context) {
 		x := wide(c, c.In(0))
 		w, _ := window(x)
-		returnAs(c, c.In(0), power(c, c.Slide(ir.Add, absPower(c, x, p), w), 1/float64(p)))
+		returnAs(c, c.In(0), root(c, c.Slide(ir.Add, absPower(c, x, p), w), p))
 	}
 }
 

@@ -88,7 +88,7 @@ func dequantizeLinear(n *node) dataflow.Lowering {
 	return func(c *dataflow.Context) {
 		x, scale := c.In(0), c.In(1)
 		y := onto(c, ir.Mul, c.Convert(centred(c, x, lay(c, c.Optional(2), x)), array.Float32), lay(c, scale, x))
-		c.Return(c.Convert(y, cmp.Or(dtype, scale.DType)))
+		c.Return(c.Convert(straightThrough(c, y, x), cmp.Or(dtype, scale.DType)))
 	}
 }
 

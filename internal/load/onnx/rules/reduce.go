@@ -83,9 +83,9 @@ func inexact(c *dataflow.Context, x *ir.Value) *ir.Value {
 func norm(p int) reduction {
 	return func(c *dataflow.Context, x *ir.Value, axes []int) *ir.Value {
 		if p == 1 {
-			return sum(c, c.Abs(x), axes)
+			return sum(c, c.Magnitude(x), axes)
 		}
-		return power(c, sum(c, absPower(c, inexact(c, x), p), axes), 1/float64(p))
+		return root(c, sum(c, absPower(c, inexact(c, x), p), axes), p)
 	}
 }
 
@@ -93,7 +93,7 @@ func absPower(c *dataflow.Context, x *ir.Value, p int) *ir.Value {
 	if p == 2 {
 		return c.Square(x)
 	}
-	return power(c, c.Abs(x), float64(p))
+	return power(c, c.Magnitude(x), float64(p))
 }
 
 func logSum(c *dataflow.Context, x *ir.Value, axes []int) *ir.Value {

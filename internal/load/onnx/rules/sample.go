@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
@@ -97,7 +98,8 @@ func gridSample(n *node) dataflow.Lowering {
 		last := x.Rank() - 1
 		grid := c.Convert(ranked(c, 1, x.Rank()), x.DType)
 		require(last >= 2 && grid.Shape[0] == x.Shape[0] && grid.Shape[last] == last-1, "the grid does not fit the input")
-		taps := make([][]tap, last-1)
+		taps, folded := make([][]tap, last-1), make([][]tap, last-1)
+		folds := padding != "zeros" && strings.HasSuffix(mode, "linear") && c.Varies(grid)
 		for i, dim := range x.Shape[2:] {
 			low, high := -margin, float64(dim-1)+margin
 			at := affine(c, c.Add(c.Item(grid, last, last-2-i), 1), (high-low)/2, low)
@@ -114,9 +116,19 @@ func gridSample(n *node) dataflow.Lowering {
 					taps[i][k].at = mirror(c, t.at, low, high)
 				}
 			}
+			if folds { // PyTorch brings the place itself into the image, which decides the slope at a whole coordinate.
+				if padding == "reflection" {
+					at = mirror(c, at, low, high)
+				}
+				folded[i] = linearTaps(c, c.Steer(c.Clamp(at, 0, float64(dim-1)), strictlyWithin(0, float64(dim-1)), at))
+			}
 		}
 		s := sampler{c.MoveAxis(x, 1, last), []*ir.Value{countingOn(c, array.Int32, x.Shape[0], 0, last)}, padding == "zeros", ir.Add}
-		returnAs(c, c.In(0), c.MoveAxis(s.read(c, taps), last, 1))
+		y := s.read(c, taps)
+		if folds {
+			y = c.Like(y, s.read(c, folded))
+		}
+		returnAs(c, c.In(0), c.MoveAxis(y, last, 1))
 	}
 }
 
