@@ -29,7 +29,7 @@ func init() {
 			return b.Apply(kind, x)
 		})
 	}
-	unary("Abs", calc.Abs)
+	plain("Abs", func(s site, in values) value { return s.c.Magnitude(in[0]) })
 	unary("Conj", calc.Conj)
 	unary("Square", calc.Square)
 	unary("Sign", calc.Sign)

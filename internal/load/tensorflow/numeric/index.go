@@ -139,9 +139,17 @@ func (s site) scatterNd(kind ir.Kind, x, indices, updates value, lenient bool) v
 	}
 	requireShape(updates, slices.Concat(listed, x.Shape[len(coordinates):]), "the updates")
 	if len(coordinates) == 0 {
-		return s.Item(s.scatter(kind, s.ExpandDims(x, 0), updates, s.full(array.Int32, 0, listed...)), 0, 0)
+		return s.Item(s.write(kind, s.ExpandDims(x, 0), updates, s.full(array.Int32, 0, listed...)), 0, 0)
 	}
-	return s.scatter(kind, x, updates, coordinates...)
+	return s.write(kind, x, updates, coordinates...)
+}
+
+// write is scatter with TensorFlow's gradient.
+func (s site) write(kind ir.Kind, x, updates value, coordinates ...value) value {
+	if kind != 0 {
+		return s.scatter(kind, x, updates, coordinates...)
+	}
+	return s.c.Update(kind, x, updates, coordinates)
 }
 
 // scatter combines updates into the leading axes of x, or replaces if kind is 0. It drops those out of range.
@@ -160,7 +168,7 @@ func ScatterRows(c *dataflow.Context, kind ir.Kind, x, indices, updates *ir.Valu
 		requireShape(updates, slices.Concat(indices.Shape, x.Shape[1:]), "the updates")
 	}
 	s.checkIndices("the index", indices, x.Shape[0])
-	return s.scatter(kind, x, updates, indices)
+	return s.write(kind, x, updates, indices)
 }
 
 // rowsOf makes a list of the slices of x, one for each of ids.

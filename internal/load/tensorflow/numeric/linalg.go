@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 	"github.com/weft/weft/internal/pass/decompose"
 )
@@ -17,7 +18,8 @@ func init() {
 		if in[0].Len() == 0 {
 			return in[0]
 		}
-		factor := s.Op(ir.Cholesky, ir.CholeskySpec{Lower: true}, in[0])
+		symmetric := s.Mul(s.Add(in[0], s.adjointIf(true, in[0])), 0.5) // Both triangles share the gradient, although only one is read.
+		factor := s.Op(ir.Cholesky, ir.CholeskySpec{Lower: true}, s.c.Like(in[0], symmetric))
 		// TensorFlow marks a matrix that is not positive definite with NaN throughout the triangle.
 		definite := s.Reduce(ir.And, s.Gt(s.Apply(ir.Real, s.diagonal(factor)), 0), factor.Rank()-2)
 		return s.Band(s.Where(s.leading(definite, factor.Shape), factor, math.NaN()), ir.LE, 0)
@@ -41,7 +43,11 @@ func init() {
 	})
 	define("MatrixSolveLs", leastSquares)
 	plain("MatrixDeterminant", widened(func(s site, in values) value {
-		return s.Reduce(ir.Mul, s.pivots(in[0]), in[0].Rank()-2)
+		determinant := s.Reduce(ir.Mul, s.pivots(in[0]), in[0].Rank()-2)
+		if determinant.DType.Is(array.Complex) {
+			return s.refuseGradient(determinant, "TensorFlow's rule for complex matrices is not the derivative")
+		}
+		return determinant
 	}))
 	plainSeveral("LogMatrixDeterminant", func(s site, in values) values {
 		pivots := s.pivots(s.Widen(in[0]))
@@ -222,8 +228,26 @@ func eig(n *node.Node) several {
 		parts := decompose.Expansion(decompose.Eig).Emit(s.Builder.Builder, a.Rank()-2, in, []array.Type{list, vectors, vectors, status})
 		s.c.Check(s.Eq(parts[3], 0), "the eigenvalues were not found")
 		order := s.ArgSort(s.Abs(parts[0]), -1)
-		return values{s.TakeAlong(parts[0], -1, order), s.orUnused(withVectors, s.TakeAlong(parts[2], -1, s.ExpandDims(order, -2)))}
+		pairs := s.withEigenGradient(a, s.TakeAlong(parts[0], -1, order), s.TakeAlong(parts[2], -1, s.ExpandDims(order, -2)))
+		return values{pairs[0], s.orUnused(withVectors, pairs[1])}
 	}
+}
+
+// withEigenGradient gives distinct eigenvalues, and their vectors of length 1, the derivative of first-order
+// perturbation theory. That of the iteration which found them has not converged when they have.
+func (s site) withEigenGradient(a, eigenvalues, vectors value) values {
+	pairs := dataflow.Values(values{eigenvalues, vectors})
+	fixed := dataflow.Tensors(s.c.RefuseDerivative(pairs, []dataflow.Value{a}, "weft knows only its first derivative"))
+	return dataflow.Tensors(s.c.Pull(pairs, []dataflow.Value{a}, func(cotangents []dataflow.Value) []dataflow.Value {
+		cts, e, v := dataflow.Tensors(cotangents), fixed[0], fixed[1]
+		transposed := s.MoveAxis(v, v.Rank()-1, v.Rank()-2)
+		turn := s.MatMul(transposed, cts[1])
+		stretch := s.Convert(s.Apply(ir.Real, s.diagonal(turn)), v.DType)
+		turn = s.Sub(turn, s.Mul(s.MatMul(transposed, s.Conj(v)), s.ExpandDims(stretch, -2)))
+		gaps := s.Sub(s.ExpandDims(e, -2), s.ExpandDims(e, -1))
+		inBasis := s.Add(s.Where(s.Eq(gaps, 0), 0, s.Div(turn, gaps)), s.Mul(s.eye(v), s.ExpandDims(cts[0], -1)))
+		return []dataflow.Value{s.Convert(s.solve(transposed, s.MatMul(inBasis, transposed)), a.DType)}
+	}))
 }
 
 // squareRoot runs the iteration of Denman and Beavers in double precision.

@@ -71,7 +71,7 @@ func Rules() node.Table {
 	for name, rule := range rules {
 		table[name] = func(n *node.Node) dataflow.Lowering {
 			refuseOtherTypes(n)
-			lower, inputs := rule(n), n.NumInputs()
+			lower, inputs := withGradient(n, rule(n)), n.NumInputs()
 			n.RefuseUnread()
 			return func(c *dataflow.Context) {
 				if c.NumIn() != inputs {

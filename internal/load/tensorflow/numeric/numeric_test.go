@@ -37,6 +37,10 @@ type recording struct {
 	Calls           int
 	Unsigned        bool
 	ULPs            float64 // 0 for the usual tolerance, and -1 for none
+
+	// A gradient is that of a loss, in which so many outputs take part, and their imaginary parts with this weight.
+	Kept      int
+	Imaginary float64
 }
 
 type stored struct {
@@ -60,8 +64,10 @@ func (r recording) node(t *testing.T) *node.Node {
 	return node.New(n)
 }
 
-var readRecordings = sync.OnceValues(func() (all []recording, _ error) {
-	data, err := os.ReadFile("testdata/cases.jsonl.gz")
+var readRecordings = sync.OnceValues(func() ([]recording, error) { return readFile("testdata/cases.jsonl.gz") })
+
+func readFile(path string) (all []recording, _ error) {
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +83,7 @@ var readRecordings = sync.OnceValues(func() (all []recording, _ error) {
 		all = append(all, r)
 	}
 	return all, nil
-})
+}
 
 func recordings(t *testing.T) []recording {
 	t.Helper()

@@ -21,6 +21,7 @@ func init() {
 		n.Ignore("sorted")
 		return func(s site, in values) values {
 			top := s.topK(in[0], s.count(in[1]))
+			compose.RequireCount(dtype, max(last(in[0].Shape)-1, 0))
 			return values{top[0], s.Convert(top[1], dtype)}
 		}
 	})
@@ -108,6 +109,7 @@ func (b calc) inTopK(scores, targets, k value) value {
 	if scores.Len() == 0 {
 		return b.full(array.Bool, 0, targets.Shape...)
 	}
+	compose.RequireCount(array.Int32, scores.Shape[1])
 	better := b.sum(b.Convert(b.Gt(scores, b.TakeAlong(scores, 1, b.ExpandDims(targets, 1))), array.Int32), 1)
 	valid := b.And(b.within(targets, scores.Shape[1]), b.Reduce(ir.And, b.Apply(ir.IsFinite, scores), 1))
 	return b.And(valid, b.Lt(b.Convert(better, k.DType), k))
@@ -119,6 +121,7 @@ func (b calc) search(passes ir.Direction, sorted, keys value) value {
 	if sorted.Len() == 0 || keys.Len() == 0 {
 		return count
 	}
+	compose.RequireCount(array.Int32, n)
 	for step := 1 << (bits.Len(uint(n)) - 1); step > 0; step /= 2 {
 		next := b.Add(count, step)
 		count = b.Where(b.And(b.Le(next, n), b.Test(passes, b.TakeAlong(sorted, -1, b.Sub(next, 1)), keys)), next, count)

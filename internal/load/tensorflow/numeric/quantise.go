@@ -16,7 +16,7 @@ func init() {
 	define("FakeQuantWithMinMaxArgs", func(n *node.Node) single {
 		l, least, most := levelsOf(n), n.Float("min"), n.Float("max")
 		return func(s site, in values) value {
-			return l.fake(s.calc, in[0], s.Scalar(array.Float32, least), s.Scalar(array.Float32, most))
+			return l.fake(s, in[0], s.Scalar(array.Float32, least), s.Scalar(array.Float32, most))
 		}
 	})
 	define("FakeQuantWithMinMaxArgsGradient", func(n *node.Node) single {
@@ -27,7 +27,7 @@ func init() {
 	})
 	define("FakeQuantWithMinMaxVars FakeQuantWithMinMaxVarsPerChannel", func(n *node.Node) single {
 		l := levelsOf(n)
-		return func(s site, in values) value { return l.fake(s.calc, in[0], in[1], in[2]) }
+		return func(s site, in values) value { return l.fake(s, in[0], in[1], in[2]) }
 	})
 	defineSeveral("FakeQuantWithMinMaxVarsGradient FakeQuantWithMinMaxVarsPerChannelGradient", func(n *node.Node) several {
 		l := levelsOf(n)
@@ -37,9 +37,7 @@ func init() {
 	defineSeveral("QuantizeAndDequantizeV4Grad", func(n *node.Node) several {
 		axis := n.Int("axis")
 		return func(s site, in values) values {
-			dy, x := in[0], in[1]
-			inside := s.And(s.Ge(x, s.rangeEnd(in[2], x, axis)), s.Le(x, s.rangeEnd(in[3], x, axis)))
-			return values{s.Where(inside, dy, 0), s.Full(in[2].Type, 0), s.Full(in[3].Type, 0)}
+			return values{s.Where(s.inRange(in[1], in[2], in[3], axis), in[0], 0), s.Full(in[2].Type, 0), s.Full(in[3].Type, 0)}
 		}
 	})
 }
@@ -63,19 +61,15 @@ func (l levels) nudge(b calc, least, most value) (low, high, step, unset value) 
 	return b.roundedProduct(b.Sub(l.least, zero), step), b.roundedProduct(b.Sub(l.most, zero), step), step, b.And(b.Eq(least, 0), b.Eq(most, 0))
 }
 
-// fake rounds x to the nearest level. As in TensorFlow, its derivative is that of the clamp alone.
-func (l levels) fake(b calc, x, least, most value) value {
-	low, high, step, unset := l.nudge(b, least, most)
-	inverse := b.Div(l.most-l.least, b.Sub(most, least))
-	clamped := b.Where(b.Lt(x, low), low, b.Where(b.Gt(x, high), high, x))
-	zero := b.Floor(b.Add(b.roundedProduct(b.Neg(low), inverse), 0.5))
-	level := b.Floor(b.Add(b.Sub(b.roundedProduct(b.Sub(clamped, low), inverse), zero), 0.5))
-	return b.Where(unset, 0, b.straightThrough(b.Mul(level, step), clamped))
-}
-
-// straightThrough has the value of rounded, and the derivative of exact.
-func (b calc) straightThrough(rounded, exact value) value {
-	return b.Add(b.StopGradient(rounded), b.Where(b.Apply(ir.IsFinite, exact), b.Sub(exact, b.StopGradient(exact)), 0))
+// fake rounds x to the nearest level. Its derivative is that of x within the range, and that of the nearer end outside it.
+func (l levels) fake(s site, x, least, most value) value {
+	low, high, step, unset := l.nudge(s.calc, least, most)
+	inverse := s.Div(l.most-l.least, s.Sub(most, least))
+	below, above := s.Lt(x, low), s.Gt(x, high)
+	clamped := s.Where(below, low, s.Where(above, high, x))
+	zero := s.Floor(s.Add(s.roundedProduct(s.Neg(low), inverse), 0.5))
+	level := s.Floor(s.Add(s.Sub(s.roundedProduct(s.Sub(clamped, low), inverse), zero), 0.5))
+	return s.c.Like(s.Where(unset, 0, s.Mul(level, step)), s.Where(unset, x, s.Where(below, least, s.Where(above, most, x))))
 }
 
 func (l levels) gradients(b calc, dy, x, least, most value) values {
@@ -93,9 +87,14 @@ func (s site) rangeEnd(end, x value, axis int) value {
 	return s.along(end, x.Shape, compose.Axis(axis, x.Rank()))
 }
 
+func (s site) inRange(x, least, most value, axis int) value {
+	return s.And(s.Ge(x, s.rangeEnd(least, x, axis)), s.Le(x, s.rangeEnd(most, x, axis)))
+}
+
 func quantiseAndBack(n *node.Node) single {
 	signed, narrow, given, axis := n.Bool("signed_input"), n.Bool("narrow_range"), n.Bool("range_given"), n.Int("axis")
 	halfUp := n.Defines("round_mode") && n.Choice("round_mode", "HALF_TO_EVEN", "HALF_UP") == "HALF_UP"
+	masks := n.GetOp() == "QuantizeAndDequantizeV4" // The earlier versions pass the whole gradient on.
 	var width int
 	if n.Defines("num_bits") {
 		width = n.Int("num_bits")
@@ -134,6 +133,13 @@ func quantiseAndBack(n *node.Node) single {
 		if halfUp {
 			rounded = s.Where(s.Eq(s.Sub(level, rounded), 0.5), s.Add(rounded, 1), rounded)
 		}
-		return s.straightThrough(s.Mul(rounded, s.rangeEnd(step, x, axis)), x)
+		model := in[0]
+		switch {
+		case masks && in[1].Len() == least.Len() && in[2].Len() == most.Len():
+			model = s.Where(s.inRange(model, s.flat(in[1]), s.flat(in[2]), axis), model, 0)
+		case masks: // Only the gradient reads a range that is not given.
+			model = s.refuseGradient(model, "its range does not fit its input")
+		}
+		return s.c.Like(s.Mul(rounded, s.rangeEnd(step, x, axis)), model)
 	}
 }

@@ -2,6 +2,7 @@ package numeric
 
 import (
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 )
 
@@ -77,7 +78,9 @@ func (cell lstm) step(b calc, sums, state value, peepholes values) values {
 	candidate := b.Apply(ir.Tanh, parts[1])
 	state = b.Add(b.Mul(candidate, input), b.Mul(state, forget))
 	if cell.clip > 0 {
-		state = b.Clamp(state, -cell.clip, cell.clip)
+		state = b.WithSlopes("clip", // TensorFlow's gradient takes no notice of it.
+			func(b compose.Builder, x values) value { return b.Clamp(x[0], -cell.clip, cell.clip) },
+			func(b compose.Builder, _ values, y value) values { return values{b.Scalar(y.DType, 1)} }, state)
 	}
 	output, squashed := gate(parts[3], state, peepholes[2]), b.Apply(ir.Tanh, state)
 	return values{input, state, forget, output, candidate, squashed, b.Mul(squashed, output)}

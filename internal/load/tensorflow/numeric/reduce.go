@@ -33,7 +33,14 @@ func init() {
 	})
 	plain("L2Loss", widened(func(s site, in values) value { return s.Mul(s.all(ir.Add, s.Square(in[0])), 0.5) }))
 	for name, monoid := range map[string]ir.Kind{"ArgMax": ir.Max, "ArgMin": ir.Min} {
-		typed(name, "output_type", func(s site, in values) value { return s.Arg(monoid, in[0], s.int(in[1])) })
+		define(name, func(n *node.Node) single {
+			dtype := n.DType("output_type")
+			return func(s site, in values) value {
+				axis := s.axis(in[1], in[0].Rank())
+				compose.RequireCount(dtype, max(in[0].Shape[axis]-1, 0))
+				return s.Convert(s.Arg(monoid, in[0], axis), dtype)
+			}
+		})
 	}
 	for name, monoid := range map[string]ir.Kind{"Cumsum": ir.Add, "Cumprod": ir.Mul} {
 		running(name, ir.Identity(monoid, array.Float64).Float(0), func(b calc, x value, axis int, reverse bool) value {
@@ -47,7 +54,7 @@ func init() {
 		return x
 	})
 	for name, log := range map[string]bool{"Softmax": false, "LogSoftmax": true} {
-		plain(name, widened(func(s site, in values) value { return s.Softmax(in[0], -1, log) }))
+		plain(name, func(s site, in values) value { return s.Softmax(in[0], -1, log) })
 	}
 	plainSeveral("SoftmaxCrossEntropyWithLogits", func(s site, in values) values {
 		pair := s.Together(s.Widen(in[0]), s.Widen(in[1]))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 )
 
@@ -77,6 +78,7 @@ func (b calc) segments(monoid ir.Kind, x, ids value, n int, initial *array.Array
 }
 
 func (b calc) counts(ids value, n int) value {
+	compose.RequireCount(array.Int32, ids.Len())
 	return b.scatter(ir.Add, b.full(array.Int32, 0, n), b.Scalar(array.Int32, 1), ids)
 }
 

@@ -1,31 +1,36 @@
 package numeric
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 )
 
 func init() {
 	plain("Snapshot DeepCopy GuaranteeConst", identity)
-	unary("StopGradient", calc.stopGradient)
+	plain("StopGradient", func(s site, in values) value { return s.c.Stop(in[0]) })
 	define("PreventGradient", func(n *node.Node) single {
-		n.Ignore("message") // It explains a gradient that TensorFlow lacks and weft has.
-		return identity
+		reason := cmp.Or(n.Text("message"), "the model forbids it")
+		return func(s site, in values) value { return s.refuseGradient(in[0], reason) }
 	})
 	define("EnsureShape", ensureShape)
 	defineSeveral("Shape ShapeN", func(n *node.Node) several {
 		dtype := n.DType("out_type")
 		return func(s site, in values) values {
-			return ir.Each(in, func(x value) value { return s.c.Vector(dtype, x.Shape) })
+			return ir.Each(in, func(x value) value { return Lengths(s.c, dtype, x.Shape) })
 		}
 	})
 	define("Size", func(n *node.Node) single {
 		dtype := n.DType("out_type")
-		return func(s site, in values) value { return s.c.Integer(dtype, int64(in[0].Len())) }
+		return func(s site, in values) value {
+			compose.RequireCount(dtype, in[0].Len())
+			return s.c.Integer(dtype, int64(in[0].Len()))
+		}
 	})
 	unary("Rank", func(b calc, x value) value { return b.Scalar(array.Int32, float64(x.Rank())) })
 	plain("Reshape", reshape)
@@ -50,15 +55,15 @@ func init() {
 	plainSeveral("BroadcastGradientArgs", broadcastGradientArgs)
 }
 
-func identity(_ site, in values) value { return in[0] }
-
-// stopGradient leaves integers as they are, so that shapes stay plain arithmetic.
-func (b calc) stopGradient(x value) value {
-	if !x.DType.Is(array.Inexact) {
-		return x
+// Lengths emits a vector of lengths, which must fit its type.
+func Lengths(c *dataflow.Context, dtype array.DType, lengths []int) *ir.Value {
+	for _, n := range lengths {
+		compose.RequireCount(dtype, n)
 	}
-	return b.StopGradient(x)
+	return c.Vector(dtype, lengths)
 }
+
+func identity(_ site, in values) value { return in[0] }
 
 func distinctAxes(axes []int, rank int) []int {
 	return slices.Compact(slices.Sorted(slices.Values(ir.Each(axes, func(axis int) int { return compose.Axis(axis, rank) }))))

@@ -12,18 +12,15 @@ import (
 
 func init() {
 	for name, f := range map[string]func(b calc, in values) value{
-		"Ndtri":       func(b calc, in values) value { return b.ndtri(in[0]) },
-		"BesselI0e":   func(b calc, in values) value { return b.besselI0e(in[0]) },
-		"BesselI0":    func(b calc, in values) value { return b.Mul(b.besselI0e(in[0]), b.Exp(b.Abs(in[0]))) },
-		"BesselI1":    func(b calc, in values) value { return b.Mul(b.Apply(ir.BesselI1e, in[0]), b.Exp(b.Abs(in[0]))) },
-		"Igamma":      igamma,
-		"Igammac":     func(b calc, in values) value { _, upper := b.incompleteGamma(in[0], in[1]); return upper },
-		"IgammaGradA": igammaGradA,
-		"RandomGammaGrad": func(b calc, in values) value {
-			a, x := in[0], in[1]
-			return b.Where(b.Eq(x, 0), 0, b.Neg(b.Div(igammaGradA(b, in), b.Div(b.gammaFactor(a, x), x))))
-		},
-		"Betainc": func(b calc, in values) value { return b.incompleteBeta(in[0], in[1], in[2]) },
+		"Ndtri":           func(b calc, in values) value { return b.ndtri(in[0]) },
+		"BesselI0e":       func(b calc, in values) value { return b.besselI0e(in[0]) },
+		"BesselI0":        func(b calc, in values) value { return b.Mul(b.besselI0e(in[0]), b.Exp(b.Abs(in[0]))) },
+		"BesselI1":        func(b calc, in values) value { return b.Mul(b.Apply(ir.BesselI1e, in[0]), b.Exp(b.Abs(in[0]))) },
+		"Igamma":          igamma,
+		"Igammac":         func(b calc, in values) value { _, upper := b.incompleteGamma(in[0], in[1]); return upper },
+		"IgammaGradA":     igammaGradA,
+		"RandomGammaGrad": gammaSlope,
+		"Betainc":         func(b calc, in values) value { return b.incompleteBeta(in[0], in[1], in[2]) },
 	} {
 		plain(name, func(s site, in values) value {
 			compose.Require(in[0].DType, array.Float)
@@ -98,6 +95,12 @@ func igammaGradA(b calc, in values) value {
 	return b.Where(b.Or(b.Le(a, 0), b.Lt(x, 0)), math.NaN(), b.push(b.Full(a.Type, 1), igamma, a, x))
 }
 
+// gammaSlope is the change in x, a draw from the gamma distribution of shape a, that keeps its quantile as a changes.
+func gammaSlope(b calc, in values) value {
+	a, x := in[0], in[1]
+	return b.Where(b.Eq(x, 0), 0, b.Neg(b.Div(igammaGradA(b, in), b.Div(b.gammaFactor(a, x), x))))
+}
+
 // incompleteGamma computes the smaller of the two regularised functions directly, from its continued fraction.
 func (b calc) incompleteGamma(a, x value) (lower, upper value) {
 	invalid := b.Not(b.And(b.Gt(a, 0), b.Ge(x, 0)))
@@ -125,8 +128,12 @@ func (b calc) incompleteBeta(p, q, x value) value {
 		above := b.Where(b.Eq(b.Mul(m, 2), k), b.Mul(m, b.Sub(q, m)), b.Neg(b.Mul(b.Add(p, m), b.Add(b.Add(p, q), m))))
 		return b.Div(b.Mul(above, x), b.Mul(b.Add(p, k), b.Add(p, b.Sub(k, 1)))), b.Scalar(array.Float64, 1)
 	})
-	logBeta := b.Sub(b.Add(b.Apply(ir.Lgamma, p), b.Apply(ir.Lgamma, q)), b.Apply(ir.Lgamma, b.Add(p, q)))
+	logBeta := b.logBeta(p, q)
 	factor := b.Exp(b.Sub(b.Add(b.Mul(p, b.Log(x)), b.Mul(q, b.Apply(ir.Log1p, b.Neg(x)))), logBeta))
 	part := b.Div(b.Mul(factor, fraction), p)
 	return b.Where(valid, b.Where(direct, part, b.Sub(1, part)), math.NaN())
+}
+
+func (b calc) logBeta(p, q value) value {
+	return b.Sub(b.Add(b.Apply(ir.Lgamma, p), b.Apply(ir.Lgamma, q)), b.Apply(ir.Lgamma, b.Add(p, q)))
 }

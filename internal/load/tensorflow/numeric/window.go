@@ -127,15 +127,17 @@ func init() {
 	})
 	define("Dilation2D", func(n *node.Node) single {
 		w := slidingOf(n)
-		return func(s site, in values) value { return s.Reduce(ir.Max, s.dilationSums(w, in[0], in[1]), 3) }
+		return func(s site, in values) value {
+			sums := s.dilationSums(w, in[0], in[1])
+			return s.c.Like(s.Reduce(ir.Max, sums, 3), s.TakeMax(sums, 3))
+		}
 	})
 	for operand, name := range []string{"Dilation2DBackpropInput", "Dilation2DBackpropFilter"} {
 		define(name, func(n *node.Node) single {
 			w := slidingOf(n)
 			return func(s site, in values) value {
 				return s.pull(in[2], func(b calc, args values) value {
-					sums := b.dilationSums(w, args[operand], args[1-operand])
-					return b.Squeeze(b.TakeAlong(sums, 3, b.ExpandDims(b.Arg(ir.Max, sums, 3), 3)), 3) // The first of a tie gets it all.
+					return b.TakeMax(b.dilationSums(w, args[operand], args[1-operand]), 3)
 				}, in[operand], in[1-operand])
 			}
 		})

@@ -41,7 +41,7 @@ func Ops() map[string]Op {
 	writer := func(resource, reference string, variables int, rule node.Rule) {
 		quiet := func(n *node.Node) dataflow.Lowering {
 			n.Ignore("use_locking")
-			return rule(n)
+			return keepingGradients(rule(n), variables)
 		}
 		ops[resource] = Op{Rule: quiet, Variables: variables, Writes: true}
 		if reference != "" {
@@ -70,6 +70,23 @@ func Ops() map[string]Op {
 		}
 	}
 	return ops
+}
+
+// keepingGradients is for an op that writes its first n inputs. In TensorFlow no gradient
+// passes through a write, and every read counts for the variable's own gradient.
+func keepingGradients(lower dataflow.Lowering, n int) dataflow.Lowering {
+	return func(c *dataflow.Context) {
+		before := ir.Each(ir.Axes(n), func(i int) dataflow.Value { return c.Load(variable(c, i)) })
+		lower(c)
+		for i, old := range before {
+			v := variable(c, i)
+			if x, initialized := old.(*ir.Value); initialized {
+				c.Write(v, c.Like(c.Read(v), x))
+			} else {
+				c.Write(v, c.Stop(c.Read(v)))
+			}
+		}
+	}
 }
 
 func variable(c *dataflow.Context, i int) *model.Variable {
@@ -105,7 +122,7 @@ func isInitialized(*node.Node) dataflow.Lowering {
 
 func shape(n *node.Node) dataflow.Lowering {
 	dtype := n.DType("out_type")
-	return func(c *dataflow.Context) { c.Return(c.Vector(dtype, current(c)[0].Shape)) }
+	return func(c *dataflow.Context) { c.Return(numeric.Lengths(c, dtype, current(c)[0].Shape)) }
 }
 
 func gather(n *node.Node) dataflow.Lowering {
