@@ -27,8 +27,10 @@ func must[T any](x T, err error) T {
 }
 
 // cases holds what testdata/make_cases.py wrote.
-func cases(t testing.TB) fs.FS {
-	archive := must(zip.OpenReader("testdata/cases.zip"))
+func cases(t testing.TB) fs.FS { return openArchive(t, "testdata/cases.zip") }
+
+func openArchive(t testing.TB, path string) fs.FS {
+	archive := must(zip.OpenReader(path))
 	t.Cleanup(func() { _ = archive.Close() })
 	return archive
 }
@@ -45,7 +47,11 @@ func unpack(t *testing.T, name string) string {
 
 func tensors(t *testing.T, file string) named {
 	t.Helper()
-	all, data := named{}, must(fs.ReadFile(cases(t), file))
+	return tensorsIn(cases(t), file)
+}
+
+func tensorsIn(files fs.FS, file string) named {
+	all, data := named{}, must(fs.ReadFile(files, file))
 	for name, a := range must(npy.ReadArchive(bytes.NewReader(data), int64(len(data)))) {
 		all[name] = bridge.Tensor(a)
 	}

@@ -210,6 +210,38 @@ def vectorized_sum_within_branch(x: Any) -> Any:
     return control_flow_ops.pfor(row, 5)
 
 
+@pure(cut=True, x=(5, 3))
+def branch_by_hand_like_vectorized(x: Any) -> Any:
+    """It has the names and the form of a vectorised branch, beside a real one, but sums over a part."""
+    centre = tf.function(lambda part: part - tf.reduce_sum(part, 0))
+    with tf.name_scope("cond/pfor"):
+        places = tf.dynamic_partition(tf.range(5), tf.cast(x[:, 0] > 0, tf.int32), 2)
+        by_hand = tf.dynamic_stitch(places, [centre(tf.gather(x, rows)) for rows in places])
+    return by_hand, tf.vectorized_map(lambda y: tf.cond(y[0] > 0, lambda: y, lambda: -y), x)
+
+
+@pure(x=(5, 3))
+def vectorized_call_named_like_a_sum(x: Any) -> Any:
+    """pfor names the call after an IdentityN, as it does one that reduces across rows."""
+    centre = tf.function(lambda y: y - tf.reduce_sum(y))
+
+    def scoped(y: Any) -> Any:
+        with tf.name_scope("IdentityN/pfor"):
+            return centre(y)
+
+    return tf.vectorized_map(lambda y: tf.cond(y[0] > 0, lambda: scoped(y), lambda: y), x)
+
+
+@pure(cut=True, x=(5, 3))
+def vectorized_product_across_rows(x: Any) -> Any:
+    def row(i: Any, pfor_config: Any) -> Any:
+        y = tf.gather(x, i)
+        return tf.cond(i % 2 == 0, lambda: y @ pfor_config.reduce(lambda a: tf.matmul(a, a, True), y[0]), lambda: y)
+
+    x = x[:, None]
+    return control_flow_ops.pfor(row, 5)
+
+
 @pure(cut=True, x=(5, 3), w=(3,))
 def vectorized_gradients(x: Any, w: Any) -> Any:
     """These sum over the rows of a part, which must then be its own alone."""

@@ -48,15 +48,19 @@ def write(name: str, make: Maker, folder: Path) -> None:
     (folder / "case.json").write_text(json.dumps({"fetch": case.fetch, "calls": case.calls, "cut": case.cut}))
 
 
+def write_archive(folder: Path, name: str) -> None:
+    with zipfile.ZipFile(Path(__file__).with_name(name), "w") as archive:
+        for path in sorted(folder.rglob("*")):
+            if path.is_file() and path.name != "fingerprint.pb":
+                entry = zipfile.ZipInfo(str(path.relative_to(folder)))
+                archive.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED, 9)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for name, make in (functions.CASES | graphs.CASES).items():
             write(name, make, Path(scratch) / name)
-        with zipfile.ZipFile(Path(__file__).with_name("cases.zip"), "w") as archive:
-            for path in sorted(Path(scratch).rglob("*")):
-                if path.is_file() and path.name != "fingerprint.pb":
-                    entry = zipfile.ZipInfo(str(path.relative_to(scratch)))
-                    archive.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED, 9)
+        write_archive(Path(scratch), "cases.zip")
 
 
 if __name__ == "__main__":

@@ -1,31 +1,30 @@
 package tensorflow
 
 import (
-	"path"
-	"regexp"
+	"maps"
 	"slices"
-	"strings"
 
+	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/tensorflow/pb"
 )
 
 // For a branch or a loop that differs by row, tf.vectorized_map partitions the rows, which gives shapes that depend
 // on data. But what it then does with a part, it does row by row. So a part may as well keep all its places, with one
-// of its rows repeated in those of the others. This file finds such partitions, and divergent_rows.go lowers them.
+// of its rows repeated in those of the others. This file finds such partitions, rows.go tests that their rows
+// stay apart, and divergent_rows.go lowers them.
 
 // divergence is the partitions of a function that belong to one branch or loop.
 type divergence struct {
 	*library
 	body       *body
 	order      []*vertex
-	scope      string // the start of its nodes' names, which those of a gradient do not share
-	sides      edge   // the part that each row goes to
+	sides      edge // the part that each row goes to
 	partitions []*vertex
 }
 
 // keepRows gives static shapes to the vectorised branches and loops of a function, where it is sure of them.
 func (l *library) keepRows(b *body, all []*vertex) {
-	if !slices.ContainsFunc(all, isPartition) {
+	if !l.standIns.counter || !slices.ContainsFunc(all, isPartition) {
 		return
 	}
 	order, _ := trySorting(b.roots())
@@ -34,21 +33,22 @@ func (l *library) keepRows(b *body, all []*vertex) {
 			continue
 		}
 		l.spend(len(order))
-		d := &divergence{library: l, body: b, order: order, scope: path.Dir(first.GetName()) + "/", sides: first.inputs[1]}
+		d := &divergence{library: l, body: b, order: order, sides: first.inputs[1]}
 		d.partitions = slices.DeleteFunc(slices.Clone(order), func(v *vertex) bool {
-			return !isPartition(v) || v.inputs[1] != d.sides || v.outputs != first.outputs || !d.has(v, "")
+			return !isPartition(v) || v.inputs[1] != d.sides || v.outputs != first.outputs
 		})
 		found := d.asLoop()
 		if found == nil {
 			found = d.asBranch()
 		}
+		if found == nil {
+			continue
+		}
 		for v, convert := range found {
 			v.special = convert
 		}
-		if found != nil {
-			for _, v := range d.partitions {
-				v.special = (*scope).partitionInPlace
-			}
+		for _, v := range d.partitions {
+			v.special = (*scope).partitionInPlace
 		}
 	}
 }
@@ -65,12 +65,27 @@ func holdsVariants(v *vertex) bool { return v.GetAttr()["T"].GetType() == pb.Dat
 
 func isCall(v *vertex) bool { return v.is("PartitionedCall") || v.is("StatefulPartitionedCall") }
 
-// has reports whether v's name is in the scope, and then starts with inner.
-func (d *divergence) has(v *vertex, inner string) bool {
-	return strings.HasPrefix(v.GetName(), d.scope+inner)
+func (d *divergence) isPart(e edge) bool { return slices.Contains(d.partitions, e.vertex) }
+
+// parts gives each output of the partitions its side.
+func (d *divergence) parts() map[edge]int {
+	sideOf := map[edge]int{}
+	for _, v := range d.partitions {
+		for side := range v.outputs {
+			sideOf[edge{v, side}] = side
+		}
+	}
+	return sideOf
 }
 
-func (d *divergence) isPart(e edge) bool { return slices.Contains(d.partitions, e.vertex) }
+// keepsApart reports whether no op combines the rows of the parts, or those of more.
+func (d *divergence) keepsApart(order []*vertex, more ...edge) bool {
+	rows := map[edge]bool{}
+	for _, e := range slices.AppendSeq(more, maps.Keys(d.parts())) {
+		rows[e] = true
+	}
+	return !d.mixesRows(order, rows)
+}
 
 // asLoop recognises the body of a loop, which stores the rows that are done and goes on with the others.
 func (d *divergence) asLoop() map[*vertex]conversion {
@@ -78,7 +93,7 @@ func (d *divergence) asLoop() map[*vertex]conversion {
 		return nil
 	}
 	condition := d.sides.inputs[0]
-	if !isCall(condition.vertex) || !d.has(condition.vertex, "while_cond/") {
+	if !isCall(condition.vertex) {
 		return nil
 	}
 	found, goesOn := map[*vertex]conversion{}, false
@@ -87,31 +102,30 @@ func (d *divergence) asLoop() map[*vertex]conversion {
 		case v.role == parameter:
 		case slices.Contains(v.inputs, d.sides) && !slices.Contains(d.partitions, v): // It partitions a list.
 			return nil
-		case v.is("TensorListPushBack") || !d.mayRepeatRows(v): // A gradient would count each copy of a row.
+		case v.is("TensorListPushBack") || !d.isRepeatable(v): // A gradient would count each copy of a row.
 			return nil
 		case v.is("TensorListScatterIntoExistingList") && d.isPart(v.inputs[2]) && v.inputs[2].output == 0:
 			found[v] = (*scope).storeRows
-		case (v.is("If") || v.is("StatelessIf")) && d.has(v, "while_body/"):
-			goesOn = v.inputs[0].is("Any") && v.inputs[0].inputs[0] == condition
+		case v.is("If") || v.is("StatelessIf"):
+			goesOn = goesOn || v.inputs[0].is("Any") && v.inputs[0].inputs[0] == condition
 		}
 	}
-	if !goesOn || len(found) == 0 {
+	// From the second trip on, the state that is partitioned has repeated rows too.
+	state := ir.Each(d.partitions, func(v *vertex) edge { return v.inputs[0] })
+	if !goesOn || len(found) == 0 || !d.keepsApart(d.order, state...) {
 		return nil
 	}
 	return found
 }
 
-// asBranch recognises a call for each part, whose results are stitched together and have no other use.
+// stackingOps are those with which pfor counts a part's rows, and repeats a result that is the same for all of them.
+var stackingOps = []string{"Size", "Shape", "Pack", "Reshape", "OnesLike", "Fill", "ConcatV2", "ExpandDims", "Tile"}
+
+// asBranch recognises a call for each part, on the rows that the part lists, whose results are stitched together and have no other use.
 func (d *divergence) asBranch() map[*vertex]conversion {
-	if !strings.HasPrefix(path.Base(d.scope), "pfor") {
-		return nil
-	}
-	found, sideOf := map[*vertex]conversion{}, map[edge]int{}
-	for _, v := range d.partitions {
-		for side := range v.outputs {
-			sideOf[edge{v, side}] = side
-		}
-	}
+	found, sideOf := map[*vertex]conversion{}, d.parts()
+	hasSide := func(e edge) bool { _, depends := sideOf[e]; return depends }
+	var within []*vertex // what lies between the partitions and the stitches
 	for _, v := range d.order {
 		var sides []int
 		for _, in := range v.inputs {
@@ -122,7 +136,7 @@ func (d *divergence) asBranch() map[*vertex]conversion {
 		switch {
 		case sides == nil:
 			continue
-		case !d.has(v, "") || holdsVariants(v) || !d.mayRepeatRows(v):
+		case holdsVariants(v) || !d.isRepeatable(v):
 			return nil
 		case v.is("DynamicStitch") && d.joinsAll(v, sideOf):
 			found[v] = stitchInPlace(d.sides)
@@ -131,16 +145,17 @@ func (d *divergence) asBranch() map[*vertex]conversion {
 			return nil
 		case isCall(v):
 			found[v] = callIfTaken(d.sides, sides[0])
-		case structural[v.GetOp()] == nil && ruleFor(v) != nil:
+		case v.is("GatherV2") && d.isPart(v.inputs[1]) && !hasSide(v.inputs[0]), slices.Contains(stackingOps, v.GetOp()):
 			found[v] = (*scope).unlessSkipped
 		case !v.is("Identity"):
 			return nil
 		}
+		within = append(within, v)
 		for output := range v.outputs {
 			sideOf[edge{v, output}] = sides[0]
 		}
 	}
-	if slices.ContainsFunc(d.body.results, func(e edge) bool { _, depends := sideOf[e]; return depends }) {
+	if slices.ContainsFunc(d.body.results, hasSide) || !d.keepsApart(within) {
 		return nil
 	}
 	return found
@@ -158,31 +173,4 @@ func (d *divergence) joinsAll(stitch *vertex, sideOf map[edge]int) bool {
 		}
 	}
 	return len(seen) == n
-}
-
-// acrossRows matches the name of the call that pfor makes for a reduction over its iterations.
-var acrossRows = regexp.MustCompile(`IdentityN[^/]*/pfor[^/]*/[^/]*Call`)
-
-// mayRepeatRows reports whether nothing would show if v, with all that it calls, were given a row twice.
-func (l *library) mayRepeatRows(v *vertex) bool {
-	seen := map[string]bool{}
-	for pending := []*pb.Node{{Name: v.GetName(), Op: v.GetOp(), Attr: v.GetAttr()}}; len(pending) > 0; pending = pending[1:] {
-		op := pending[0].GetOp()
-		if draws(op) || acrossRows.MatchString(pending[0].GetName()) ||
-			hasEffect(op) && op != "Assert" && !strings.HasPrefix(op, "CheckNumerics") {
-			return false
-		}
-		for _, name := range callees(pending[0]) {
-			if !seen[name] {
-				seen[name], pending = true, append(pending, l.functions[name].GetNodeDef()...)
-			}
-		}
-		l.spend(1)
-	}
-	return true
-}
-
-func draws(op string) bool {
-	return !strings.HasPrefix(op, "Stateless") &&
-		slices.ContainsFunc([]string{"Random", "Multinomial", "TruncatedNormal"}, func(word string) bool { return strings.Contains(op, word) })
 }

@@ -77,6 +77,10 @@ type body struct {
 	results []edge
 	targets []*vertex // that run for their effects
 
+	// A function keeps its name and its nodes, for the gradients that capture its tensors.
+	name   string
+	source *resolver
+
 	// schedule fills in the rest.
 	steps   []step
 	guards  map[*vertex]guard

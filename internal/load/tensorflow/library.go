@@ -17,6 +17,10 @@ type library struct {
 	bodies    map[string]*body // by the encoding of a reference to the function
 	sizes     map[string]int
 	work      int
+	standIns  standIns
+
+	// These name gradient functions: by the function that each is for, and by the _gradient_op_type of its nodes.
+	gradients, registered map[string]string
 }
 
 func newLibrary(g *pb.Graph) *library {
@@ -24,6 +28,15 @@ func newLibrary(g *pb.Graph) *library {
 	for _, f := range g.GetLibrary().GetFunction() {
 		l.functions[f.GetSignature().GetName()] = f
 	}
+	l.standIns = findStandIns(g.GetLibrary().GetFunction())
+	l.gradients, l.registered = map[string]string{}, map[string]string{}
+	for _, entry := range g.GetLibrary().GetGradient() {
+		l.gradients[entry.GetFunctionName()] = entry.GetGradientFunc()
+	}
+	for _, entry := range g.GetLibrary().GetRegisteredGradients() {
+		l.registered[entry.GetRegisteredOpType()] = entry.GetGradientFunc()
+	}
+	delete(l.registered, "")
 	return l
 }
 
@@ -75,7 +88,8 @@ func (l *library) body(ref *pb.FuncRef) *body {
 	if size := l.size(ref.GetName()); size > limit.Ops {
 		l.spend(size)
 	}
-	r, b := l.newResolver(f.GetNodeDef()), &body{}
+	r := l.newResolver(f.GetNodeDef())
+	b := &body{name: ref.GetName(), source: r}
 	r.function, r.attrs = true, ref.GetAttr()
 	for _, arg := range f.GetSignature().GetInputArg() {
 		param := newParameter(arg.GetName())
@@ -94,8 +108,8 @@ func (l *library) body(ref *pb.FuncRef) *body {
 	}
 	r.link(nil)
 	l.structureLoops(r.all)
+	l.bodies[string(key)] = b // keepRows looks into the functions that it calls, which may call it
 	l.keepRows(b, r.all)
-	l.bodies[string(key)] = b
 	return b
 }
 

@@ -13,9 +13,10 @@ import (
 // loader builds parts of one graph, which share their variables.
 type loader struct {
 	*library
-	graph  *pb.Graph
-	shared map[string]*resource
-	names  map[*array.Array]string // of constants
+	graph   *pb.Graph
+	objects *pb.Objects // of a SavedModel
+	shared  map[string]*resource
+	names   map[*array.Array]string // of constants
 }
 
 func newLoader(g *pb.Graph) *loader {
@@ -29,6 +30,8 @@ type builder struct {
 	used   []*resource
 	writes map[*resource]bool
 	locals []*model.Variable
+
+	inGradient bool // it builds a custom gradient
 }
 
 // pruned is a body of the graph itself, with its ports.

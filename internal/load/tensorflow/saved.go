@@ -128,6 +128,7 @@ func (f *File) savedProgram(options Options) dataflow.Program {
 		options = chooseSignature(g, options.Signature).apply(options)
 	}
 	l := newLoader(g.GetGraphDef())
+	l.objects = g.GetObjectGraphDef()
 	p, used := l.program(options, l.members(initOps(g)))
 	f.restore(l, g.GetSaverDef().GetRestoreOpName(), used)
 	return p

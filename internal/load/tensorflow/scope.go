@@ -32,6 +32,7 @@ type scope struct {
 	graph  *dataflow.Graph
 	body   *body
 	outer  *scope // of a side of a fork
+	caller *scope // from which it was entered
 	values map[edge]value
 	calls  []string // the functions that it is within
 	depth  int
@@ -44,7 +45,7 @@ func (s *scope) enter(g *dataflow.Graph, b *body) *scope {
 	if s.depth >= limit.GraphDepth {
 		fault.Raise(fault.ErrLimit, "calls, loops and branches nest more than %d deep", limit.GraphDepth)
 	}
-	return &scope{builder: s.builder, graph: g, body: b, values: map[edge]value{}, calls: s.calls, depth: s.depth + 1, looping: s.looping}
+	return &scope{builder: s.builder, graph: g, body: b, caller: s, values: map[edge]value{}, calls: s.calls, depth: s.depth + 1, looping: s.looping}
 }
 
 // run builds the scope's body on args.
@@ -75,16 +76,23 @@ func (s *scope) perform(steps []step) {
 }
 
 func (s *scope) value(e edge) value {
+	x, found := s.find(e)
+	if !found {
+		fault.Raise(fault.ErrInvalid, "output %d of %q is used where it has no value", e.output, e.GetName())
+	}
+	return x
+}
+
+func (s *scope) find(e edge) (_ value, found bool) {
 	if e.outputs == anyOutputs {
 		e.output = 0
 	}
 	for within := s; within != nil; within = within.outer {
 		if x, found := within.values[e]; found {
-			return x
+			return x, true
 		}
 	}
-	fault.Raise(fault.ErrInvalid, "output %d of %q is used where it has no value", e.output, e.GetName())
-	return value{}
+	return value{}, false
 }
 
 func (s *scope) visit(v *vertex) {
@@ -102,7 +110,7 @@ func (s *scope) visit(v *vertex) {
 	if v.outputs != anyOutputs && len(out) != v.outputs {
 		v.fail("it has %d outputs, but its function gives %d", v.outputs, len(out))
 	}
-	for i, x := range out {
+	for i, x := range s.withGradient(v, in, out) {
 		s.values[edge{v, i}] = x
 	}
 }
@@ -144,7 +152,7 @@ func (s *scope) emit(v *vertex, rule node.Rule, in []value) []value {
 // add completes n as a node for v, and adds it.
 func (s *scope) add(v *vertex, n dataflow.Node, in []value) []value {
 	n.Name, n.Op, n.Inputs = v.GetName(), v.GetOp(), refs(in)
-	refused := n.Lower == nil || slices.ContainsFunc(in, func(x value) bool { return x.refused })
+	refused := n.Lower == nil || slices.ContainsFunc(in, isRefused)
 	out := make([]value, n.Outputs)
 	for i, ref := range s.graph.Add(n) {
 		out[i] = value{ref: ref, graph: s.graph, refused: refused}
@@ -161,6 +169,8 @@ func (s *scope) refuse(v *vertex, why string, in []value) []value {
 	effect := outputs == 0 || hasEffect(v.GetOp()) || s.body.awaited[v]
 	return s.add(v, dataflow.Node{Outputs: outputs, Refusal: why, Effect: effect}, in)
 }
+
+func isRefused(x value) bool { return x.refused }
 
 func allFixed(values []value) bool {
 	return len(values) > 0 && !slices.ContainsFunc(values, func(x value) bool { return !x.fixed })

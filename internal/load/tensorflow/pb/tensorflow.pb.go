@@ -946,14 +946,15 @@ func (x *Signature) GetDefaults() map[string]*Tensor {
 }
 
 type MetaGraph struct {
-	state         protoimpl.MessageState           `protogen:"open.v1"`
-	MetaInfoDef   *MetaGraph_Info                  `protobuf:"bytes,1,opt,name=meta_info_def,json=metaInfoDef,proto3" json:"meta_info_def,omitempty"`
-	GraphDef      *Graph                           `protobuf:"bytes,2,opt,name=graph_def,json=graphDef,proto3" json:"graph_def,omitempty"`
-	SaverDef      *MetaGraph_Saver                 `protobuf:"bytes,3,opt,name=saver_def,json=saverDef,proto3" json:"saver_def,omitempty"`
-	CollectionDef map[string]*MetaGraph_Collection `protobuf:"bytes,4,rep,name=collection_def,json=collectionDef,proto3" json:"collection_def,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	SignatureDef  map[string]*Signature            `protobuf:"bytes,5,rep,name=signature_def,json=signatureDef,proto3" json:"signature_def,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state          protoimpl.MessageState           `protogen:"open.v1"`
+	MetaInfoDef    *MetaGraph_Info                  `protobuf:"bytes,1,opt,name=meta_info_def,json=metaInfoDef,proto3" json:"meta_info_def,omitempty"`
+	GraphDef       *Graph                           `protobuf:"bytes,2,opt,name=graph_def,json=graphDef,proto3" json:"graph_def,omitempty"`
+	SaverDef       *MetaGraph_Saver                 `protobuf:"bytes,3,opt,name=saver_def,json=saverDef,proto3" json:"saver_def,omitempty"`
+	CollectionDef  map[string]*MetaGraph_Collection `protobuf:"bytes,4,rep,name=collection_def,json=collectionDef,proto3" json:"collection_def,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	SignatureDef   map[string]*Signature            `protobuf:"bytes,5,rep,name=signature_def,json=signatureDef,proto3" json:"signature_def,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	ObjectGraphDef *Objects                         `protobuf:"bytes,7,opt,name=object_graph_def,json=objectGraphDef,proto3" json:"object_graph_def,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *MetaGraph) Reset() {
@@ -1021,6 +1022,143 @@ func (x *MetaGraph) GetSignatureDef() map[string]*Signature {
 	return nil
 }
 
+func (x *MetaGraph) GetObjectGraphDef() *Objects {
+	if x != nil {
+		return x.ObjectGraphDef
+	}
+	return nil
+}
+
+// Objects describes the Python objects of a SavedModel, and what its functions capture.
+type Objects struct {
+	state             protoimpl.MessageState               `protogen:"open.v1"`
+	Nodes             []*Objects_Object                    `protobuf:"bytes,1,rep,name=nodes,proto3" json:"nodes,omitempty"`
+	ConcreteFunctions map[string]*Objects_ConcreteFunction `protobuf:"bytes,2,rep,name=concrete_functions,json=concreteFunctions,proto3" json:"concrete_functions,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
+}
+
+func (x *Objects) Reset() {
+	*x = Objects{}
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Objects) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Objects) ProtoMessage() {}
+
+func (x *Objects) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Objects.ProtoReflect.Descriptor instead.
+func (*Objects) Descriptor() ([]byte, []int) {
+	return file_internal_load_tensorflow_pb_tensorflow_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Objects) GetNodes() []*Objects_Object {
+	if x != nil {
+		return x.Nodes
+	}
+	return nil
+}
+
+func (x *Objects) GetConcreteFunctions() map[string]*Objects_ConcreteFunction {
+	if x != nil {
+		return x.ConcreteFunctions
+	}
+	return nil
+}
+
+// Structure is a nest of Python values.
+type Structure struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	NoneValue       *Structure_Present     `protobuf:"bytes,1,opt,name=none_value,json=noneValue,proto3" json:"none_value,omitempty"`
+	TensorSpecValue *Structure_Present     `protobuf:"bytes,33,opt,name=tensor_spec_value,json=tensorSpecValue,proto3" json:"tensor_spec_value,omitempty"`
+	TypeSpecValue   *Structure_TypeSpec    `protobuf:"bytes,34,opt,name=type_spec_value,json=typeSpecValue,proto3" json:"type_spec_value,omitempty"`
+	ListValue       *Structure_Sequence    `protobuf:"bytes,51,opt,name=list_value,json=listValue,proto3" json:"list_value,omitempty"`
+	TupleValue      *Structure_Sequence    `protobuf:"bytes,52,opt,name=tuple_value,json=tupleValue,proto3" json:"tuple_value,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *Structure) Reset() {
+	*x = Structure{}
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Structure) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Structure) ProtoMessage() {}
+
+func (x *Structure) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Structure.ProtoReflect.Descriptor instead.
+func (*Structure) Descriptor() ([]byte, []int) {
+	return file_internal_load_tensorflow_pb_tensorflow_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Structure) GetNoneValue() *Structure_Present {
+	if x != nil {
+		return x.NoneValue
+	}
+	return nil
+}
+
+func (x *Structure) GetTensorSpecValue() *Structure_Present {
+	if x != nil {
+		return x.TensorSpecValue
+	}
+	return nil
+}
+
+func (x *Structure) GetTypeSpecValue() *Structure_TypeSpec {
+	if x != nil {
+		return x.TypeSpecValue
+	}
+	return nil
+}
+
+func (x *Structure) GetListValue() *Structure_Sequence {
+	if x != nil {
+		return x.ListValue
+	}
+	return nil
+}
+
+func (x *Structure) GetTupleValue() *Structure_Sequence {
+	if x != nil {
+		return x.TupleValue
+	}
+	return nil
+}
+
 type SavedModel struct {
 	state                   protoimpl.MessageState `protogen:"open.v1"`
 	SavedModelSchemaVersion int64                  `protobuf:"varint,1,opt,name=saved_model_schema_version,json=savedModelSchemaVersion,proto3" json:"saved_model_schema_version,omitempty"`
@@ -1031,7 +1169,7 @@ type SavedModel struct {
 
 func (x *SavedModel) Reset() {
 	*x = SavedModel{}
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[9]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1043,7 +1181,7 @@ func (x *SavedModel) String() string {
 func (*SavedModel) ProtoMessage() {}
 
 func (x *SavedModel) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[9]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1056,7 +1194,7 @@ func (x *SavedModel) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SavedModel.ProtoReflect.Descriptor instead.
 func (*SavedModel) Descriptor() ([]byte, []int) {
-	return file_internal_load_tensorflow_pb_tensorflow_proto_rawDescGZIP(), []int{9}
+	return file_internal_load_tensorflow_pb_tensorflow_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *SavedModel) GetSavedModelSchemaVersion() int64 {
@@ -1084,7 +1222,7 @@ type BundleHeader struct {
 
 func (x *BundleHeader) Reset() {
 	*x = BundleHeader{}
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[10]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1096,7 +1234,7 @@ func (x *BundleHeader) String() string {
 func (*BundleHeader) ProtoMessage() {}
 
 func (x *BundleHeader) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[10]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1109,7 +1247,7 @@ func (x *BundleHeader) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BundleHeader.ProtoReflect.Descriptor instead.
 func (*BundleHeader) Descriptor() ([]byte, []int) {
-	return file_internal_load_tensorflow_pb_tensorflow_proto_rawDescGZIP(), []int{10}
+	return file_internal_load_tensorflow_pb_tensorflow_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *BundleHeader) GetNumShards() int32 {
@@ -1141,7 +1279,7 @@ type BundleEntry struct {
 
 func (x *BundleEntry) Reset() {
 	*x = BundleEntry{}
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[11]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1153,7 +1291,7 @@ func (x *BundleEntry) String() string {
 func (*BundleEntry) ProtoMessage() {}
 
 func (x *BundleEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[11]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1166,7 +1304,7 @@ func (x *BundleEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BundleEntry.ProtoReflect.Descriptor instead.
 func (*BundleEntry) Descriptor() ([]byte, []int) {
-	return file_internal_load_tensorflow_pb_tensorflow_proto_rawDescGZIP(), []int{11}
+	return file_internal_load_tensorflow_pb_tensorflow_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *BundleEntry) GetDtype() DataType {
@@ -1227,7 +1365,7 @@ type Shape_Dim struct {
 
 func (x *Shape_Dim) Reset() {
 	*x = Shape_Dim{}
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[12]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1239,7 +1377,7 @@ func (x *Shape_Dim) String() string {
 func (*Shape_Dim) ProtoMessage() {}
 
 func (x *Shape_Dim) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[12]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1278,7 +1416,7 @@ type Attr_List struct {
 
 func (x *Attr_List) Reset() {
 	*x = Attr_List{}
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[13]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1290,7 +1428,7 @@ func (x *Attr_List) String() string {
 func (*Attr_List) ProtoMessage() {}
 
 func (x *Attr_List) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[13]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1372,7 +1510,7 @@ type Function_Arg struct {
 
 func (x *Function_Arg) Reset() {
 	*x = Function_Arg{}
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[16]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1384,7 +1522,7 @@ func (x *Function_Arg) String() string {
 func (*Function_Arg) ProtoMessage() {}
 
 func (x *Function_Arg) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[16]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1425,7 +1563,7 @@ type Function_Signature struct {
 
 func (x *Function_Signature) Reset() {
 	*x = Function_Signature{}
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[17]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1437,7 +1575,7 @@ func (x *Function_Signature) String() string {
 func (*Function_Signature) ProtoMessage() {}
 
 func (x *Function_Signature) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[17]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1475,15 +1613,17 @@ func (x *Function_Signature) GetOutputArg() []*Function_Arg {
 }
 
 type Graph_Library struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Function      []*Function            `protobuf:"bytes,1,rep,name=function,proto3" json:"function,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state               protoimpl.MessageState              `protogen:"open.v1"`
+	Function            []*Function                         `protobuf:"bytes,1,rep,name=function,proto3" json:"function,omitempty"`
+	Gradient            []*Graph_Library_Gradient           `protobuf:"bytes,2,rep,name=gradient,proto3" json:"gradient,omitempty"`
+	RegisteredGradients []*Graph_Library_RegisteredGradient `protobuf:"bytes,3,rep,name=registered_gradients,json=registeredGradients,proto3" json:"registered_gradients,omitempty"`
+	unknownFields       protoimpl.UnknownFields
+	sizeCache           protoimpl.SizeCache
 }
 
 func (x *Graph_Library) Reset() {
 	*x = Graph_Library{}
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[20]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1495,7 +1635,7 @@ func (x *Graph_Library) String() string {
 func (*Graph_Library) ProtoMessage() {}
 
 func (x *Graph_Library) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[20]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1518,6 +1658,20 @@ func (x *Graph_Library) GetFunction() []*Function {
 	return nil
 }
 
+func (x *Graph_Library) GetGradient() []*Graph_Library_Gradient {
+	if x != nil {
+		return x.Gradient
+	}
+	return nil
+}
+
+func (x *Graph_Library) GetRegisteredGradients() []*Graph_Library_RegisteredGradient {
+	if x != nil {
+		return x.RegisteredGradients
+	}
+	return nil
+}
+
 type Graph_Versions struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Producer      int32                  `protobuf:"varint,1,opt,name=producer,proto3" json:"producer,omitempty"`
@@ -1527,7 +1681,7 @@ type Graph_Versions struct {
 
 func (x *Graph_Versions) Reset() {
 	*x = Graph_Versions{}
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[21]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1539,7 +1693,7 @@ func (x *Graph_Versions) String() string {
 func (*Graph_Versions) ProtoMessage() {}
 
 func (x *Graph_Versions) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[21]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1562,6 +1716,110 @@ func (x *Graph_Versions) GetProducer() int32 {
 	return 0
 }
 
+type Graph_Library_Gradient struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	FunctionName  string                 `protobuf:"bytes,1,opt,name=function_name,json=functionName,proto3" json:"function_name,omitempty"`
+	GradientFunc  string                 `protobuf:"bytes,2,opt,name=gradient_func,json=gradientFunc,proto3" json:"gradient_func,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Graph_Library_Gradient) Reset() {
+	*x = Graph_Library_Gradient{}
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Graph_Library_Gradient) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Graph_Library_Gradient) ProtoMessage() {}
+
+func (x *Graph_Library_Gradient) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Graph_Library_Gradient.ProtoReflect.Descriptor instead.
+func (*Graph_Library_Gradient) Descriptor() ([]byte, []int) {
+	return file_internal_load_tensorflow_pb_tensorflow_proto_rawDescGZIP(), []int{6, 0, 0}
+}
+
+func (x *Graph_Library_Gradient) GetFunctionName() string {
+	if x != nil {
+		return x.FunctionName
+	}
+	return ""
+}
+
+func (x *Graph_Library_Gradient) GetGradientFunc() string {
+	if x != nil {
+		return x.GradientFunc
+	}
+	return ""
+}
+
+type Graph_Library_RegisteredGradient struct {
+	state            protoimpl.MessageState `protogen:"open.v1"`
+	GradientFunc     string                 `protobuf:"bytes,1,opt,name=gradient_func,json=gradientFunc,proto3" json:"gradient_func,omitempty"`
+	RegisteredOpType string                 `protobuf:"bytes,2,opt,name=registered_op_type,json=registeredOpType,proto3" json:"registered_op_type,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *Graph_Library_RegisteredGradient) Reset() {
+	*x = Graph_Library_RegisteredGradient{}
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Graph_Library_RegisteredGradient) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Graph_Library_RegisteredGradient) ProtoMessage() {}
+
+func (x *Graph_Library_RegisteredGradient) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Graph_Library_RegisteredGradient.ProtoReflect.Descriptor instead.
+func (*Graph_Library_RegisteredGradient) Descriptor() ([]byte, []int) {
+	return file_internal_load_tensorflow_pb_tensorflow_proto_rawDescGZIP(), []int{6, 0, 1}
+}
+
+func (x *Graph_Library_RegisteredGradient) GetGradientFunc() string {
+	if x != nil {
+		return x.GradientFunc
+	}
+	return ""
+}
+
+func (x *Graph_Library_RegisteredGradient) GetRegisteredOpType() string {
+	if x != nil {
+		return x.RegisteredOpType
+	}
+	return ""
+}
+
 // Port has no name if it is a sparse or composite tensor.
 type Signature_Port struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1574,7 +1832,7 @@ type Signature_Port struct {
 
 func (x *Signature_Port) Reset() {
 	*x = Signature_Port{}
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[22]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1586,7 +1844,7 @@ func (x *Signature_Port) String() string {
 func (*Signature_Port) ProtoMessage() {}
 
 func (x *Signature_Port) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[22]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1632,7 +1890,7 @@ type MetaGraph_Info struct {
 
 func (x *MetaGraph_Info) Reset() {
 	*x = MetaGraph_Info{}
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[26]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1644,7 +1902,7 @@ func (x *MetaGraph_Info) String() string {
 func (*MetaGraph_Info) ProtoMessage() {}
 
 func (x *MetaGraph_Info) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[26]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1676,7 +1934,7 @@ type MetaGraph_Saver struct {
 
 func (x *MetaGraph_Saver) Reset() {
 	*x = MetaGraph_Saver{}
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[27]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1688,7 +1946,7 @@ func (x *MetaGraph_Saver) String() string {
 func (*MetaGraph_Saver) ProtoMessage() {}
 
 func (x *MetaGraph_Saver) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[27]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1720,7 +1978,7 @@ type MetaGraph_Collection struct {
 
 func (x *MetaGraph_Collection) Reset() {
 	*x = MetaGraph_Collection{}
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[28]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1732,7 +1990,7 @@ func (x *MetaGraph_Collection) String() string {
 func (*MetaGraph_Collection) ProtoMessage() {}
 
 func (x *MetaGraph_Collection) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[28]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1764,7 +2022,7 @@ type MetaGraph_Collection_Nodes struct {
 
 func (x *MetaGraph_Collection_Nodes) Reset() {
 	*x = MetaGraph_Collection_Nodes{}
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[31]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1776,7 +2034,7 @@ func (x *MetaGraph_Collection_Nodes) String() string {
 func (*MetaGraph_Collection_Nodes) ProtoMessage() {}
 
 func (x *MetaGraph_Collection_Nodes) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[31]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1799,6 +2057,382 @@ func (x *MetaGraph_Collection_Nodes) GetValue() []string {
 	return nil
 }
 
+type Objects_Object struct {
+	state          protoimpl.MessageState         `protogen:"open.v1"`
+	Variable       *Objects_Object_Variable       `protobuf:"bytes,7,opt,name=variable,proto3" json:"variable,omitempty"`
+	Constant       *Objects_Object_Constant       `protobuf:"bytes,9,opt,name=constant,proto3" json:"constant,omitempty"`
+	CapturedTensor *Objects_Object_CapturedTensor `protobuf:"bytes,12,opt,name=captured_tensor,json=capturedTensor,proto3" json:"captured_tensor,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *Objects_Object) Reset() {
+	*x = Objects_Object{}
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[36]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Objects_Object) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Objects_Object) ProtoMessage() {}
+
+func (x *Objects_Object) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[36]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Objects_Object.ProtoReflect.Descriptor instead.
+func (*Objects_Object) Descriptor() ([]byte, []int) {
+	return file_internal_load_tensorflow_pb_tensorflow_proto_rawDescGZIP(), []int{9, 0}
+}
+
+func (x *Objects_Object) GetVariable() *Objects_Object_Variable {
+	if x != nil {
+		return x.Variable
+	}
+	return nil
+}
+
+func (x *Objects_Object) GetConstant() *Objects_Object_Constant {
+	if x != nil {
+		return x.Constant
+	}
+	return nil
+}
+
+func (x *Objects_Object) GetCapturedTensor() *Objects_Object_CapturedTensor {
+	if x != nil {
+		return x.CapturedTensor
+	}
+	return nil
+}
+
+type Objects_ConcreteFunction struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	BoundInputs     []int32                `protobuf:"varint,2,rep,packed,name=bound_inputs,json=boundInputs,proto3" json:"bound_inputs,omitempty"` // the nodes that are its last inputs
+	OutputSignature *Structure             `protobuf:"bytes,4,opt,name=output_signature,json=outputSignature,proto3" json:"output_signature,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *Objects_ConcreteFunction) Reset() {
+	*x = Objects_ConcreteFunction{}
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[37]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Objects_ConcreteFunction) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Objects_ConcreteFunction) ProtoMessage() {}
+
+func (x *Objects_ConcreteFunction) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[37]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Objects_ConcreteFunction.ProtoReflect.Descriptor instead.
+func (*Objects_ConcreteFunction) Descriptor() ([]byte, []int) {
+	return file_internal_load_tensorflow_pb_tensorflow_proto_rawDescGZIP(), []int{9, 1}
+}
+
+func (x *Objects_ConcreteFunction) GetBoundInputs() []int32 {
+	if x != nil {
+		return x.BoundInputs
+	}
+	return nil
+}
+
+func (x *Objects_ConcreteFunction) GetOutputSignature() *Structure {
+	if x != nil {
+		return x.OutputSignature
+	}
+	return nil
+}
+
+type Objects_Object_Variable struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,6,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Objects_Object_Variable) Reset() {
+	*x = Objects_Object_Variable{}
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[39]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Objects_Object_Variable) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Objects_Object_Variable) ProtoMessage() {}
+
+func (x *Objects_Object_Variable) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[39]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Objects_Object_Variable.ProtoReflect.Descriptor instead.
+func (*Objects_Object_Variable) Descriptor() ([]byte, []int) {
+	return file_internal_load_tensorflow_pb_tensorflow_proto_rawDescGZIP(), []int{9, 0, 0}
+}
+
+func (x *Objects_Object_Variable) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+type Objects_Object_Constant struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Operation     string                 `protobuf:"bytes,1,opt,name=operation,proto3" json:"operation,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Objects_Object_Constant) Reset() {
+	*x = Objects_Object_Constant{}
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[40]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Objects_Object_Constant) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Objects_Object_Constant) ProtoMessage() {}
+
+func (x *Objects_Object_Constant) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[40]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Objects_Object_Constant.ProtoReflect.Descriptor instead.
+func (*Objects_Object_Constant) Descriptor() ([]byte, []int) {
+	return file_internal_load_tensorflow_pb_tensorflow_proto_rawDescGZIP(), []int{9, 0, 1}
+}
+
+func (x *Objects_Object_Constant) GetOperation() string {
+	if x != nil {
+		return x.Operation
+	}
+	return ""
+}
+
+type Objects_Object_CapturedTensor struct {
+	state            protoimpl.MessageState `protogen:"open.v1"`
+	Name             string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	ConcreteFunction string                 `protobuf:"bytes,2,opt,name=concrete_function,json=concreteFunction,proto3" json:"concrete_function,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *Objects_Object_CapturedTensor) Reset() {
+	*x = Objects_Object_CapturedTensor{}
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[41]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Objects_Object_CapturedTensor) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Objects_Object_CapturedTensor) ProtoMessage() {}
+
+func (x *Objects_Object_CapturedTensor) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[41]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Objects_Object_CapturedTensor.ProtoReflect.Descriptor instead.
+func (*Objects_Object_CapturedTensor) Descriptor() ([]byte, []int) {
+	return file_internal_load_tensorflow_pb_tensorflow_proto_rawDescGZIP(), []int{9, 0, 2}
+}
+
+func (x *Objects_Object_CapturedTensor) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Objects_Object_CapturedTensor) GetConcreteFunction() string {
+	if x != nil {
+		return x.ConcreteFunction
+	}
+	return ""
+}
+
+type Structure_Present struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Structure_Present) Reset() {
+	*x = Structure_Present{}
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[42]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Structure_Present) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Structure_Present) ProtoMessage() {}
+
+func (x *Structure_Present) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[42]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Structure_Present.ProtoReflect.Descriptor instead.
+func (*Structure_Present) Descriptor() ([]byte, []int) {
+	return file_internal_load_tensorflow_pb_tensorflow_proto_rawDescGZIP(), []int{10, 0}
+}
+
+type Structure_TypeSpec struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	TypeSpecClass int32                  `protobuf:"varint,1,opt,name=type_spec_class,json=typeSpecClass,proto3" json:"type_spec_class,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Structure_TypeSpec) Reset() {
+	*x = Structure_TypeSpec{}
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[43]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Structure_TypeSpec) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Structure_TypeSpec) ProtoMessage() {}
+
+func (x *Structure_TypeSpec) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[43]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Structure_TypeSpec.ProtoReflect.Descriptor instead.
+func (*Structure_TypeSpec) Descriptor() ([]byte, []int) {
+	return file_internal_load_tensorflow_pb_tensorflow_proto_rawDescGZIP(), []int{10, 1}
+}
+
+func (x *Structure_TypeSpec) GetTypeSpecClass() int32 {
+	if x != nil {
+		return x.TypeSpecClass
+	}
+	return 0
+}
+
+type Structure_Sequence struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Values        []*Structure           `protobuf:"bytes,1,rep,name=values,proto3" json:"values,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Structure_Sequence) Reset() {
+	*x = Structure_Sequence{}
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[44]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Structure_Sequence) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Structure_Sequence) ProtoMessage() {}
+
+func (x *Structure_Sequence) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[44]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Structure_Sequence.ProtoReflect.Descriptor instead.
+func (*Structure_Sequence) Descriptor() ([]byte, []int) {
+	return file_internal_load_tensorflow_pb_tensorflow_proto_rawDescGZIP(), []int{10, 2}
+}
+
+func (x *Structure_Sequence) GetValues() []*Structure {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
 type BundleEntry_Slice struct {
 	state         protoimpl.MessageState      `protogen:"open.v1"`
 	Extent        []*BundleEntry_Slice_Extent `protobuf:"bytes,1,rep,name=extent,proto3" json:"extent,omitempty"`
@@ -1808,7 +2442,7 @@ type BundleEntry_Slice struct {
 
 func (x *BundleEntry_Slice) Reset() {
 	*x = BundleEntry_Slice{}
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[32]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1820,7 +2454,7 @@ func (x *BundleEntry_Slice) String() string {
 func (*BundleEntry_Slice) ProtoMessage() {}
 
 func (x *BundleEntry_Slice) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[32]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1833,7 +2467,7 @@ func (x *BundleEntry_Slice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BundleEntry_Slice.ProtoReflect.Descriptor instead.
 func (*BundleEntry_Slice) Descriptor() ([]byte, []int) {
-	return file_internal_load_tensorflow_pb_tensorflow_proto_rawDescGZIP(), []int{11, 0}
+	return file_internal_load_tensorflow_pb_tensorflow_proto_rawDescGZIP(), []int{13, 0}
 }
 
 func (x *BundleEntry_Slice) GetExtent() []*BundleEntry_Slice_Extent {
@@ -1853,7 +2487,7 @@ type BundleEntry_Slice_Extent struct {
 
 func (x *BundleEntry_Slice_Extent) Reset() {
 	*x = BundleEntry_Slice_Extent{}
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[33]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1865,7 +2499,7 @@ func (x *BundleEntry_Slice_Extent) String() string {
 func (*BundleEntry_Slice_Extent) ProtoMessage() {}
 
 func (x *BundleEntry_Slice_Extent) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[33]
+	mi := &file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1878,7 +2512,7 @@ func (x *BundleEntry_Slice_Extent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BundleEntry_Slice_Extent.ProtoReflect.Descriptor instead.
 func (*BundleEntry_Slice_Extent) Descriptor() ([]byte, []int) {
-	return file_internal_load_tensorflow_pb_tensorflow_proto_rawDescGZIP(), []int{11, 0, 0}
+	return file_internal_load_tensorflow_pb_tensorflow_proto_rawDescGZIP(), []int{13, 0, 0}
 }
 
 func (x *BundleEntry_Slice_Extent) GetStart() int64 {
@@ -1980,13 +2614,21 @@ const file_internal_load_tensorflow_pb_tensorflow_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a=\n" +
 	"\x0fControlRetEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x93\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xfe\x04\n" +
 	"\x05Graph\x12)\n" +
 	"\x04node\x18\x01 \x03(\v2\x15.weft.tensorflow.NodeR\x04node\x128\n" +
 	"\alibrary\x18\x02 \x01(\v2\x1e.weft.tensorflow.Graph.LibraryR\alibrary\x12;\n" +
-	"\bversions\x18\x04 \x01(\v2\x1f.weft.tensorflow.Graph.VersionsR\bversions\x1a@\n" +
+	"\bversions\x18\x04 \x01(\v2\x1f.weft.tensorflow.Graph.VersionsR\bversions\x1a\xaa\x03\n" +
 	"\aLibrary\x125\n" +
-	"\bfunction\x18\x01 \x03(\v2\x19.weft.tensorflow.FunctionR\bfunction\x1a&\n" +
+	"\bfunction\x18\x01 \x03(\v2\x19.weft.tensorflow.FunctionR\bfunction\x12C\n" +
+	"\bgradient\x18\x02 \x03(\v2'.weft.tensorflow.Graph.Library.GradientR\bgradient\x12d\n" +
+	"\x14registered_gradients\x18\x03 \x03(\v21.weft.tensorflow.Graph.Library.RegisteredGradientR\x13registeredGradients\x1aT\n" +
+	"\bGradient\x12#\n" +
+	"\rfunction_name\x18\x01 \x01(\tR\ffunctionName\x12#\n" +
+	"\rgradient_func\x18\x02 \x01(\tR\fgradientFunc\x1ag\n" +
+	"\x12RegisteredGradient\x12#\n" +
+	"\rgradient_func\x18\x01 \x01(\tR\fgradientFunc\x12,\n" +
+	"\x12registered_op_type\x18\x02 \x01(\tR\x10registeredOpType\x1a&\n" +
 	"\bVersions\x12\x1a\n" +
 	"\bproducer\x18\x01 \x01(\x05R\bproducer\"\xec\x04\n" +
 	"\tSignature\x12>\n" +
@@ -2005,13 +2647,14 @@ const file_internal_load_tensorflow_pb_tensorflow_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x1f.weft.tensorflow.Signature.PortR\x05value:\x028\x01\x1aT\n" +
 	"\rDefaultsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12-\n" +
-	"\x05value\x18\x02 \x01(\v2\x17.weft.tensorflow.TensorR\x05value:\x028\x01\"\xf7\x05\n" +
+	"\x05value\x18\x02 \x01(\v2\x17.weft.tensorflow.TensorR\x05value:\x028\x01\"\xbb\x06\n" +
 	"\tMetaGraph\x12C\n" +
 	"\rmeta_info_def\x18\x01 \x01(\v2\x1f.weft.tensorflow.MetaGraph.InfoR\vmetaInfoDef\x123\n" +
 	"\tgraph_def\x18\x02 \x01(\v2\x16.weft.tensorflow.GraphR\bgraphDef\x12=\n" +
 	"\tsaver_def\x18\x03 \x01(\v2 .weft.tensorflow.MetaGraph.SaverR\bsaverDef\x12T\n" +
 	"\x0ecollection_def\x18\x04 \x03(\v2-.weft.tensorflow.MetaGraph.CollectionDefEntryR\rcollectionDef\x12Q\n" +
-	"\rsignature_def\x18\x05 \x03(\v2,.weft.tensorflow.MetaGraph.SignatureDefEntryR\fsignatureDef\x1a\x1a\n" +
+	"\rsignature_def\x18\x05 \x03(\v2,.weft.tensorflow.MetaGraph.SignatureDefEntryR\fsignatureDef\x12B\n" +
+	"\x10object_graph_def\x18\a \x01(\v2\x18.weft.tensorflow.ObjectsR\x0eobjectGraphDef\x1a\x1a\n" +
 	"\x04Info\x12\x12\n" +
 	"\x04tags\x18\x04 \x03(\tR\x04tags\x1a/\n" +
 	"\x05Saver\x12&\n" +
@@ -2026,7 +2669,41 @@ const file_internal_load_tensorflow_pb_tensorflow_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2%.weft.tensorflow.MetaGraph.CollectionR\x05value:\x028\x01\x1a[\n" +
 	"\x11SignatureDefEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x120\n" +
-	"\x05value\x18\x02 \x01(\v2\x1a.weft.tensorflow.SignatureR\x05value:\x028\x01\"\x86\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\x1a.weft.tensorflow.SignatureR\x05value:\x028\x01\"\x9c\x06\n" +
+	"\aObjects\x125\n" +
+	"\x05nodes\x18\x01 \x03(\v2\x1f.weft.tensorflow.Objects.ObjectR\x05nodes\x12^\n" +
+	"\x12concrete_functions\x18\x02 \x03(\v2/.weft.tensorflow.Objects.ConcreteFunctionsEntryR\x11concreteFunctions\x1a\x8a\x03\n" +
+	"\x06Object\x12D\n" +
+	"\bvariable\x18\a \x01(\v2(.weft.tensorflow.Objects.Object.VariableR\bvariable\x12D\n" +
+	"\bconstant\x18\t \x01(\v2(.weft.tensorflow.Objects.Object.ConstantR\bconstant\x12W\n" +
+	"\x0fcaptured_tensor\x18\f \x01(\v2..weft.tensorflow.Objects.Object.CapturedTensorR\x0ecapturedTensor\x1a\x1e\n" +
+	"\bVariable\x12\x12\n" +
+	"\x04name\x18\x06 \x01(\tR\x04name\x1a(\n" +
+	"\bConstant\x12\x1c\n" +
+	"\toperation\x18\x01 \x01(\tR\toperation\x1aQ\n" +
+	"\x0eCapturedTensor\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12+\n" +
+	"\x11concrete_function\x18\x02 \x01(\tR\x10concreteFunction\x1a|\n" +
+	"\x10ConcreteFunction\x12!\n" +
+	"\fbound_inputs\x18\x02 \x03(\x05R\vboundInputs\x12E\n" +
+	"\x10output_signature\x18\x04 \x01(\v2\x1a.weft.tensorflow.StructureR\x0foutputSignature\x1ao\n" +
+	"\x16ConcreteFunctionsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12?\n" +
+	"\x05value\x18\x02 \x01(\v2).weft.tensorflow.Objects.ConcreteFunctionR\x05value:\x028\x01\"\xf4\x03\n" +
+	"\tStructure\x12A\n" +
+	"\n" +
+	"none_value\x18\x01 \x01(\v2\".weft.tensorflow.Structure.PresentR\tnoneValue\x12N\n" +
+	"\x11tensor_spec_value\x18! \x01(\v2\".weft.tensorflow.Structure.PresentR\x0ftensorSpecValue\x12K\n" +
+	"\x0ftype_spec_value\x18\" \x01(\v2#.weft.tensorflow.Structure.TypeSpecR\rtypeSpecValue\x12B\n" +
+	"\n" +
+	"list_value\x183 \x01(\v2#.weft.tensorflow.Structure.SequenceR\tlistValue\x12D\n" +
+	"\vtuple_value\x184 \x01(\v2#.weft.tensorflow.Structure.SequenceR\n" +
+	"tupleValue\x1a\t\n" +
+	"\aPresent\x1a2\n" +
+	"\bTypeSpec\x12&\n" +
+	"\x0ftype_spec_class\x18\x01 \x01(\x05R\rtypeSpecClass\x1a>\n" +
+	"\bSequence\x122\n" +
+	"\x06values\x18\x01 \x03(\v2\x1a.weft.tensorflow.StructureR\x06values\"\x86\x01\n" +
 	"\n" +
 	"SavedModel\x12;\n" +
 	"\x1asaved_model_schema_version\x18\x01 \x01(\x03R\x17savedModelSchemaVersion\x12;\n" +
@@ -2125,98 +2802,127 @@ func file_internal_load_tensorflow_pb_tensorflow_proto_rawDescGZIP() []byte {
 }
 
 var file_internal_load_tensorflow_pb_tensorflow_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes = make([]protoimpl.MessageInfo, 34)
+var file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes = make([]protoimpl.MessageInfo, 47)
 var file_internal_load_tensorflow_pb_tensorflow_proto_goTypes = []any{
-	(DataType)(0),                      // 0: weft.tensorflow.DataType
-	(*Shape)(nil),                      // 1: weft.tensorflow.Shape
-	(*Tensor)(nil),                     // 2: weft.tensorflow.Tensor
-	(*Attr)(nil),                       // 3: weft.tensorflow.Attr
-	(*FuncRef)(nil),                    // 4: weft.tensorflow.FuncRef
-	(*Node)(nil),                       // 5: weft.tensorflow.Node
-	(*Function)(nil),                   // 6: weft.tensorflow.Function
-	(*Graph)(nil),                      // 7: weft.tensorflow.Graph
-	(*Signature)(nil),                  // 8: weft.tensorflow.Signature
-	(*MetaGraph)(nil),                  // 9: weft.tensorflow.MetaGraph
-	(*SavedModel)(nil),                 // 10: weft.tensorflow.SavedModel
-	(*BundleHeader)(nil),               // 11: weft.tensorflow.BundleHeader
-	(*BundleEntry)(nil),                // 12: weft.tensorflow.BundleEntry
-	(*Shape_Dim)(nil),                  // 13: weft.tensorflow.Shape.Dim
-	(*Attr_List)(nil),                  // 14: weft.tensorflow.Attr.List
-	nil,                                // 15: weft.tensorflow.FuncRef.AttrEntry
-	nil,                                // 16: weft.tensorflow.Node.AttrEntry
-	(*Function_Arg)(nil),               // 17: weft.tensorflow.Function.Arg
-	(*Function_Signature)(nil),         // 18: weft.tensorflow.Function.Signature
-	nil,                                // 19: weft.tensorflow.Function.RetEntry
-	nil,                                // 20: weft.tensorflow.Function.ControlRetEntry
-	(*Graph_Library)(nil),              // 21: weft.tensorflow.Graph.Library
-	(*Graph_Versions)(nil),             // 22: weft.tensorflow.Graph.Versions
-	(*Signature_Port)(nil),             // 23: weft.tensorflow.Signature.Port
-	nil,                                // 24: weft.tensorflow.Signature.InputsEntry
-	nil,                                // 25: weft.tensorflow.Signature.OutputsEntry
-	nil,                                // 26: weft.tensorflow.Signature.DefaultsEntry
-	(*MetaGraph_Info)(nil),             // 27: weft.tensorflow.MetaGraph.Info
-	(*MetaGraph_Saver)(nil),            // 28: weft.tensorflow.MetaGraph.Saver
-	(*MetaGraph_Collection)(nil),       // 29: weft.tensorflow.MetaGraph.Collection
-	nil,                                // 30: weft.tensorflow.MetaGraph.CollectionDefEntry
-	nil,                                // 31: weft.tensorflow.MetaGraph.SignatureDefEntry
-	(*MetaGraph_Collection_Nodes)(nil), // 32: weft.tensorflow.MetaGraph.Collection.Nodes
-	(*BundleEntry_Slice)(nil),          // 33: weft.tensorflow.BundleEntry.Slice
-	(*BundleEntry_Slice_Extent)(nil),   // 34: weft.tensorflow.BundleEntry.Slice.Extent
+	(DataType)(0),                            // 0: weft.tensorflow.DataType
+	(*Shape)(nil),                            // 1: weft.tensorflow.Shape
+	(*Tensor)(nil),                           // 2: weft.tensorflow.Tensor
+	(*Attr)(nil),                             // 3: weft.tensorflow.Attr
+	(*FuncRef)(nil),                          // 4: weft.tensorflow.FuncRef
+	(*Node)(nil),                             // 5: weft.tensorflow.Node
+	(*Function)(nil),                         // 6: weft.tensorflow.Function
+	(*Graph)(nil),                            // 7: weft.tensorflow.Graph
+	(*Signature)(nil),                        // 8: weft.tensorflow.Signature
+	(*MetaGraph)(nil),                        // 9: weft.tensorflow.MetaGraph
+	(*Objects)(nil),                          // 10: weft.tensorflow.Objects
+	(*Structure)(nil),                        // 11: weft.tensorflow.Structure
+	(*SavedModel)(nil),                       // 12: weft.tensorflow.SavedModel
+	(*BundleHeader)(nil),                     // 13: weft.tensorflow.BundleHeader
+	(*BundleEntry)(nil),                      // 14: weft.tensorflow.BundleEntry
+	(*Shape_Dim)(nil),                        // 15: weft.tensorflow.Shape.Dim
+	(*Attr_List)(nil),                        // 16: weft.tensorflow.Attr.List
+	nil,                                      // 17: weft.tensorflow.FuncRef.AttrEntry
+	nil,                                      // 18: weft.tensorflow.Node.AttrEntry
+	(*Function_Arg)(nil),                     // 19: weft.tensorflow.Function.Arg
+	(*Function_Signature)(nil),               // 20: weft.tensorflow.Function.Signature
+	nil,                                      // 21: weft.tensorflow.Function.RetEntry
+	nil,                                      // 22: weft.tensorflow.Function.ControlRetEntry
+	(*Graph_Library)(nil),                    // 23: weft.tensorflow.Graph.Library
+	(*Graph_Versions)(nil),                   // 24: weft.tensorflow.Graph.Versions
+	(*Graph_Library_Gradient)(nil),           // 25: weft.tensorflow.Graph.Library.Gradient
+	(*Graph_Library_RegisteredGradient)(nil), // 26: weft.tensorflow.Graph.Library.RegisteredGradient
+	(*Signature_Port)(nil),                   // 27: weft.tensorflow.Signature.Port
+	nil,                                      // 28: weft.tensorflow.Signature.InputsEntry
+	nil,                                      // 29: weft.tensorflow.Signature.OutputsEntry
+	nil,                                      // 30: weft.tensorflow.Signature.DefaultsEntry
+	(*MetaGraph_Info)(nil),                   // 31: weft.tensorflow.MetaGraph.Info
+	(*MetaGraph_Saver)(nil),                  // 32: weft.tensorflow.MetaGraph.Saver
+	(*MetaGraph_Collection)(nil),             // 33: weft.tensorflow.MetaGraph.Collection
+	nil,                                      // 34: weft.tensorflow.MetaGraph.CollectionDefEntry
+	nil,                                      // 35: weft.tensorflow.MetaGraph.SignatureDefEntry
+	(*MetaGraph_Collection_Nodes)(nil),       // 36: weft.tensorflow.MetaGraph.Collection.Nodes
+	(*Objects_Object)(nil),                   // 37: weft.tensorflow.Objects.Object
+	(*Objects_ConcreteFunction)(nil),         // 38: weft.tensorflow.Objects.ConcreteFunction
+	nil,                                      // 39: weft.tensorflow.Objects.ConcreteFunctionsEntry
+	(*Objects_Object_Variable)(nil),          // 40: weft.tensorflow.Objects.Object.Variable
+	(*Objects_Object_Constant)(nil),          // 41: weft.tensorflow.Objects.Object.Constant
+	(*Objects_Object_CapturedTensor)(nil),    // 42: weft.tensorflow.Objects.Object.CapturedTensor
+	(*Structure_Present)(nil),                // 43: weft.tensorflow.Structure.Present
+	(*Structure_TypeSpec)(nil),               // 44: weft.tensorflow.Structure.TypeSpec
+	(*Structure_Sequence)(nil),               // 45: weft.tensorflow.Structure.Sequence
+	(*BundleEntry_Slice)(nil),                // 46: weft.tensorflow.BundleEntry.Slice
+	(*BundleEntry_Slice_Extent)(nil),         // 47: weft.tensorflow.BundleEntry.Slice.Extent
 }
 var file_internal_load_tensorflow_pb_tensorflow_proto_depIdxs = []int32{
-	13, // 0: weft.tensorflow.Shape.dim:type_name -> weft.tensorflow.Shape.Dim
+	15, // 0: weft.tensorflow.Shape.dim:type_name -> weft.tensorflow.Shape.Dim
 	0,  // 1: weft.tensorflow.Tensor.dtype:type_name -> weft.tensorflow.DataType
 	1,  // 2: weft.tensorflow.Tensor.tensor_shape:type_name -> weft.tensorflow.Shape
-	14, // 3: weft.tensorflow.Attr.list:type_name -> weft.tensorflow.Attr.List
+	16, // 3: weft.tensorflow.Attr.list:type_name -> weft.tensorflow.Attr.List
 	0,  // 4: weft.tensorflow.Attr.type:type_name -> weft.tensorflow.DataType
 	1,  // 5: weft.tensorflow.Attr.shape:type_name -> weft.tensorflow.Shape
 	2,  // 6: weft.tensorflow.Attr.tensor:type_name -> weft.tensorflow.Tensor
 	4,  // 7: weft.tensorflow.Attr.func:type_name -> weft.tensorflow.FuncRef
-	15, // 8: weft.tensorflow.FuncRef.attr:type_name -> weft.tensorflow.FuncRef.AttrEntry
-	16, // 9: weft.tensorflow.Node.attr:type_name -> weft.tensorflow.Node.AttrEntry
-	18, // 10: weft.tensorflow.Function.signature:type_name -> weft.tensorflow.Function.Signature
+	17, // 8: weft.tensorflow.FuncRef.attr:type_name -> weft.tensorflow.FuncRef.AttrEntry
+	18, // 9: weft.tensorflow.Node.attr:type_name -> weft.tensorflow.Node.AttrEntry
+	20, // 10: weft.tensorflow.Function.signature:type_name -> weft.tensorflow.Function.Signature
 	5,  // 11: weft.tensorflow.Function.node_def:type_name -> weft.tensorflow.Node
-	19, // 12: weft.tensorflow.Function.ret:type_name -> weft.tensorflow.Function.RetEntry
-	20, // 13: weft.tensorflow.Function.control_ret:type_name -> weft.tensorflow.Function.ControlRetEntry
+	21, // 12: weft.tensorflow.Function.ret:type_name -> weft.tensorflow.Function.RetEntry
+	22, // 13: weft.tensorflow.Function.control_ret:type_name -> weft.tensorflow.Function.ControlRetEntry
 	5,  // 14: weft.tensorflow.Graph.node:type_name -> weft.tensorflow.Node
-	21, // 15: weft.tensorflow.Graph.library:type_name -> weft.tensorflow.Graph.Library
-	22, // 16: weft.tensorflow.Graph.versions:type_name -> weft.tensorflow.Graph.Versions
-	24, // 17: weft.tensorflow.Signature.inputs:type_name -> weft.tensorflow.Signature.InputsEntry
-	25, // 18: weft.tensorflow.Signature.outputs:type_name -> weft.tensorflow.Signature.OutputsEntry
-	26, // 19: weft.tensorflow.Signature.defaults:type_name -> weft.tensorflow.Signature.DefaultsEntry
-	27, // 20: weft.tensorflow.MetaGraph.meta_info_def:type_name -> weft.tensorflow.MetaGraph.Info
+	23, // 15: weft.tensorflow.Graph.library:type_name -> weft.tensorflow.Graph.Library
+	24, // 16: weft.tensorflow.Graph.versions:type_name -> weft.tensorflow.Graph.Versions
+	28, // 17: weft.tensorflow.Signature.inputs:type_name -> weft.tensorflow.Signature.InputsEntry
+	29, // 18: weft.tensorflow.Signature.outputs:type_name -> weft.tensorflow.Signature.OutputsEntry
+	30, // 19: weft.tensorflow.Signature.defaults:type_name -> weft.tensorflow.Signature.DefaultsEntry
+	31, // 20: weft.tensorflow.MetaGraph.meta_info_def:type_name -> weft.tensorflow.MetaGraph.Info
 	7,  // 21: weft.tensorflow.MetaGraph.graph_def:type_name -> weft.tensorflow.Graph
-	28, // 22: weft.tensorflow.MetaGraph.saver_def:type_name -> weft.tensorflow.MetaGraph.Saver
-	30, // 23: weft.tensorflow.MetaGraph.collection_def:type_name -> weft.tensorflow.MetaGraph.CollectionDefEntry
-	31, // 24: weft.tensorflow.MetaGraph.signature_def:type_name -> weft.tensorflow.MetaGraph.SignatureDefEntry
-	9,  // 25: weft.tensorflow.SavedModel.meta_graphs:type_name -> weft.tensorflow.MetaGraph
-	0,  // 26: weft.tensorflow.BundleEntry.dtype:type_name -> weft.tensorflow.DataType
-	1,  // 27: weft.tensorflow.BundleEntry.shape:type_name -> weft.tensorflow.Shape
-	33, // 28: weft.tensorflow.BundleEntry.slices:type_name -> weft.tensorflow.BundleEntry.Slice
-	0,  // 29: weft.tensorflow.Attr.List.type:type_name -> weft.tensorflow.DataType
-	1,  // 30: weft.tensorflow.Attr.List.shape:type_name -> weft.tensorflow.Shape
-	2,  // 31: weft.tensorflow.Attr.List.tensor:type_name -> weft.tensorflow.Tensor
-	4,  // 32: weft.tensorflow.Attr.List.func:type_name -> weft.tensorflow.FuncRef
-	3,  // 33: weft.tensorflow.FuncRef.AttrEntry.value:type_name -> weft.tensorflow.Attr
-	3,  // 34: weft.tensorflow.Node.AttrEntry.value:type_name -> weft.tensorflow.Attr
-	0,  // 35: weft.tensorflow.Function.Arg.type:type_name -> weft.tensorflow.DataType
-	17, // 36: weft.tensorflow.Function.Signature.input_arg:type_name -> weft.tensorflow.Function.Arg
-	17, // 37: weft.tensorflow.Function.Signature.output_arg:type_name -> weft.tensorflow.Function.Arg
-	6,  // 38: weft.tensorflow.Graph.Library.function:type_name -> weft.tensorflow.Function
-	0,  // 39: weft.tensorflow.Signature.Port.dtype:type_name -> weft.tensorflow.DataType
-	1,  // 40: weft.tensorflow.Signature.Port.tensor_shape:type_name -> weft.tensorflow.Shape
-	23, // 41: weft.tensorflow.Signature.InputsEntry.value:type_name -> weft.tensorflow.Signature.Port
-	23, // 42: weft.tensorflow.Signature.OutputsEntry.value:type_name -> weft.tensorflow.Signature.Port
-	2,  // 43: weft.tensorflow.Signature.DefaultsEntry.value:type_name -> weft.tensorflow.Tensor
-	32, // 44: weft.tensorflow.MetaGraph.Collection.node_list:type_name -> weft.tensorflow.MetaGraph.Collection.Nodes
-	29, // 45: weft.tensorflow.MetaGraph.CollectionDefEntry.value:type_name -> weft.tensorflow.MetaGraph.Collection
-	8,  // 46: weft.tensorflow.MetaGraph.SignatureDefEntry.value:type_name -> weft.tensorflow.Signature
-	34, // 47: weft.tensorflow.BundleEntry.Slice.extent:type_name -> weft.tensorflow.BundleEntry.Slice.Extent
-	48, // [48:48] is the sub-list for method output_type
-	48, // [48:48] is the sub-list for method input_type
-	48, // [48:48] is the sub-list for extension type_name
-	48, // [48:48] is the sub-list for extension extendee
-	0,  // [0:48] is the sub-list for field type_name
+	32, // 22: weft.tensorflow.MetaGraph.saver_def:type_name -> weft.tensorflow.MetaGraph.Saver
+	34, // 23: weft.tensorflow.MetaGraph.collection_def:type_name -> weft.tensorflow.MetaGraph.CollectionDefEntry
+	35, // 24: weft.tensorflow.MetaGraph.signature_def:type_name -> weft.tensorflow.MetaGraph.SignatureDefEntry
+	10, // 25: weft.tensorflow.MetaGraph.object_graph_def:type_name -> weft.tensorflow.Objects
+	37, // 26: weft.tensorflow.Objects.nodes:type_name -> weft.tensorflow.Objects.Object
+	39, // 27: weft.tensorflow.Objects.concrete_functions:type_name -> weft.tensorflow.Objects.ConcreteFunctionsEntry
+	43, // 28: weft.tensorflow.Structure.none_value:type_name -> weft.tensorflow.Structure.Present
+	43, // 29: weft.tensorflow.Structure.tensor_spec_value:type_name -> weft.tensorflow.Structure.Present
+	44, // 30: weft.tensorflow.Structure.type_spec_value:type_name -> weft.tensorflow.Structure.TypeSpec
+	45, // 31: weft.tensorflow.Structure.list_value:type_name -> weft.tensorflow.Structure.Sequence
+	45, // 32: weft.tensorflow.Structure.tuple_value:type_name -> weft.tensorflow.Structure.Sequence
+	9,  // 33: weft.tensorflow.SavedModel.meta_graphs:type_name -> weft.tensorflow.MetaGraph
+	0,  // 34: weft.tensorflow.BundleEntry.dtype:type_name -> weft.tensorflow.DataType
+	1,  // 35: weft.tensorflow.BundleEntry.shape:type_name -> weft.tensorflow.Shape
+	46, // 36: weft.tensorflow.BundleEntry.slices:type_name -> weft.tensorflow.BundleEntry.Slice
+	0,  // 37: weft.tensorflow.Attr.List.type:type_name -> weft.tensorflow.DataType
+	1,  // 38: weft.tensorflow.Attr.List.shape:type_name -> weft.tensorflow.Shape
+	2,  // 39: weft.tensorflow.Attr.List.tensor:type_name -> weft.tensorflow.Tensor
+	4,  // 40: weft.tensorflow.Attr.List.func:type_name -> weft.tensorflow.FuncRef
+	3,  // 41: weft.tensorflow.FuncRef.AttrEntry.value:type_name -> weft.tensorflow.Attr
+	3,  // 42: weft.tensorflow.Node.AttrEntry.value:type_name -> weft.tensorflow.Attr
+	0,  // 43: weft.tensorflow.Function.Arg.type:type_name -> weft.tensorflow.DataType
+	19, // 44: weft.tensorflow.Function.Signature.input_arg:type_name -> weft.tensorflow.Function.Arg
+	19, // 45: weft.tensorflow.Function.Signature.output_arg:type_name -> weft.tensorflow.Function.Arg
+	6,  // 46: weft.tensorflow.Graph.Library.function:type_name -> weft.tensorflow.Function
+	25, // 47: weft.tensorflow.Graph.Library.gradient:type_name -> weft.tensorflow.Graph.Library.Gradient
+	26, // 48: weft.tensorflow.Graph.Library.registered_gradients:type_name -> weft.tensorflow.Graph.Library.RegisteredGradient
+	0,  // 49: weft.tensorflow.Signature.Port.dtype:type_name -> weft.tensorflow.DataType
+	1,  // 50: weft.tensorflow.Signature.Port.tensor_shape:type_name -> weft.tensorflow.Shape
+	27, // 51: weft.tensorflow.Signature.InputsEntry.value:type_name -> weft.tensorflow.Signature.Port
+	27, // 52: weft.tensorflow.Signature.OutputsEntry.value:type_name -> weft.tensorflow.Signature.Port
+	2,  // 53: weft.tensorflow.Signature.DefaultsEntry.value:type_name -> weft.tensorflow.Tensor
+	36, // 54: weft.tensorflow.MetaGraph.Collection.node_list:type_name -> weft.tensorflow.MetaGraph.Collection.Nodes
+	33, // 55: weft.tensorflow.MetaGraph.CollectionDefEntry.value:type_name -> weft.tensorflow.MetaGraph.Collection
+	8,  // 56: weft.tensorflow.MetaGraph.SignatureDefEntry.value:type_name -> weft.tensorflow.Signature
+	40, // 57: weft.tensorflow.Objects.Object.variable:type_name -> weft.tensorflow.Objects.Object.Variable
+	41, // 58: weft.tensorflow.Objects.Object.constant:type_name -> weft.tensorflow.Objects.Object.Constant
+	42, // 59: weft.tensorflow.Objects.Object.captured_tensor:type_name -> weft.tensorflow.Objects.Object.CapturedTensor
+	11, // 60: weft.tensorflow.Objects.ConcreteFunction.output_signature:type_name -> weft.tensorflow.Structure
+	38, // 61: weft.tensorflow.Objects.ConcreteFunctionsEntry.value:type_name -> weft.tensorflow.Objects.ConcreteFunction
+	11, // 62: weft.tensorflow.Structure.Sequence.values:type_name -> weft.tensorflow.Structure
+	47, // 63: weft.tensorflow.BundleEntry.Slice.extent:type_name -> weft.tensorflow.BundleEntry.Slice.Extent
+	64, // [64:64] is the sub-list for method output_type
+	64, // [64:64] is the sub-list for method input_type
+	64, // [64:64] is the sub-list for extension type_name
+	64, // [64:64] is the sub-list for extension extendee
+	0,  // [0:64] is the sub-list for field type_name
 }
 
 func init() { file_internal_load_tensorflow_pb_tensorflow_proto_init() }
@@ -2236,14 +2942,14 @@ func file_internal_load_tensorflow_pb_tensorflow_proto_init() {
 		(*Attr_Placeholder)(nil),
 		(*Attr_Func)(nil),
 	}
-	file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[33].OneofWrappers = []any{}
+	file_internal_load_tensorflow_pb_tensorflow_proto_msgTypes[46].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_load_tensorflow_pb_tensorflow_proto_rawDesc), len(file_internal_load_tensorflow_pb_tensorflow_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   34,
+			NumMessages:   47,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
