@@ -99,12 +99,21 @@ func (n *nest) pointwise(op *ir.Op, at point) *kir.Node {
 	dtype := op.Args[len(args)-1].DType
 	if (op.Kind == ir.Add || op.Kind == ir.Sub) && contracts(dtype) {
 		for _, i := range [2]int{1, 0} {
-			if op.Args[i].Is(ir.Mul) && n.Uses(op.Args[i]) == 1 && args[i].Op == kir.Mul {
+			// If one of two products were rounded and the other not, equal ones would not cancel.
+			if op.Args[i].Is(ir.Mul) && n.Uses(op.Args[i]) == 1 && args[i].Op == kir.Mul && !isProduct(op.Args[1-i]) {
 				return n.fused(op.Kind, args, i)
 			}
 		}
 	}
 	return elementwise.Apply(n.Builder, op.Kind, op.Attr, dtype, args...)
+}
+
+// isProduct reports whether the elements of x are those of a product, or their negations.
+func isProduct(x *ir.Value) bool {
+	for x.Op != nil && (x.Is(ir.Neg) || fuse.IsView(x.Op)) {
+		x = x.Op.Args[0]
+	}
+	return x.Is(ir.Mul)
 }
 
 // contracts reports whether a product and a sum of this type may be rounded once.
