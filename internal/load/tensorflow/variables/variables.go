@@ -80,10 +80,11 @@ func keepingGradients(lower dataflow.Lowering, n int) dataflow.Lowering {
 		lower(c)
 		for i, old := range before {
 			v := variable(c, i)
-			if x, initialized := old.(*ir.Value); initialized {
-				c.Write(v, c.Like(c.Read(v), x))
-			} else {
+			switch x, initialized := old.(*ir.Value); {
+			case !initialized:
 				c.Write(v, c.Stop(c.Read(v)))
+			case c.Read(v) != x: // An optimiser may leave one of its variables as it is.
+				c.Write(v, c.Like(c.Read(v), x))
 			}
 		}
 	}
