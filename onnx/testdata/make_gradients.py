@@ -19,9 +19,9 @@ from typing import Any
 import numpy as np
 import onnx
 import torch
-from torch.nn import functional as fn
 
 Function = Callable[..., Any]
+fn = torch.nn.functional
 
 POINTS = [-200, -30, -6, -3, -2, -1, -0.5, 0, 0.5, 1, 2, 3, 6, 30, 200]
 PAIRS = [torch.tensor(g.ravel(), dtype=torch.float32) for g in np.meshgrid(*[[-2, -1, 0, 0.5, 1, 2]] * 2)]

@@ -11,7 +11,7 @@ import gzip
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,7 @@ from recorder import Array, stored, tf1
 from tensorflow.python.framework import op_def_registry
 
 HERE = Path(__file__).parent
+CHANGES: list[Callable[[Array], Array]] = [np.round, lambda x: np.round(x / 2), np.zeros_like, lambda x: x * 64]
 POINTS = [-2, -1, -0.5, 0, 0.5, 1, 2, 6]
 ELEMENTWISE = {
     *("Maximum", "Minimum", "Pow", "Xlogy", "Xlog1py", "Xdivy", "DivNoNan", "MulNoNan", "FloorMod", "Atan2", "RealDiv"),
@@ -58,7 +59,7 @@ def variants(entry: dict[str, Any]) -> Iterator[list[Array]]:
     yield inputs
     if op in NO_TIES:
         return
-    for change in (np.round, lambda x: np.round(x / 2), np.zeros_like, lambda x: x * 64):
+    for change in CHANGES:
         yield [np.asarray(change(x), x.dtype) if inexact(x) and x.ndim > 0 else x for x in inputs]
     if op in ELEMENTWISE and all(inexact(x) for x in inputs):
         grids = np.meshgrid(*[POINTS if len(inputs) < 3 else [-1, 0, 0.5, 1, 2]] * len(inputs))
