@@ -71,6 +71,8 @@ func (l *lineage) follow(r *ir.Region) {
 		switch {
 		case isUpdate(op):
 			l.inherit(op.Results, op.Args)
+		case op.Kind == ir.Call && len(op.Callee().Body.Ops) == 0: // It returns some of its arguments, and only carries a derivative.
+			l.inherit(op.Results, ir.Each(op.Callee().Body.Results, func(param *ir.Value) *ir.Value { return op.Args[param.Index] }))
 		case op.Kind == ir.While:
 			for _, inner := range op.Regions {
 				l.inherit(inner.Params, op.Args)

@@ -63,7 +63,9 @@ func (c *Context) Update(monoid ir.Kind, x, updates *ir.Value, at []*ir.Value) *
 	if monoid != 0 || !c.Varies(updates) {
 		return y
 	}
-	return c.Like(y, c.ScatterAny(ir.Add, c.ScatterAny(0, x, c.Full(updates.Type, 0), at), updates, at))
+	return c.Steer(y, func(b compose.Builder, x []*ir.Value, _ *ir.Value, dx []*ir.Value) *ir.Value {
+		return b.ScatterAny(ir.Add, b.ScatterAny(0, dx[0], b.Full(x[1].Type, 0), x[2:]), dx[1], x[2:])
+	}, slices.Concat([]*ir.Value{x, updates}, at)...)
 }
 
 // RefuseDerivative returns ys, whose derivative in any of xs is then an error with this reason.
