@@ -232,7 +232,7 @@ func TestStoredVJPOfAFunctionThatDropsAnArgument(t *testing.T) {
 	in, want := gradientCase("activations")
 	whole := must(os.ReadFile(filepath.Join("testdata", "gradients", "dropped.jaxexport")))
 	damaged := slices.Clone(whole)
-	damaged[bytes.Index(damaged, []byte("ML\xefR"))]++ // The VJP's module comes first.
+	clear(damaged[bytes.Index(damaged, []byte("ML\xefR")):][:32]) // The VJP's module comes first.
 	for name, c := range map[string]struct {
 		data  []byte
 		words []string

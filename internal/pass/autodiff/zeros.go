@@ -15,7 +15,8 @@ func (s *site) applyRule(rule *ir.Func, linear, like []*ir.Value) []*ir.Value {
 			zeros[v] = true
 		}
 	}
-	if len(zeros) > 0 {
+	// A call would hide the ops that vanish, and the products that a map or a loop can defer.
+	if len(zeros) > 0 || slices.ContainsFunc(rule.Body.Ops, func(op *ir.Op) bool { return op.Kind == ir.Call }) {
 		rule = prepare(rule)
 	}
 	return zeros.inline(s.IR(), rule, args)

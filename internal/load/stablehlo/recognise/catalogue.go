@@ -50,7 +50,8 @@ type (
 	samples = [][]complex128
 )
 
-// first is the first point of most functions, so that one trial rules out all of them.
+// first is every operand of the first sample of the functions that are searched for.
+// So one trial rules out all of them, with their operands in any order.
 const first = 0.375
 
 var nan, infinity = complex(math.NaN(), 0), complex(math.Inf(1), 0)
@@ -111,21 +112,23 @@ var catalogue = append([]*function{
 
 	{names: names{"_betaln"}, slopes: logBetaSlopes, samples: samples{{1, 4, -2 * math.Ln2}, {0.5, 0.5, 1.144729885849}}},
 	{names: names{"expn", "_expn"}, slopes: expnSlopes, samples: samples{{1, first, 0.7461927762369}, {3, 1.75, 0.04123931950694}}},
-	{names: names{"poch"}, unnamed: true, slopes: pochhammerSlopes, samples: samples{{1.75, first, 1.152762196674}, {-1.75, 3, 0.328125}, {0, 0, 1}}},
+	{names: names{"poch"}, unnamed: true, slopes: pochhammerSlopes, samples: samples{
+		{first, first, 0.5169583178493}, {1.75, first, 1.152762196674}, {-1.75, 3, 0.328125}, {0, 0, 1},
+	}},
 	{names: names{"owens_t"}, unnamed: true, slopes: owensTSlopes, samples: samples{
-		{1.75, first, 0.01154517049253}, {-0.5, -3, -0.151084043076}, {0, 0.5, 0.07379180882522}, {0.5, 1, 0.1066710629614},
+		{first, first, 0.0530543784603}, {-0.5, -3, -0.151084043076}, {0, 0.5, 0.07379180882522}, {0.5, 1, 0.1066710629614},
 		{0.5, 3, 0.151084043076}, {2, 1.5, 0.01136511994735}, {2, -40, -0.01137506597409}, {nan, 0, nan},
 	}},
 	{names: names{"gammainc"}, unnamed: true, slopes: incompleteGammaSlopes(1), samples: samples{
-		{1.75, first, 0.0883982003632}, {2, 5, 0.9595723180055}, {9, 7, 0.2709087322619}, {2, 0, 0}, {2, -1, nan},
+		{first, first, 0.7070488132083}, {2, 5, 0.9595723180055}, {9, 7, 0.2709087322619}, {2, 0, 0}, {2, -1, nan},
 	}},
 	{names: names{"gammaincc"}, unnamed: true, slopes: incompleteGammaSlopes(-1), samples: samples{
-		{1.75, first, 0.9116017996368}, {2, 5, 0.04042768199451}, {9, 7, 0.7290912677381}, {2, 0, 1}, {2, -1, nan},
+		{first, first, 0.2929511867917}, {2, 5, 0.04042768199451}, {9, 7, 0.7290912677381}, {2, 0, 1}, {2, -1, nan},
 	}},
 	{names: names{"_gammaincinv_impl"}, slopes: gammaQuantileSlopes(1), samples: samples{{1.75, first, 1.089253014555}, {9, 0.875, 12.49847923392}}},
 	{names: names{"_gammaincinv_impl"}, slopes: gammaQuantileSlopes(-1), samples: samples{{1.75, first, 1.837594932313}, {9, 0.875, 5.717440004516}}},
 	{names: names{"betainc"}, unnamed: true, slopes: incompleteBetaSlopes, samples: samples{
-		{1.75, 3, first, 0.5451626824972}, {2, 0.5, 0.875, 0.4917670010222}, {9, 7, 0.75, 0.9433796899393},
+		{first, first, first, 0.4342917135877}, {2, 0.5, 0.875, 0.4917670010222}, {9, 7, 0.75, 0.9433796899393},
 		{2, 3, 0, 0}, {2, 3, 1, 1}, {2, 3, 2, nan},
 	}},
 	{names: names{"hyp1f1", "_hyp1f1"}, slopes: hypergeometricSlopes(kummer), samples: samples{{first, 1.75, 0.5, 1.122085189374}, {2, 3, -1.5, 0.393044088559}}},

@@ -15,11 +15,6 @@ import (
 // identify returns which of the functions y is of the operands, or nil.
 func (p *prober) identify(candidates []*function, operands []*ir.Value, y *ir.Value) *match {
 	t := p.start(operands, y)
-	return t.identify(candidates, y, t.uniform)
-}
-
-// identify takes its trials from at, which may have some of their values already.
-func (t trial) identify(candidates []*function, y *ir.Value, at func(point []complex128) trial) *match {
 	if slices.ContainsFunc(t.operands, func(x *ir.Value) bool { return x.DType.Is(array.Inexact) && x.DType != y.DType }) {
 		return nil
 	}
@@ -29,7 +24,7 @@ func (t trial) identify(candidates []*function, y *ir.Value, at func(point []com
 			continue
 		}
 		differs := func(sample []complex128) bool {
-			got := at(sample[:n]).value(y)
+			got := t.uniform(sample[:n]).value(y)
 			return got == nil || !allNear(got, sample[n], toleranceOf(y.DType))
 		}
 		if slices.ContainsFunc(fn.values(), differs) {

@@ -2,6 +2,7 @@ package recognise
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
@@ -25,10 +26,12 @@ type prober struct {
 	copier *ir.Rewriter
 	// kept holds the sizes that may be those of an expansion's own axes, and not of the user's data. They are never shrunk.
 	kept map[int]bool
+	// trials holds the values of uniform trials, so that a later one with the same operands runs only further ops.
+	trials map[string]map[*ir.Value]*array.Array
 }
 
 func newProber(f *ir.Func) *prober {
-	p := &prober{f: f, copier: ir.NewRewriter(nil, f, nil), kept: map[int]bool{}}
+	p := &prober{f: f, copier: ir.NewRewriter(nil, f, nil), kept: map[int]bool{}, trials: map[string]map[*ir.Value]*array.Array{}}
 	for op := range f.Body.WithCallees() {
 		var own []int
 		switch attr := op.Attr.(type) {
@@ -98,9 +101,18 @@ func (t trial) with(element func(operand, i int) complex128) trial {
 	return t
 }
 
-// uniform returns a new trial that has one point in all elements.
+// uniform returns the trial that has one point in all elements.
 func (t trial) uniform(point []complex128) trial {
-	return t.with(func(operand, _ int) complex128 { return point[operand] })
+	operands := map[int]complex128{}
+	for i, x := range t.operands {
+		operands[x.ID] = point[i]
+	}
+	key := fmt.Sprint(operands, t.shrunk) // Maps print in order.
+	if t.trials[key] == nil {
+		t.trials[key] = t.with(func(operand, _ int) complex128 { return point[operand] }).known
+	}
+	t.known = t.trials[key]
+	return t
 }
 
 // value computes v, or returns nil if that fails.

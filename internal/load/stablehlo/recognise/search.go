@@ -25,10 +25,9 @@ const (
 // What the user does to the result afterwards, however slight, then stays outside.
 type search struct {
 	*prober
-	users  [][]*ir.Op
-	facts  []facts // by the ID of a value
-	trials map[probed]trial
-	found  []*match
+	users [][]*ir.Op
+	facts []facts // by the ID of a value
+	found []*match
 }
 
 type facts struct {
@@ -39,14 +38,8 @@ type facts struct {
 	depth int
 }
 
-// probed identifies a trial of one operand.
-type probed struct {
-	operand *ir.Value
-	point   complex128
-}
-
 func newSearch(f *ir.Func) *search {
-	return &search{prober: newProber(f), users: f.Users(), facts: make([]facts, f.NumValues), trials: map[probed]trial{}}
+	return &search{prober: newProber(f), users: f.Users(), facts: make([]facts, f.NumValues)}
 }
 
 // endingAt returns the function that op gives the result of, or nil.
@@ -133,7 +126,7 @@ func (s *search) commonDominator(v, w *ir.Value) *ir.Value {
 	return v
 }
 
-// ofOneOperand tries y as a function of each value that dominates it. The trials of an operand are kept, so each op runs only once in them.
+// ofOneOperand tries y as a function of each value that dominates it.
 func (s *search) ofOneOperand(y *ir.Value) *match {
 	tried := 0
 	for x := s.facts[y.ID].dominator; x != nil && tried < maxDominators; x = s.facts[x.ID].dominator {
@@ -144,15 +137,7 @@ func (s *search) ofOneOperand(y *ir.Value) *match {
 		if !x.Equal(y.Type) {
 			continue
 		}
-		t := s.start([]*ir.Value{x}, y)
-		m := t.identify(unnamed(), y, func(point []complex128) trial {
-			key := probed{x, point[0]}
-			if _, begun := s.trials[key]; !begun {
-				s.trials[key] = t.uniform(point)
-			}
-			return s.trials[key]
-		})
-		if m != nil {
+		if m := s.identify(unnamed(), []*ir.Value{x}, y); m != nil {
 			return m
 		}
 	}
