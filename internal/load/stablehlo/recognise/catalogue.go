@@ -91,7 +91,7 @@ var catalogue = append([]*function{
 		{first, -0.4366930130175}, {-1.75, -3.2173979958}, {9, -1.128588405954e-19}, {-12, -75.41067300157}, {-40, -804.6084420138},
 	}},
 	{names: names{"ndtri"}, unnamed: true, slopes: normalQuantileSlope, samples: samples{
-		{first, -0.3186393639644}, {0.875, 1.150349380376}, {1 - 0x1p-7, 2.417559016237}, {0x1p-14, -3.841930685502},
+		{first, -0.3186393639644}, {0.875, 1.150349380376}, {1 - 0x1p-7, 2.417559016237}, {0x1p-14, -3.841930685502}, {0, -infinity}, {1, infinity},
 	}},
 	{names: names{"_ndtri_exp"}, slopes: logNormalQuantileSlope, samples: samples{{-0.375, 0.4881812808514}, {-3, -1.646921720528}, {-40, -8.592675718474}}},
 	{names: names{"_erfcinv_impl"}, slopes: erfcInvSlope, samples: samples{{first, 0.6273073477886}, {1.75, -0.8134198475976}}},
