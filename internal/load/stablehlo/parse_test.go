@@ -190,6 +190,15 @@ func TestStatusOfSingularMatrix(t *testing.T) {
 	}
 }
 
+// The printer leaves the commas around the empty list of indices.
+func TestSlicesOfAScalar(t *testing.T) {
+	got := evaluate(t, "tensor<i32>", `%zero = stablehlo.constant dense<0> : tensor<i32>
+		%one = stablehlo.reshape %n : (tensor<1xi32>) -> tensor<i32>
+		%put = stablehlo.dynamic_update_slice %zero, %one : (tensor<i32>, tensor<i32>) -> tensor<i32>
+		%r = stablehlo.dynamic_slice %put, , sizes = [] : (tensor<i32>) -> tensor<i32>`)
+	wantResults(t, got, array.Scalar(array.Int32, 1))
+}
+
 func TestRefusalsNameTheirCause(t *testing.T) {
 	for _, c := range [][2]string{
 		{`%r = stablehlo.custom_call @xla_ffi_python_cpu_callback(%x) : (tensor<2xf32>) -> tensor<f32>`, "EQX_ON_ERROR=nan"},

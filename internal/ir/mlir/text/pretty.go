@@ -119,6 +119,7 @@ func (p *parser) items(op pending) {
 		p.list("(", ")", func() { p.item(op) })
 	case c != ':' && c != '{':
 		for p.item(op); p.accept(","); {
+			p.accept(",") // An empty list of operands leaves both its commas, as in the dynamic_slice of a scalar.
 			p.item(op)
 		}
 	}
