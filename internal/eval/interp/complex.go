@@ -130,6 +130,9 @@ func complexRsqrt(z complex128) complex128 {
 
 func complexExp(z complex128) complex128 {
 	sin, cos := math.Sincos(imag(z))
+	if math.IsInf(real(z), -1) && math.IsNaN(sin) {
+		return 0
+	}
 	if sin == 0 {
 		return complex(exp(real(z)), sin)
 	}

@@ -199,6 +199,27 @@ func TestSlicesOfAScalar(t *testing.T) {
 	wantResults(t, got, array.Scalar(array.Int32, 1))
 }
 
+// The exponentials are those of C99's annex G, and the squares those of exact arithmetic. XLA gives the same.
+func TestComplexNumbersAtTheirLimits(t *testing.T) {
+	inf := float32(math.Inf(1))
+	for _, c := range []struct {
+		op, z string
+		want  complex64
+	}{
+		{"stablehlo.exponential", "0xFF800000, 0x7F800000", 0},
+		{"stablehlo.exp2", "0xFF800000, 0xFF800000", 0},
+		{"chlo.square", "3.0e38, 3.0e38", complex(0, inf)},
+		{"chlo.square", "1.0e30, 0x7F800000", complex(-inf, inf)},
+		{"chlo.square", "4097.0, 4096.0", complex(8193, 2*4097*4096)},
+	} {
+		const scalar = "tensor<complex<f32>>"
+		body := fmt.Sprintf("%%z = stablehlo.constant dense<(%s)> : %s\n%%r = %q(%%z) : (%[2]s) -> %[2]s", c.z, scalar, c.op)
+		if got := array.View[complex64](evaluate(t, scalar, body)[0])[0]; got != c.want {
+			t.Errorf("%s of (%s) is %v, want %v", c.op, c.z, got, c.want)
+		}
+	}
+}
+
 func TestRefusalsNameTheirCause(t *testing.T) {
 	for _, c := range [][2]string{
 		{`%r = stablehlo.custom_call @xla_ffi_python_cpu_callback(%x) : (tensor<2xf32>) -> tensor<f32>`, "EQX_ON_ERROR=nan"},

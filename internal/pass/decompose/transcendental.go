@@ -29,14 +29,19 @@ func amplify(x tensor, a, b tensor) tensor { return x.Mul(a).Mul(b).Unless(x.Eq(
 
 func (z number) exp() number {
 	a, b := growth(z.re)
-	return number{amplify(z.im.Cos(), a, b), amplify(z.im.Sin(), a, b)}
+	return number{amplify(z.im.Cos(), a, b), amplify(z.im.Sin(), a, b)}.masked(z.vanishesAtAnyAngle(), 0)
+}
+
+// vanishesAtAnyAngle marks where an exponential is 0 although its sine and cosine are NaN, as in C99's annex G.
+func (z number) vanishesAtAnyAngle() tensor {
+	return z.re.Eq(math.Inf(-1)).And(z.im.Apply(ir.IsFinite).Not())
 }
 
 // exp2 splits a size that overflows in two, as growth does. Its angle is a float64, since a rounded one would cost digits.
 func (z number) exp2() number {
 	size, root, angle := z.re.Apply(ir.Exp2), z.re.Mul(0.5).Apply(ir.Exp2), z.im.Convert(array.Float64).Mul(math.Ln2)
 	a, b := size.Unless(size.IsInf(), root), size.Like(1).Unless(size.IsInf(), root)
-	return number{amplify(angle.Cos().Convert(a.DType), a, b), amplify(angle.Sin().Convert(a.DType), a, b)}
+	return number{amplify(angle.Cos().Convert(a.DType), a, b), amplify(angle.Sin().Convert(a.DType), a, b)}.masked(z.vanishesAtAnyAngle(), 0)
 }
 
 func (z number) expm1() number {

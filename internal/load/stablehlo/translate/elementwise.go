@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
 	"github.com/weft/weft/internal/ir/mlir/syntax"
 )
 
@@ -26,7 +27,7 @@ func init() {
 	})
 
 	rules["chlo.tan"] = rules["stablehlo.tan"]
-	rules["chlo.square"] = single(1, func(s *site) *ir.Value { return s.Apply(ir.Mul, s.args[0], s.args[0]) })
+	rules["chlo.square"] = single(1, square)
 	rules["chlo.conj"] = single(1, func(s *site) *ir.Value { return s.conjugate(s.args[0]) })
 	rules["chlo.mulhi"] = single(2, multiplyHigh)
 	rules["chlo.is_inf"] = single(1, func(s *site) *ir.Value { return s.equals(s.Apply(ir.Abs, s.args[0]), math.Inf(1)) })
@@ -77,6 +78,20 @@ func (s *site) conjugate(z *ir.Value) *ir.Value {
 		return z
 	}
 	return s.Apply(ir.Complex, s.Apply(ir.Real, z), s.Apply(ir.Neg, s.Apply(ir.Imag, z)))
+}
+
+// square factors the real part of a complex square, since a difference of squares would cancel, or overflow to NaN.
+func square(s *site) *ir.Value {
+	z := s.args[0]
+	if !z.DType.Is(array.Complex) {
+		return s.Apply(ir.Mul, z, z)
+	}
+	b := compose.On(s.Builder)
+	x, y := b.Expr(z).Apply(ir.Real), b.Expr(z).Apply(ir.Imag)
+	re := x.Sub(y).Mul(x.Add(y))
+	// Where finite parts are of one size, a factor that overflows meets a zero.
+	re = re.Unless(re.IsNaN().And(x.Apply(ir.IsFinite)).And(x.Abs().Eq(y.Abs())), 0)
+	return s.Apply(ir.Complex, re.Value, x.Mul(y).Mul(2).Value)
 }
 
 // multiplyHigh gives the upper half of the full product, from products of half words.
