@@ -18,6 +18,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 TIMEOUT_SECONDS = 120
+SHOWN = 200  # characters of a message
+
+Arrays = dict[str, NDArray[Any]]
 
 
 class Fault(NamedTuple):
@@ -25,6 +28,7 @@ class Fault(NamedTuple):
 
     why: str
     refused: bool = False  # weft declined cleanly, with why as its message
+    misused: bool = False  # it declined the command line, and not the model
 
     def __str__(self) -> str:
         return f"{'REFUSED' if self.refused else 'WRONG'}: {self.why}"
@@ -54,38 +58,46 @@ def mismatch(got: NDArray[Any], want: NDArray[Any], case: dict[str, Any]) -> str
     return f"differs in {wrong.sum()} of {want.size}; at {list(at)} is {got[at]}, want {want[at]}"
 
 
-def output_fault(output: Path, folder: Path) -> Fault | None:
-    if not output.exists():
-        return Fault("wrote no output file")
-    try:
-        with np.load(output) as archive:
-            got = {name: np.asarray(array) for name, array in archive.items()}
-    except Exception as error:  # NumPy and zipfile raise many kinds
-        return Fault(f"wrote an unreadable output file: {error}")
-    with np.load(folder / "expected.npz") as expected:
-        for name, want in expected.items():
-            if name not in got:
-                return Fault(f"no output {name!r} among {list(got)}")
-            if why := mismatch(got[name], want, read_case(folder)):
-                return Fault(f"{name} {why}")
-    return None
+def read_arrays(path: Path) -> Arrays:
+    with np.load(path) as archive:
+        return {name: np.asarray(array) for name, array in archive.items()}
 
 
-def find_fault(weft: str, folder: Path, flags: Sequence[str] = ()) -> Fault | None:
+def run(argv: Sequence[str]) -> Arrays | Fault:
+    """Runs a command of weft, and gives its results. A refusal holds the whole message."""
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch) / "out.npz"
-        argv = [*command(weft, "run", folder), "--output", str(output), *flags]
+        argv = [*argv, "--output", str(output)]
         try:
             done = subprocess.run(argv, capture_output=True, text=True, errors="replace", timeout=TIMEOUT_SECONDS)
         except subprocess.TimeoutExpired:
             return Fault(f"no answer in {TIMEOUT_SECONDS} s")
-        said = " ".join(done.stderr.split())[:200]
-        if "goroutine " in done.stderr or done.returncode not in (0, 1, 2):
-            return Fault(f"crashed (exit {done.returncode}): {said}")
-        words = read_case(folder).get("error")
-        if done.returncode == 0:
-            return output_fault(output, folder) if words is None else Fault("was accepted, want a refusal")
-        if words is None or done.returncode == 2:
-            return Fault(said, refused=True)
-        missing = [word for word in words if word not in done.stderr]
-        return Fault(f"the refusal does not name {missing}: {said}") if missing else None
+        said = " ".join(done.stderr.split())
+        if "goroutine " in said or done.returncode not in (0, 1, 2):
+            return Fault(f"crashed (exit {done.returncode}): {said[:SHOWN]}")
+        if done.returncode:
+            return Fault(said, refused=True, misused=done.returncode == 2)
+        if not output.exists():
+            return Fault("wrote no output file")
+        try:
+            return read_arrays(output)
+        except Exception as error:  # NumPy and zipfile raise many kinds
+            return Fault(f"wrote an unreadable output file: {error}")
+
+
+def find_fault(weft: str, folder: Path, flags: Sequence[str] = ()) -> Fault | None:
+    case, got = read_case(folder), run([*command(weft, "run", folder), *flags])
+    words = case.get("error")
+    if isinstance(got, Fault):
+        if words is None or got.misused or not got.refused:
+            return got._replace(why=got.why[:SHOWN])
+        missing = [word for word in words if word not in got.why]
+        return Fault(f"the refusal does not name {missing}: {got.why[:SHOWN]}") if missing else None
+    if words is not None:
+        return Fault("was accepted, want a refusal")
+    for name, want in read_arrays(folder / "expected.npz").items():
+        if name not in got:
+            return Fault(f"no output {name!r} among {list(got)}")
+        if why := mismatch(got[name], want, case):
+            return Fault(f"{name} {why}")
+    return None
