@@ -2,23 +2,15 @@
 
 from __future__ import annotations
 
-import argparse
-import os
 import shlex
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-from harness.cases import find_fault
+from harness.cases import arguments, find_fault
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("weft", help="the weft binary")
-    parser.add_argument("folders", nargs="+", type=Path, help="cases, or folders of cases")
-    parser.add_argument("--flags", default="", help="more flags for weft, as --flags='--backend interp'")
-    parser.add_argument("--at-least", type=float, default=1.0, help="share of cases that must pass")
-    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="cases to run at a time")
+    parser = arguments(__doc__, at_least=1.0)
     args = parser.parse_args()
     if empty := [str(folder) for folder in args.folders if not any(folder.rglob("case.json"))]:
         parser.error(f"no cases in {', '.join(empty)}")

@@ -21,7 +21,7 @@ import time
 import unittest
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,7 +51,7 @@ def on_host(value: Any) -> NDArray[Any]:
     if not isinstance(value, jax.Array | np.ndarray):
         raise Unstorable("an element type that a test defines")
     if jax.dtypes.issubdtype(value.dtype, jax.dtypes.prng_key):
-        value = value._base_array
+        value = cast(Any, value)._base_array
     if value.dtype == jax.dtypes.float0:
         return np.zeros(value.shape, bool)
     if value.nbytes > MOST_BYTES:

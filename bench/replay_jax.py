@@ -6,9 +6,7 @@ refusal. It needs JAX 0.12.2 or later, which is the first that can keep subnorma
 
 from __future__ import annotations
 
-import argparse
 import collections
-import os
 import re
 import shlex
 import sys
@@ -18,7 +16,7 @@ from pathlib import Path
 
 import jax.numpy as jnp
 
-from harness.cases import SHOWN, Fault, command, read_arrays, read_case, run
+from harness.cases import SHOWN, Fault, arguments, command, read_arrays, read_case, run
 from harness.judge import RULES, Wrong, judge
 
 
@@ -51,12 +49,7 @@ def kind_of(refusal: str) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("weft", help="the weft binary")
-    parser.add_argument("folders", nargs="+", type=Path, help="recordings, or folders of them")
-    parser.add_argument("--flags", default="", help="more flags for weft, as --flags='--backend interp'")
-    parser.add_argument("--at-least", type=float, default=0.98, help="share of modules that must run")
-    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="modules to run at a time")
+    parser = arguments(__doc__, at_least=0.98)
     parser.add_argument("--verbose", action="store_true", help="print the outcome of every module")
     args = parser.parse_args()
     # A folder's name is the hash of its module, so one that was recorded twice counts once.

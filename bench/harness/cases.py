@@ -7,7 +7,9 @@ rounding). A case that must be refused has the key error: the words that the mes
 
 from __future__ import annotations
 
+import argparse
 import json
+import os
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -32,6 +34,17 @@ class Fault(NamedTuple):
 
     def __str__(self) -> str:
         return f"{'REFUSED' if self.refused else 'WRONG'}: {self.why}"
+
+
+def arguments(about: str, at_least: float) -> argparse.ArgumentParser:
+    """Gives the command line of a script that runs folders of cases."""
+    parser = argparse.ArgumentParser(description=about, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("weft", help="the weft binary")
+    parser.add_argument("folders", nargs="+", type=Path, help="cases, or folders of cases")
+    parser.add_argument("--flags", default="", help="more flags for weft, as --flags='--backend interp'")
+    parser.add_argument("--at-least", type=float, default=at_least, help="share of cases that must pass")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="cases to run at a time")
+    return parser
 
 
 def read_case(folder: Path) -> dict[str, Any]:
