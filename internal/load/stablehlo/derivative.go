@@ -1,6 +1,7 @@
 package stablehlo
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 
@@ -15,14 +16,13 @@ import (
 // A differentiator says how the functions that are built from one module are differentiated: by the VJP that jax.export
 // stored beside the module, or else by their ops and what is recognised among them, with a warning.
 type differentiator struct {
-	file  string
-	order int   // of the derivative: 1 for the model itself, 2 for its stored VJP
-	kept  []int // the positions of the function's arguments that the module takes
+	file string
+	kept []int // the positions of the function's arguments that the module takes
 
 	// vjp, unless nil, loads the stored VJP. That waits until it is needed, since it may be larger than the model.
 	vjp func() (*storedVJP, error)
 	// doubt is the warning for a derivative that does not come from the file.
-	doubt func() *ir.Doubt
+	doubt *ir.Doubt
 }
 
 // storedVJP takes a function's arguments and then its results' cotangents, but only those that it uses.
@@ -33,11 +33,10 @@ type storedVJP struct {
 }
 
 // newDifferentiator is for a module of the file. exported is nil unless that is a serialised export.
+// order is that of the module's derivative: 1 for the model itself, and 2 for its stored VJP.
 func newDifferentiator(file string, exported *bytecode.Exported, order int) *differentiator {
-	d := &differentiator{file: file, order: order}
-	d.doubt = sync.OnceValue(func() *ir.Doubt {
-		return d.warning("the file does not hold this derivative", "export it with jax.export and serialize(vjp_order=%d)", order)
-	})
+	d := &differentiator{file: file}
+	d.doubt = d.warning("the file does not hold this derivative", fmt.Sprintf("export it with jax.export and serialize(vjp_order=%d)", order))
 	if exported == nil || exported.VJP == nil {
 		return d
 	}
@@ -52,11 +51,10 @@ func newDifferentiator(file string, exported *bytecode.Exported, order int) *dif
 	return d
 }
 
-func (d *differentiator) warning(cause, cure string, args ...any) *ir.Doubt {
-	warning := fault.New(fault.ErrDoubt, cure, args...)
+func (d *differentiator) warning(cause, cure string) *ir.Doubt {
+	warning := fault.New(fault.ErrDoubt, "the derivative may differ from JAX's: %s, and stop_gradient and your own "+
+		"custom_jvp or custom_vjp rules leave no trace in StableHLO; to be sure, %s", cause, cure)
 	warning.Pos.File = d.file
-	warning.Message = "the derivative may differ from JAX's: " + cause +
-		", and stop_gradient and your own custom_jvp or custom_vjp rules leave no trace in StableHLO; to be sure, " + warning.Message
 	return &ir.Doubt{Cause: warning}
 }
 
@@ -64,7 +62,7 @@ func (d *differentiator) warning(cause, cure string, args ...any) *ir.Doubt {
 func (d *differentiator) attach(f *ir.Func) *ir.Func {
 	return differentiatedAs(f, func() *ir.Func {
 		if d.vjp == nil {
-			return recovered(f, d.doubt())
+			return recovered(f, d.doubt)
 		}
 		derivative, err := d.stored(f)
 		if err != nil {

@@ -28,7 +28,6 @@ SINGULAR = [[1, 2, 3, 4], [2, 4, 6, 8], [0, 1, 5, 2], [3, 1, 0, 2]]
 WEIGHTS = np.arange(16, dtype=np.float32).reshape(4, 4) % 5
 
 
-@jax.jit
 def relu(x: Any) -> Any:
     """It has the name of one of JAX's functions, but is another."""
     return jnp.maximum(x, 0.25 * x)
@@ -84,7 +83,7 @@ def library() -> dict[str, Case]:
         "in a loop": (lambda x: lax.map(special.gammaln, x), [POSITIVES]),
         # These only resemble JAX's functions, and keep the slopes of their own ops.
         "own softplus": (lambda x: jnp.maximum(x, 0) + jnp.log1p(jnp.exp(-abs(x))), [[-1, 0, 1]]),
-        "own maximum": (lambda x: jnp.maximum(x, 0) + relu(x), [[-1, 0, 1]]),
+        "own maximum": (lambda x: jnp.maximum(x, 0) + jax.jit(relu)(x), [[-1, 0, 1]]),
         "cut gammaln": (lambda x: jnp.where(x > 100, 0, special.gammaln(jnp.maximum(x, -50.5))), [[1, 200]]),
     }
 
@@ -101,7 +100,8 @@ def save(name: str, exported: export.Exported, order: int, arrays: dict[str, Any
 def write_library() -> None:
     cases = library()
     args = [[np.array(x, np.float32) for x in points] for _, points in cases.values()]
-    arrays, position = {}, 0
+    arrays: dict[str, Any] = {}
+    position = 0
     for (name, (fn, _)), own in zip(cases.items(), args, strict=True):
         for x, grad in zip(own, jax.jit(jax.grad(total(fn), range(len(own))))(*own), strict=True):
             arrays |= {f"arg{position}": x, f"grad arg{position} {name}": grad}
@@ -112,11 +112,7 @@ def write_library() -> None:
     save(f"library-{jax.__version__}", export.export(whole)(args), 0, arrays)
 
 
-@jax.custom_vjp
-def limit_slope(x: Any) -> Any:
-    return x
-
-
+limit_slope = jax.custom_vjp(lambda x: x)
 limit_slope.defvjp(lambda x: (x, None), lambda _, dy: (jnp.clip(dy, -1, 1),))
 
 
@@ -134,7 +130,7 @@ def write_rules() -> None:
     save("rules", export.export(jax.jit(rules))(*specs), 2, arrays)
 
     def activations(x: Any) -> Any:
-        return nn.relu(x) + nn.softplus(x) * np.float32([[2], [3]])
+        return nn.relu(x) + nn.softplus(x) * np.array([[2], [3]], np.float32)
 
     arrays = {"arg0": x, "grad": jax.grad(total(activations))(x)}
     symbolic = export.export(jax.jit(activations))(specs[0])

@@ -22,7 +22,7 @@ func (m *match) emit(b *ir.Builder, operands []*ir.Value) *ir.Value {
 	aligned := ir.Each(ir.Axes(len(operands)), func(i int) *ir.Value { return b.Reshape(operands[i], m.shapes[i]...) })
 	f := build(m.fn.names[0], aligned, func(b compose.Builder, x []*ir.Value) *ir.Value {
 		x = ir.Each(ir.Axes(len(x)), func(i int) *ir.Value { return b.Reshape(x[i], operands[i].Shape...) })
-		return inline(b.IR(), outline(m.source, "", m.operands, m.result), x)[0]
+		return resultOf(b, m.source, m.operands, m.result, x)
 	})
 	return m.fn.apply(compose.On(b), f, aligned)
 }
@@ -64,8 +64,13 @@ func between(operands []*ir.Value, results ...*ir.Value) (ops []*ir.Op) {
 	return ops
 }
 
+// resultOf applies to x the ops of source that lie between the operands and a result.
+func resultOf(b compose.Builder, source *ir.Func, operands []*ir.Value, result *ir.Value, x []*ir.Value) *ir.Value {
+	return inline(b.IR(), outline(source, operands, result), x)[0]
+}
+
 // outline makes a function of the ops of source that lie between the operands and the results.
-func outline(source *ir.Func, name string, operands []*ir.Value, results ...*ir.Value) *ir.Func {
+func outline(source *ir.Func, operands []*ir.Value, results ...*ir.Value) *ir.Func {
 	r := ir.NewRewriter(ir.NewBuilder(), source, nil)
 	params := r.Params(ir.Types(operands))
 	r.Bind(operands, params)
@@ -75,5 +80,5 @@ func outline(source *ir.Func, name string, operands []*ir.Value, results ...*ir.
 			r.Bind(operands, params)
 		}
 	}
-	return r.Finish(name, r.LookupAll(results)...)
+	return r.Finish(source.Name, r.LookupAll(results)...)
 }

@@ -55,12 +55,10 @@ func factorisedBy(f *ir.Func, routine ir.Routine) *ir.Value {
 
 // withTangent emits f's result y for the arguments x, with a rule that is for the first of them. The others have no derivative.
 func withTangent(b compose.Builder, f *ir.Func, y *ir.Value, x []*ir.Value, tangent func(b compose.Builder, a, y, da *ir.Value) *ir.Value) *ir.Value {
-	callee := outline(f, f.Name, f.Body.Params, y)
-	rule := build(f.Name, slices.Concat(x, []*ir.Value{y}, x), func(b compose.Builder, params []*ir.Value) *ir.Value {
-		return tangent(b, params[0], params[len(x)], params[len(x)+1])
-	})
-	callee.Derivative = &ir.Derivative{Forward: rule, Covered: len(x)}
-	return b.Op(ir.Call, callee, x...)
+	value := func(b compose.Builder, x []*ir.Value) *ir.Value { return resultOf(b, f, f.Body.Params, y, x) }
+	return b.WithTangent(f.Name, value, func(b compose.Builder, x []*ir.Value, y *ir.Value, dx []*ir.Value) *ir.Value {
+		return tangent(b, x[0], y, dx[0])
+	}, x...)
 }
 
 // cofactors gives the derivative of the determinant in each element.

@@ -74,7 +74,7 @@ func withoutDeadOps(f *ir.Func) *ir.Func {
 	if slices.ContainsFunc(f.Body.Ops, (*ir.Op).HasEffects) {
 		return f
 	}
-	return outline(f, f.Name, f.Body.Params, f.Body.Results...)
+	return outline(f, f.Body.Params, f.Body.Results...)
 }
 
 // Only the name tells relu from jnp.maximum(x, 0), which has the slope 1/2 at 0.
@@ -109,7 +109,7 @@ func gammaSample(b compose.Builder, f *ir.Func, y *ir.Value, x []*ir.Value) *ir.
 	for _, inLogs := range []bool{false, true} {
 		if got != nil && allNear(got, meanOfGamma(shape, inLogs), 0.1) {
 			a := b.Reshape(x[1], alignments(x[1].Shape, y.Shape)[0]...)
-			return withSlopes(b, f.Name, inline(b.IR(), outline(f, f.Name, f.Body.Params, y), x)[0], gammaSampleSlopes(inLogs), a)
+			return withSlopes(b, f.Name, resultOf(b, f, f.Body.Params, y, x), gammaSampleSlopes(inLogs), a)
 		}
 	}
 	return nil

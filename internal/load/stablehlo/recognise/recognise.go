@@ -8,7 +8,7 @@
 //   - A long expansion without a name is a part of the program that depends on few values (search.go).
 //
 // The last two are candidates only. They are run on sample points (probe.go), and must give the values of a function in
-// the catalogue. So the user's own functions are not mistaken for JAX's, and nothing depends on how one version of JAX spells them.
+// the catalogue (identify.go). So the user's own functions are not mistaken for JAX's, and nothing depends on how one version of JAX spells them.
 package recognise
 
 import (
