@@ -38,7 +38,9 @@ func (o Options) passes() []pass.Pass {
 		simplify.After(batch.Pass(batch.Options{Treatment: o.Treatment, Light: fuse.Light, Looped: o.looped})),
 		{Name: "collectives", Run: exchanges},
 		simplify.Scans,
-	}, legalize.Passes)
+		simplify.After(legalize.Pass),
+		simplify.After(narrow.Pass(o.Level)),
+	}, legalize.Last, []pass.Pass{fold.Pass})
 }
 
 // Stages names the forms that a function goes through, in order.
@@ -63,6 +65,9 @@ func Generate(f *ir.Func, options Options) *codegen.Program {
 	f = t.Runner.Run(f, options.passes()...)
 	placement := pass.Stage(t.Runner, fuseStage, func() *fuse.Placement { return fuse.Place(f) })
 	schedule := pass.Stage(t.Runner, kirStage, func() *plan.Plan { return plan.Make(placement, options.Aliases, t.CPU) })
+	constants := &folder{threads: options.Threads, programs: map[string]*Executable{}}
+	defer constants.close()
+	t.Fold = constants.source
 	code := codegen.Generate(schedule, t)
 
 	if observer != nil {

@@ -60,6 +60,8 @@ func (RandomSpec) isAttr()     {}
 func (LinalgSpec) isAttr()     {}
 func (ReplicateSpec) isAttr()  {}
 func (CollectiveSpec) isAttr() {}
+func (LaneForm) isAttr() {}
+func (*Recipe) isAttr() {}
 func (*Host) isAttr()          {}
 func (*Func) isAttr()          {}
 
@@ -76,4 +78,5 @@ var attrOf = [numKinds]Attr{
 	Cholesky: CholeskySpec{}, TriangularSolve: SolveSpec{}, Linalg: LinalgSpec{}, RandomBits: RandomSpec{},
 	Call: (*Func)(nil), HostCall: (*Host)(nil),
 	ParallelFor: Lanes(0), Replicate: ReplicateSpec{}, Collective: CollectiveSpec{},
+	WordDot: DotSpec{}, WordConv: ConvSpec{}, LaneDot: LaneForm(0), Folded: (*Recipe)(nil),
 }

@@ -21,20 +21,20 @@ func (d DotSpec) FreeAxes(leftRank, rightRank int) (left, right []int) {
 }
 
 func inferDot(op *Op) []array.Type {
-	x, y, d := op.Args[0], op.Args[1], op.Attr.(DotSpec)
-	op.requireSameDTypes(x, y)
+	x, y := op.Factors()
+	d, dtype := op.Attr.(DotSpec), op.termType()
 	op.requireAxes("the left batch and contracting axes", x.Rank(), slices.Concat(d.LeftBatch, d.LeftContract)...)
 	op.requireAxes("the right batch and contracting axes", y.Rank(), slices.Concat(d.RightBatch, d.RightContract)...)
 	batch := Pick(x.Shape, d.LeftBatch)
 	op.require(slices.Equal(batch, Pick(y.Shape, d.RightBatch)), "batch dimensions differ")
 	op.require(slices.Equal(Pick(x.Shape, d.LeftContract), Pick(y.Shape, d.RightContract)), "contracting dimensions differ")
 	left, right := d.FreeAxes(x.Rank(), y.Rank())
-	return one(x.DType, slices.Concat(batch, Pick(x.Shape, left), Pick(y.Shape, right)))
+	return one(dtype, slices.Concat(batch, Pick(x.Shape, left), Pick(y.Shape, right)))
 }
 
 func inferConv(op *Op) []array.Type {
-	x, k, c := op.Args[0], op.Args[1], op.Attr.(ConvSpec)
-	op.requireSameDTypes(x, k)
+	x, k := op.Factors()
+	c, dtype := op.Attr.(ConvSpec), op.termType()
 	op.require(x.Rank() >= 2 && x.Rank() == k.Rank(), "the operands must have the same rank, of 2 or more")
 	for _, axes := range [][]int{c.Input, c.Kernel, c.Output} {
 		op.requirePermutation("the layout", x.Rank(), axes)
@@ -46,7 +46,7 @@ func inferConv(op *Op) []array.Type {
 	op.require(kernel[0]%(c.FeatureGroups*c.BatchGroups) == 0, "the output features do not divide into their groups")
 	op.require(slices.Equal(c.Size, kernel[2:]), "the window's size is not the kernel's")
 	output := append([]int{input[0] / c.BatchGroups, kernel[0]}, op.slide(c.Window, input[2:])...)
-	return one(x.DType, Pick(output, Inverse(c.Output)))
+	return one(dtype, Pick(output, Inverse(c.Output)))
 }
 
 func inferFFT(op *Op) []array.Type {

@@ -151,6 +151,24 @@ const (
 	// The members of a group must all reach it: an op with the same place, spec and type.
 	Collective
 
+	firstLate
+)
+
+// Ops that only the last passes before native code make. Neither the interpreter nor any transform takes them.
+const (
+	// WordDot (DotSpec) is a Dot whose operands have one more axis at the end, so that their elements are short vectors of words.
+	// Its region is given the words of a left and of a right element, and returns the term that they add to the sum.
+	// One term so stands for several multiplications of narrow numbers, which the region unpacks.
+	WordDot Kind = iota + firstLate
+	// WordConv (ConvSpec) is to a Conv what WordDot is to a Dot.
+	WordConv
+	// LaneDot (LaneForm) takes three Int32 scalars. It adds to the third the products of the narrow integers in the first two.
+	LaneDot
+	// Words gives the bytes of its operand as Int32s. The last axis shrinks to fit.
+	Words
+	// Folded (*Recipe) is a constant that is computed once, when code is generated.
+	Folded
+
 	numKinds
 )
 
@@ -178,10 +196,10 @@ func (k Kind) Arity() int { return definitions[k].args }
 // Accepts is the class of element types that an elementwise op computes on.
 func (k Kind) Accepts() array.Class { return definitions[k].accepts }
 
-// Kinds lists all ops, so that a test can look for gaps in a table of rules.
+// Kinds lists all ops that a program may have, so that a test can look for gaps in a table of rules.
 func Kinds() []Kind {
 	kinds := make([]Kind, 0, numKinds)
-	for k := Abs; k < numKinds; k++ {
+	for k := Abs; k < firstLate; k++ {
 		kinds = append(kinds, k)
 	}
 	return kinds

@@ -12,6 +12,8 @@ const (
 	StaticView
 	// Reduction means that each element of the result combines a fixed number of terms.
 	Reduction
+	// Contraction means a Reduction whose terms come from a left and a right operand: a matrix product or a convolution.
+	Contraction
 	// Control means that the op's regions are code on whole arrays, which may use outer values.
 	// Other regions, such as a combiner, work on scalars.
 	Control
@@ -32,7 +34,8 @@ const (
 var kindsWith = map[Trait][]Kind{
 	View:       {Broadcast, Reshape, Transpose, Reverse, Slice, DynamicSlice, Gather},
 	StaticView: {Broadcast, Reshape, Transpose, Reverse, Slice},
-	Reduction:  {Reduce, ReduceWindow, Dot, Conv},
+	Reduction:  {Reduce, ReduceWindow, Dot, Conv, WordDot, WordConv},
+	Contraction: {Dot, Conv, WordDot, WordConv},
 	Control:    {While, Case, ParallelFor, Replicate},
 	Effectful:  {HostCall, Replicate, Collective},
 	Monoidal:   {Add, Mul, Max, Min, And, Or, Xor},
@@ -45,7 +48,10 @@ var kindsWith = map[Trait][]Kind{
 		Asin, Acos, Atan, Sinh, Cosh, Asinh, Acosh, Atanh, Erf, Erfc, ErfInv,
 		Lgamma, Digamma, Polygamma, Zeta, BesselI1e, NextAfter, TopK,
 	},
-	Nonstandard: {Cumulative, ParallelFor, Extent, Compact, Linalg, HostCall, AcrossLanes, Replicate, Collective},
+	Nonstandard: {
+Cumulative, ParallelFor, Extent, Compact, Linalg, HostCall, AcrossLanes, Replicate, Collective,
+WordDot, WordConv, LaneDot, Words, Folded,
+},
 }
 
 var traitsOf = func() (traits [numKinds]Trait) {

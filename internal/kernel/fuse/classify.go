@@ -24,7 +24,7 @@ func IsView(op *ir.Op) bool { return op.Kind.Has(ir.View) || op.Kind == ir.Exten
 // IsPointwise reports whether op works on elements one by one.
 func IsPointwise(op *ir.Op) bool { return op.Kind.Elementwise() || op.Kind == ir.Bitcast }
 
-// Terms is the number of terms in each element of a Reduce, ReduceWindow, Dot or Conv.
+// Terms is the number of terms in each element of a Reduction.
 func Terms(op *ir.Op) int {
 	switch attr := op.Attr.(type) {
 	case ir.Window:
@@ -32,15 +32,17 @@ func Terms(op *ir.Op) int {
 	case ir.DotSpec:
 		return array.Count(ir.Pick(op.Args[0].Shape, attr.LeftContract))
 	case ir.ConvSpec:
-		return array.Count(op.Args[1].Shape[:op.Args[1].Rank()-1])
+		_, filter := op.Factors()
+		return array.Count(filter.Shape[:filter.Rank()-1])
 	default:
 		return array.Count(ir.Pick(op.Args[0].Shape, op.Axes()))
 	}
 }
 
-// sides is how many results use each element of a Dot's or Conv's right operand, and of its left.
+// sides is how many results use each element of a Contraction's right operand, and of its left.
 func sides(op *ir.Op) (rows, columns int) {
-	x, y, out := op.Args[0], op.Args[1], op.Results[0]
+	x, y := op.Factors()
+	out := op.Results[0]
 	if d, ok := op.Attr.(ir.DotSpec); ok {
 		left, right := d.FreeAxes(x.Rank(), y.Rank())
 		return array.Count(ir.Pick(x.Shape, left)), array.Count(ir.Pick(y.Shape, right))
@@ -49,12 +51,15 @@ func sides(op *ir.Op) (rows, columns int) {
 	return array.Count(out.Shape[:last]), out.Shape[last] / op.Attr.(ir.ConvSpec).FeatureGroups
 }
 
-// IsProduct reports whether op is a Dot or Conv that gains from register tiles.
+// IsProduct reports whether op is a Contraction that gains from register tiles.
 func IsProduct(op *ir.Op) bool {
-	if op.Kind != ir.Dot && op.Kind != ir.Conv || !op.Results[0].DType.Is(array.Float) {
+	if !op.Kind.Has(ir.Contraction) || !op.Results[0].DType.Is(array.Float) && op.Results[0].DType != array.Int32 {
 		return false
 	}
 	rows, columns := sides(op)
+	if op.HasWords() {
+		return columns > 1
+	}
 	if rows <= tuning.FewRows && Terms(op) >= tuning.LongSum && runsAlongTerms(op) {
 		return false // transposing the larger operand would cost more than the product
 	}

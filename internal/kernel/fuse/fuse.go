@@ -42,7 +42,7 @@ func (p *Placement) Scheduled(op *ir.Op) bool {
 func (p *Placement) IsSink(op *ir.Op, i int) bool { return i < len(p.light[op]) && p.light[op][i] }
 
 // IsCopy reports whether op's result has the bytes of its operand.
-func IsCopy(op *ir.Op) bool { return op.Kind == ir.Reshape || op.Kind == ir.Bitcast }
+func IsCopy(op *ir.Op) bool { return op.Kind == ir.Reshape || op.Kind == ir.Bitcast || op.Kind == ir.Words }
 
 // nest is what is known of the loop nest that a value would be inlined in.
 type nest struct{ hasProduct bool }
@@ -243,7 +243,7 @@ func (p *Placement) inlines(op *ir.Op, d demand) bool {
 		return once || !d.tiled && (hoists || p.price[v.ID] <= cheap || p.savesMemory(op))
 	case !op.Kind.Has(ir.Reduction) || !once:
 		return false
-	case IsProduct(op):
+	case IsProduct(op), op.HasWords():
 		return d.roomy && !d.nest.hasProduct
 	default:
 		return Terms(op) <= UnrolledTerms || d.roomy && !d.nest.hasProduct && (v.Len() == 1 || !runsAlongTerms(op))

@@ -86,7 +86,7 @@ func (w *weigher) op(op *ir.Op) bool {
 	if op.Kind == ir.Constant || op.Kind == ir.Iota || IsView(op) && op.Kind != ir.Extent {
 		return true
 	}
-	if len(op.Results) == 0 || !w.small(op.Results) || w.unrolled > lightCost {
+	if len(op.Results) == 0 || op.HasWords() || !w.small(op.Results) || w.unrolled > lightCost {
 		return false
 	}
 	elements, each := op.Results[0].Len(), 1

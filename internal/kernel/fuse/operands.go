@@ -22,6 +22,9 @@ func (p *Placement) operands(op *ir.Op, d demand) {
 		p.demand(p.often(d), op.Args[2:]...)
 	case IsView(op):
 		p.viewOperands(op, d)
+	case op.HasWords():
+		p.store(op.Args...)
+		d.nest.hasProduct = d.nest.hasProduct || IsProduct(op)
 	case op.Kind.Has(ir.Reduction):
 		p.reductionOperands(op, d)
 	default:
@@ -31,7 +34,7 @@ func (p *Placement) operands(op *ir.Op, d demand) {
 
 func (p *Placement) viewOperands(op *ir.Op, d demand) {
 	x, v, inner := op.Args[0], op.Results[0], p.moved(d)
-	inner.repeated = d.repeated || v.Len() > x.Len() || op.Kind == ir.Gather
+	inner.repeated = d.repeated || v.Len() > x.Len() || op.Kind == ir.Gather && !takesFewRows(op)
 	inner.strays = d.strays || op.Kind == ir.Gather || v.Len() < x.Len()
 	inner.roomy = d.roomy && keepsLastAxis(op)
 	if op.Kind == ir.Reshape && !onlySplits(x.Shape, v.Shape) {
@@ -47,6 +50,14 @@ func (p *Placement) viewOperands(op *ir.Op, d demand) {
 		indices.repeated, indices.vectorAxis = d.repeated || array.Count(spec.Sizes) > 1, spec.VectorAxis+1
 	}
 	p.demand(indices, op.Args[1:]...)
+}
+
+// takesFewRows reports whether a Gather reads whole vectors, and so few that its operand is best computed
+// only there. That is how a lookup in a quantised table decodes no other rows.
+func takesFewRows(op *ir.Op) bool {
+	const leastRow = 16
+	x, v, spec := op.Args[0], op.Results[0], op.Attr.(ir.GatherSpec)
+	return x.Rank() > 0 && spec.Sizes[x.Rank()-1] >= leastRow && slices.Contains(spec.WindowAxes, v.Rank()-1) && 2*v.Len() <= x.Len()
 }
 
 // keepsLastAxis reports whether a view visits all of its operand, and runs along its last axis.

@@ -82,6 +82,11 @@ func (b *Builder) Cast(op Op, t Type, x *Node) *Node {
 	return b.node(op, t, x)
 }
 
+// Dot is a LaneDot.
+func (b *Builder) Dot(form isa.Dot, x, y, addend *Node) *Node {
+	return b.intern(Node{Op: LaneDot, Type: I32, Bits: uint64(form), Args: [3]*Node{x, y, addend}})
+}
+
 // Not negates a Bool, or flips the bits of another type.
 func (b *Builder) Not(x *Node) *Node { return b.Apply(Xor, x, b.Const(x.Type, math.MaxUint64)) }
 

@@ -7,7 +7,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 )
 
-// Compute gives the bits of n's value from the bits of its operands. n is not a leaf.
+// Compute gives the bits of n's value from the bits of its operands. n is neither a leaf nor a LaneDot.
 func (n *Node) Compute(x, y, z uint64) uint64 {
 	from := n.Args[0].Type
 	switch n.Op {

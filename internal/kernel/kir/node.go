@@ -86,6 +86,8 @@ const (
 	ZeroExtend // I32 to I64
 	FromHalf   // the float16 in an I32's low bits, as an F32
 	ToHalf     // an F32 rounded to float16, as zero-extended bits
+	// LaneDot adds to c the products of the narrow integers in a and b, which are I32s. Bits is an isa.Dot.
+	LaneDot
 )
 
 // Node is a scalar expression.

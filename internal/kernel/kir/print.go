@@ -13,7 +13,7 @@ var opNames = [...]string{
 	Floor: "floor", Ceil: "ceil", Trunc: "trunc", RoundEven: "roundeven", Min: "min", Max: "max", MinU: "minu", MaxU: "maxu",
 	And: "and", Or: "or", Xor: "xor", AndNot: "andnot", Shl: "shl", ShrU: "shru", ShrS: "shrs",
 	Eq: "eq", Ne: "ne", Lt: "lt", Le: "le", Select: "select",
-	Bitcast: "bitcast", Convert: "convert", ZeroExtend: "zeroextend", FromHalf: "fromhalf", ToHalf: "tohalf",
+	Bitcast: "bitcast", Convert: "convert", ZeroExtend: "zeroextend", FromHalf: "fromhalf", ToHalf: "tohalf", LaneDot: "lanedot",
 }
 
 func (op Op) String() string { return opNames[op] }

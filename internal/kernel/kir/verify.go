@@ -77,6 +77,8 @@ func (n *Nest) isWellTyped(node *Node) bool {
 		return takes(I32) && t == I64
 	case FromHalf:
 		return takes(I32) && t == F32
+	case LaneDot:
+		return takes(I32, I32, I32) && t == I32
 	case ToHalf:
 		return takes(F32) && t == I32
 	default:

@@ -67,6 +67,10 @@ func (n *nest) compute(op *ir.Op, at point) []*kir.Node {
 		return n.reduce(op, at)
 	case op.Kind == ir.Dot || op.Kind == ir.Conv:
 		x = n.product(op, at)
+	case op.HasWords():
+		x = n.wordProduct(op, at)
+	case op.Kind == ir.LaneDot:
+		x = n.Dot(isa.Dot(op.Attr.(ir.LaneForm)), n.scalar(op.Args[0]), n.scalar(op.Args[1]), n.scalar(op.Args[2]))
 	case op.Kind == ir.Iota:
 		spec := op.Attr.(ir.IotaSpec)
 		x = n.integer(at.axes[spec.Axis], spec.Type.Shape[spec.Axis], spec.Type.DType)

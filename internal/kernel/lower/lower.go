@@ -37,7 +37,7 @@ func New(p *fuse.Placement) *Lowerer { return &Lowerer{p, map[*ir.Value][]*ir.Va
 // Op returns the copies and then the nests that compute op's stored results. op is
 // not scheduled and is no host call.
 func (l *Lowerer) Op(op *ir.Op) (copies []Copy, nests []*Nest) {
-	if op.Kind == ir.Constant || !slices.ContainsFunc(op.Results, l.isWritten) {
+	if op.Kind == ir.Constant || op.Kind == ir.Folded || !slices.ContainsFunc(op.Results, l.isWritten) {
 		return nil, nil
 	}
 	if fuse.IsCopy(op) {

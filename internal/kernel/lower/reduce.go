@@ -129,9 +129,34 @@ func (n *nest) product(op *ir.Op, at point) *kir.Node {
 	return total
 }
 
+// wordProduct gives an element of a WordDot or WordConv.
+func (n *nest) wordProduct(op *ir.Op, at point) *kir.Node {
+	dtype := op.Results[0].DType
+	shape, locate := n.factorsOf(op, at)
+	vars, inner := n.loopsOver(op, shape)
+	add := func(x, y *kir.Node) *kir.Node { return elementwise.Apply(n.Builder, ir.Add, nil, dtype, x, y) }
+	total := n.Reduce(vars, elementwise.Constant(n.Builder, ir.Identity(ir.Add, dtype), 0), add, func() *kir.Node {
+		left, right := locate(inner)
+		return n.call(op.Regions[0], slices.Concat(n.words(op.Args[0], left), n.words(op.Args[1], right)))[0]
+	})
+	if fuse.IsProduct(op) {
+		n.Product = total.Control
+	}
+	return total
+}
+
+// words lists the elements along the last axis of x.
+func (n *nest) words(x *ir.Value, axes []*kir.Index) []*kir.Node {
+	words := make([]*kir.Node, x.Shape[x.Rank()-1])
+	for i := range words {
+		words[i] = n.at(x, append(slices.Clip(axes), n.At(i)))
+	}
+	return words
+}
+
 // factorsOf gives the shape that a product sums over, and a map from a point in it to one in each operand.
 func (n *nest) factorsOf(op *ir.Op, at point) ([]int, func(inner []*kir.Index) (left, right []*kir.Index)) {
-	x, y := op.Args[0], op.Args[1]
+	x, y := op.Factors()
 	if d, ok := op.Attr.(ir.DotSpec); ok {
 		leftFree, rightFree := d.FreeAxes(x.Rank(), y.Rank())
 		batch, rest := at.axes[:len(d.LeftBatch)], at.axes[len(d.LeftBatch):]

@@ -183,12 +183,9 @@ func (l link) isTooLow() bool {
 	if l.Product == nil {
 		return false
 	}
-	right, rows, parts := l.Product.Term, 1, 1
-	if right.Op == kir.Mul {
-		right = right.Args[1]
-		if !l.DependenceOn(l.Vars[len(l.Vars)-1]).Node(right) {
-			right = l.Product.Term.Args[0]
-		}
+	right, rows, parts, column := l.Product.Term, 1, 1, l.DependenceOn(l.Vars[len(l.Vars)-1])
+	for len(right.Operands()) > 0 && column.Node(right) {
+		right = right.Args[slices.IndexFunc(right.Operands(), column.Node)]
 	}
 	for _, v := range l.Vars {
 		if !l.DependenceOn(v).Node(right) {

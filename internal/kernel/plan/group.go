@@ -85,7 +85,7 @@ func (s *Step) dependsOn(earlier *Step) bool {
 
 // absorb adds the nest of next to s, if that is right and likely to pay.
 func (s *Step) absorb(next *Step, widestRow int) bool {
-	rows, nests := gcd(s.Rows, next.Rows), slices.Concat(s.Nests, next.Nests)
+	rows, nests := arith.GCD(s.Rows, next.Rows), slices.Concat(s.Nests, next.Nests)
 	if rows < fewestRows || len(nests) > mostNests || !overlap(s.touched(), next.touched()) {
 		return false
 	}
@@ -127,9 +127,3 @@ func touchedBy(x *kir.Index, outer *kir.Atom, rows, size int) row {
 	return row{scale * perRow * size, low * size, (high - scale*(outer.Steps()-perRow) + 1) * size}
 }
 
-func gcd(a, b int) int {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return a
-}

@@ -35,7 +35,8 @@ type Buffer struct {
 	Bytes    int
 	Home     Home
 	Offset   int
-	Constant *array.Array // the contents of an Input that has no entry in the table yet
+	// Constant gives the contents of an Input that has no entry in the table yet. With no Func, they are its one argument.
+	Constant *ir.Recipe
 
 	id     int
 	merged *Buffer // the buffer that it has become part of
@@ -50,15 +51,16 @@ type Nest struct {
 	Op *ir.Op
 }
 
-// ConstantBytes is the size of one of the nest's buffers if that is a constant, which it reads at one index. Otherwise it is 0.
-func (n *Nest) ConstantBytes(buffer int) int {
+// ConstantBytes is the size of one of the nest's buffers if that is a constant, which it reads at no more than so many indices.
+// Otherwise it is 0.
+func (n *Nest) ConstantBytes(buffer, indices int) int {
 	b, reads := n.Memory[buffer], 0
 	for _, a := range n.Accesses {
 		if n.Memory[a.Buffer] == b {
 			reads++
 		}
 	}
-	if b == nil || b.Constant == nil || reads > 1 {
+	if b == nil || b.Constant == nil || reads > indices {
 		return 0
 	}
 	return b.Bytes
@@ -150,7 +152,10 @@ func (p *planner) buffer(v *ir.Value) *Buffer {
 	case p.of[v.ID] != nil:
 	case v.Is(ir.Constant):
 		p.of[v.ID] = p.newBuffer(v.Bytes(), Input, 0)
-		p.of[v.ID].Constant = v.Literal()
+		p.of[v.ID].Constant = &ir.Recipe{Args: []*array.Array{v.Literal()}}
+	case v.Is(ir.Folded):
+		p.of[v.ID] = p.newBuffer(v.Bytes(), Input, 0)
+		p.of[v.ID].Constant = v.Op.Attr.(*ir.Recipe)
 	default:
 		p.of[v.ID] = p.newBuffer(v.Bytes(), Arena, 0)
 	}

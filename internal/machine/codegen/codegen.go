@@ -52,9 +52,14 @@ type Target struct {
 	Threads int
 	// Panels, if not nil, shares packed weights between programs.
 	Panels *panel.Cache
+	// Fold computes a constant that has a Func.
+	Fold Folder
 	// Observe, if not nil, is told of each launch. It may return calls without operands, to be made around each run of it.
 	Observe func(Launch) (before, after *ir.Host)
 }
+
+// Folder says how to compute a constant. Its result is the same for recipes that are alike.
+type Folder func(*ir.Recipe) panel.Source
 
 // Launch is a place in the schedule at which a kernel runs, or Go is called.
 type Launch struct {
@@ -79,7 +84,7 @@ const Stage = "mir"
 // Generate compiles p.
 func Generate(p *plan.Plan, target Target) *Program {
 	g, image := &generator{Target: target, kernels: map[string]*kernel{}}, target.Image
-	g.ScratchBytes = scratchHeader
+	g.ScratchBytes, g.Panels = scratchHeader, cmp.Or(g.Panels, new(panel.Cache))
 	schedule := pass.Stage(g.Runner, Stage, func() *mir.Func {
 		s := scheduler{generator: g, Builder: mir.NewBuilder(image.VectorBytes()), moved: map[*plan.Buffer]mir.Value{}, arrays: p.Arrays, entries: map[*byte]int{}}
 		s.Name = "schedule"
@@ -91,6 +96,22 @@ func Generate(p *plan.Plan, target Target) *Program {
 	g.Main, g.FrameBytes = encode(image, schedule, max(g.FrameBytes, 8*abi.Args))
 	g.Code, g.Exit, g.ArenaBytes = image.Code(), image.Exit(), p.ArenaBytes
 	return &g.Program
+}
+
+// contents gives the bytes of a constant: as they are or, with a layout, in panels.
+func (g *generator) contents(constant *ir.Recipe, layout *panel.Layout) []byte {
+	var source panel.Source
+	switch {
+	case constant.Func != nil:
+		source = g.Fold(constant)
+	case layout == nil:
+		return constant.Args[0].Data
+	default:
+		source = panel.Source{Arrays: [][]byte{constant.Args[0].Data}}
+	}
+	packed := g.Panels.Pack(layout, source)
+	g.Packed = append(g.Packed, packed)
+	return packed.Data
 }
 
 // encode allocates a function's registers, and adds its bytes to the image.

@@ -89,10 +89,8 @@ func (g *generator) kernel(step *plan.Step) (*kernel, []*plan.Buffer) {
 	for i, a := range k.args {
 		args[i] = buffers[a.buffer]
 		if a.layout != nil {
-			packed := g.Panels.Pack(a.layout, args[i].Constant.Data)
-			panels := packed.Data
-			g.Packed = append(g.Packed, packed)
-			args[i] = &plan.Buffer{Bytes: len(panels), Home: plan.Input, Constant: array.From(panels, len(panels))}
+			panels := g.contents(args[i].Constant, a.layout)
+			args[i] = &plan.Buffer{Bytes: len(panels), Home: plan.Input, Constant: &ir.Recipe{Args: []*array.Array{array.From(panels, len(panels))}}}
 		}
 	}
 	return k, args

@@ -21,15 +21,20 @@ import (
 // cache. The left operand is read where it lies, so a convolution needs no copy of
 // its windows. Tiles go to a small buffer, over which the rest of the nest runs as
 // the epilogue. A sum too long for the cache is done in blocks, which add up there.
+//
+// Narrow weights stay narrow in their panels. With few rows the tiles unpack them in registers,
+// and with many each block is unpacked once, into panels in scratch memory.
 type product struct {
 	division
+	term
 	sum         *kir.Control
-	left, right *kir.Node
+	left, right *kir.Node // the first of lefts, and the first of rights or else of factors
 	column      *kir.Atom
 	rows, outer []*kir.Atom // the variables that only left depends on, and all others
 	rowLimit    *kir.Node   // of the first of rows
 
 	size          int // of an element
+	rightSize int // of an element of right in memory
 	constantBytes int // of the array that right reads, if that is a constant which nothing else in the nest reads
 	cpu           *tuning.Processor
 
@@ -39,7 +44,7 @@ type product struct {
 	cut, cutLength int
 
 	weights   *panel.Layout // if right is a constant, which is packed at compile time
-	packs     bool          // it packs right at run time; with neither, it reads right where it lies
+	packs     bool          // it packs the factors at run time; with neither, it reads right where it lies
 	streams   bool          // reads a large right from end to end, a few of its rows at a time
 	packsLeft bool          // copies each strip of left first, as its terms lie far apart
 	rowsFirst bool          // units run through the blocks of columns fastest
@@ -48,20 +53,28 @@ type product struct {
 // matchProduct finds the parts of a product in a nest, or returns nil if it is none.
 func matchProduct(n *plan.Nest, a *vectorize.Analysis) *product {
 	sum := n.Product
-	if sum == nil || len(n.Vars) == 0 || len(sum.Vars) == 0 || !n.Runs(sum) || !vectorize.SumsProducts(sum) ||
+	if sum == nil || len(n.Vars) == 0 || len(sum.Vars) == 0 || !n.Runs(sum) ||
 		slices.ContainsFunc(sum.Vars, func(v *kir.Atom) bool { return v.Limit != nil }) {
 		return nil
 	}
 	last := len(n.Vars) - 1
-	p := &product{sum: sum, column: n.Vars[last], left: sum.Term.Args[0], right: sum.Term.Args[1], size: sum.Term.Type.Bits() / 8}
-	if a.On(p.column).Node(p.left) {
-		p.left, p.right = p.right, p.left
+	t, ok := splitTerm(sum.Term, a.On(n.Vars[last]))
+	if !ok {
+		return nil
 	}
-	if a.On(p.column).Node(p.left) || !isStrided(a, p.left, sum.Vars...) || !a.CanRunAlong(p.column) {
+	p := &product{term: t, sum: sum, column: n.Vars[last], left: t.lefts[0], right: t.factors[0], size: sum.Term.Type.Bits() / 8}
+	if p.rights != nil {
+		p.right = p.rights[0]
+	}
+	hasOtherWidth := func(factor *kir.Node) bool { return factor.Type.Bits() != 8*p.size }
+	if n.Buffers[p.left.Buffer].Size != p.size || slices.ContainsFunc(p.factors, hasOtherWidth) {
+		return nil
+	}
+	if !isStrided(a, p.left, sum.Vars...) || !a.CanRunAlong(p.column) {
 		return nil
 	}
 	for _, v := range n.Vars[:last] {
-		if a.On(v).Node(p.right) {
+		if slices.ContainsFunc(p.factors, a.On(v).Node) {
 			p.outer = append(p.outer, v)
 		} else {
 			p.rows = append(p.rows, v)
@@ -70,8 +83,9 @@ func matchProduct(n *plan.Nest, a *vectorize.Analysis) *product {
 	if len(p.rows) > 0 {
 		p.rowLimit = p.rows[0].Limit
 	}
-	if p.right.Op == kir.Load {
-		p.constantBytes = n.ConstantBytes(p.right.Buffer)
+	if p.rights != nil {
+		p.rightSize = n.Buffers[p.right.Buffer].Size
+		p.constantBytes = n.ConstantBytes(p.right.Buffer, len(p.rights))
 	}
 	return p
 }
@@ -79,16 +93,17 @@ func matchProduct(n *plan.Nest, a *vectorize.Analysis) *product {
 // arrange plans the product for a target.
 func (p *product) arrange(a *vectorize.Analysis, image Image, cpu *tuning.Processor, threads int) {
 	p.cpu = cpu
-	inPlace := isStrided(a, p.right, append(slices.Clip(p.sum.Vars), p.column)...) && p.right.Index.Scale(p.column) == 1
+	inPlace := p.rights != nil && isStrided(a, p.right, append(slices.Clip(p.sum.Vars), p.column)...) && p.right.Index.Scale(p.column) == 1 &&
+		(p.rightSize == p.size || p.rightSize < 4 && p.size == 4)
 	p.cost = p.work(image.VectorBytes())
 	p.chooseTile(image, inPlace)
-	p.chooseReading(a, inPlace)
+	p.chooseReading(inPlace)
 	p.chooseTerms()
 	p.chooseColumns(threads)
 	p.chooseRows(threads)
 
 	termStride := p.left.Index.Scale(p.sum.Vars[len(p.sum.Vars)-1]) * p.size
-	p.packsLeft = len(p.rows) == 1 && isStrided(a, p.left, p.rows[0]) && p.left.Index.Scale(p.rows[0]) == 1 &&
+	p.packsLeft = len(p.lefts) == 1 && len(p.rows) == 1 && isStrided(a, p.left, p.rows[0]) && p.left.Index.Scale(p.rows[0]) == 1 &&
 		termStride >= 8*array.Alignment && p.blockColumns >= 4*p.tileColumns
 	p.remembers, p.scratchBytes = p.packs && !p.isCut(), p.leftOffset()
 	if p.packsLeft {
@@ -99,6 +114,8 @@ func (p *product) arrange(a *vectorize.Analysis, image Image, cpu *tuning.Proces
 func (p *product) String() string {
 	reading := "read in place"
 	switch {
+	case p.weights != nil && p.packs:
+		reading = "packed beforehand and unpacked by blocks"
 	case p.weights != nil:
 		reading = "packed beforehand"
 	case p.packs:
@@ -123,10 +140,10 @@ func (p *product) terms() int { return kir.Steps(p.sum.Vars) }
 // work is the number of instructions that the product takes with vectors of that width.
 func (p *product) work(vectorBytes int) float64 {
 	vectors := kir.Steps(p.outer) * kir.Steps(p.rows) * arith.CeilDiv(p.column.Steps()*p.size, vectorBytes)
-	return 2 * float64(vectors) * float64(p.terms()+2)
+	return 2*float64(vectors)*float64(p.terms()*p.mixed+2) + float64(vectors/kir.Steps(p.rows))*float64(p.terms()*p.unpacking)
 }
 
-// unrolledTerms is the number of terms in one trip of the innermost loop.
+// unrolledTerms is the number of short terms in one trip of the innermost loop.
 const unrolledTerms = 4
 
 // blockShape is the number of steps of each of the sum's variables in a block of terms.
@@ -159,19 +176,21 @@ func (p *product) tilesBytes() int {
 // inPanels reports whether tiles read right from panels.
 func (p *product) inPanels() bool { return p.packs || p.weights != nil }
 
-// panelShape is the number of steps of each of the sum's variables in a panel.
-func (p *product) panelShape() []int {
-	if p.weights != nil {
-		return stepsOf(p.sum.Vars)
+// depth is the number of rows that each term has in the panels which tiles read.
+func (p *product) depth() int {
+	if p.packs {
+		return len(p.factors)
 	}
-	return p.blockShape()
+	return p.rightWords()
 }
 
-func (p *product) panelBytes() int { return panel.Bytes(array.Count(p.panelShape())) }
+// rightWords is the number of elements from the first of rights to the last.
+func (p *product) rightWords() int { return wordOf(p.rights[len(p.rights)-1], p.rights) + 1 }
 
-// packedBytes is the size of the panels for that many columns.
-func (p *product) packedBytes(columns int) int {
-	return arith.CeilDiv(columns*p.size, panel.RowBytes) * p.panelBytes()
+
+// panelsBytes is the size of the panels for a block of columns, if each has that many rows.
+func (p *product) panelsBytes(rows int) int {
+	return arith.CeilDiv(p.blockColumns*p.size, panel.RowBytes) * panel.Bytes(rows)
 }
 
 // leftOffset is where a packed strip of left lies in scratch memory: after the tiles and the panels.
@@ -179,5 +198,5 @@ func (p *product) leftOffset() int {
 	if !p.packs {
 		return p.tilesBytes()
 	}
-	return p.tilesBytes() + p.packedBytes(p.blockColumns)
+	return p.tilesBytes() + p.panelsBytes(p.blockTerms()*len(p.factors))
 }

@@ -11,32 +11,79 @@ import (
 	"github.com/weft/weft/internal/run/panel"
 )
 
-// panel is the address, at the start of the block of terms, of the panel that starts with a column.
-func (p productEmitter) panel(column mir.Value) mir.Address {
-	columnBytes := p.panelBytes() * p.size / panel.RowBytes
+
+
+
+// source is where the current lanes' columns of right lie, at the start of the block of terms.
+type source struct {
+	at      mir.Address
+	strides []int       // for each of the sum's variables
+	nodes   []*kir.Node // that lie there
+	offsets []int       // of each of those
+	// panelBytes is the distance from one panel to the next, or 0 if right lies as it was given.
+	panelBytes int
+}
+
+// given is where rights lie before any packing at run time.
+func (p productEmitter) given() source {
+	s, wordBytes := source{nodes: p.rights}, p.rightSize
 	if p.weights == nil {
-		at := scratchAt(p.Emitter, p.tilesBytes())
-		at.Base = p.Op(mir.Add, at.Base, p.Imm(mir.Mul, p.Op(mir.Sub, column, p.columns.From), columnBytes))
-		return at
+		s.at, s.strides = p.startOf(p.right, func() {}), p.stridesOf(p.right)
+	} else {
+		wordBytes = panel.RowBytes
+		s.panelBytes = panel.Bytes(p.product.terms() * p.rightWords())
+		s.strides = byteStrides(stepsOf(p.sum.Vars), p.rightWords()*panel.RowBytes)
+		base := p.Op(mir.Add, p.Base(p.right.Buffer), p.Imm(mir.Mul, p.matrix, p.weights.MatrixBytes()))
+		for i, stride := range s.strides {
+			base = p.Op(mir.Add, base, p.Imm(mir.Mul, p.terms[i].From, stride))
+		}
+		s.at.Base = p.Op(mir.Add, base, p.Imm(mir.Mul, p.Current(p.column), s.panelBytes*p.size/panel.RowBytes))
 	}
-	base := p.Op(mir.Add, p.Base(p.right.Buffer), p.Imm(mir.Mul, p.matrix, p.weights.MatrixBytes()))
-	for i, stride := range p.panelStrides() {
-		base = p.Op(mir.Add, base, p.Imm(mir.Mul, p.terms[i].From, stride))
+	for _, n := range p.rights {
+		s.offsets = append(s.offsets, wordOf(n, p.rights)*wordBytes)
 	}
-	return mir.Address{Base: p.Op(mir.Add, base, p.Imm(mir.Mul, column, columnBytes))}
+	return s
 }
 
-// vectorOffset is where vector j of a tile's row of right lies, from the first.
-func (p productEmitter) vectorOffset(j int) int {
-	offset := j * p.VectorBytes
-	if !p.inPanels() {
-		return offset
+// packed is where pack leaves the factors.
+func (p productEmitter) packed() source {
+	s := source{
+		at: scratchAt(p.Emitter, p.tilesBytes()), nodes: p.factors,
+		strides: byteStrides(p.blockShape(), len(p.factors)*panel.RowBytes), panelBytes: panel.Bytes(p.blockTerms() * len(p.factors)),
 	}
-	return offset/panel.RowBytes*p.panelBytes() + offset%panel.RowBytes
+	column := p.Op(mir.Sub, p.Current(p.column), p.columns.From)
+	s.at.Base = p.Op(mir.Add, s.at.Base, p.Imm(mir.Mul, column, s.panelBytes*p.size/panel.RowBytes))
+	for i := range p.factors {
+		s.offsets = append(s.offsets, i*panel.RowBytes)
+	}
+	return s
 }
 
-// panelStrides gives the bytes in a panel from one step of each of the sum's variables to the next.
-func (p productEmitter) panelStrides() []int { return byteStrides(p.panelShape(), panel.RowBytes) }
+// vectorOffset is where the vector that is so many bytes into a tile's row lies in panels, from the first.
+func (s source) vectorOffset(bytes int) int {
+	return bytes/panel.RowBytes*s.panelBytes + bytes%panel.RowBytes
+}
+
+// vectors is the number of registers that the current lanes fill.
+func (p productEmitter) vectors() int { return arith.CeilDiv(p.Lanes()*p.size, p.VectorBytes) }
+
+// load reads one of a source's nodes, for the term that is at an address. A panel has room for whole vectors.
+func (p productEmitter) load(s source, n *kir.Node, at mir.Address) vectorize.Value {
+	at = at.Plus(s.offsets[slices.Index(s.nodes, n)])
+	if s.panelBytes == 0 {
+		return p.LoadAt(n, at)
+	}
+	v := vectorize.Value{Wide: p.size == 8}
+	for j := range p.vectors() {
+		v.Regs = append(v.Regs, p.Access(p.Whole(mir.VLoad, 0), at.Plus(s.vectorOffset(j*p.VectorBytes))))
+	}
+	return v
+}
+
+// current is the address of the current term in a source.
+func (p productEmitter) current(s source) mir.Address {
+	return mir.Address{Base: p.advanced(s.at.Base, s.strides), Disp: s.at.Disp}
+}
 
 func byteStrides(shape []int, size int) []int {
 	strides := array.Strides(shape)
@@ -46,22 +93,25 @@ func byteStrides(shape []int, size int) []int {
 	return strides
 }
 
+// pack computes the factors for the block, and stores them in panels.
 func (p productEmitter) pack() {
-	const rowsAhead = 16 // hardware does not foresee jumps from row to row
-	isLoad := p.right.Op == kir.Load
-	alongRows := !isLoad || p.right.Index.Scale(p.column) == 1
+	alongRows := p.weights == nil && (p.rights == nil || p.right.Index.Scale(p.column) == 1)
 	copyVectors := vectorize.Stateless(func() {
-		at := p.panel(p.Current(p.column))
-		at.Base = p.advanced(at.Base, p.panelStrides())
-		if isLoad && alongRows {
-			ahead := rowsAhead * p.stridesOf(p.right)[len(p.sum.Vars)-1]
-			for line := 0; line < p.Lanes()*p.size; line += array.Alignment {
-				p.Access(mir.Instr{Op: mir.Prefetch}, p.Address(p.right.Buffer, p.right.Index).Plus(ahead+line))
+		to := p.packed()
+		at := p.current(to)
+		if p.weights != nil {
+			from := p.given()
+			for _, n := range p.rights {
+				p.Supply(n, p.load(from, n, p.current(from)))
 			}
+		} else if p.rights != nil && alongRows {
+			p.prefetchRow()
 		}
-		right := p.Eval(p.right)
-		for j := range arith.CeilDiv(p.Lanes()*p.size, p.VectorBytes) {
-			p.Access(p.Whole(mir.VStore, right.Reg(j)), at.Plus(p.vectorOffset(j)))
+		for i, n := range p.factors {
+			factor := p.Eval(n)
+			for j := range p.vectors() {
+				p.Access(p.Whole(mir.VStore, factor.Reg(j)), at.Plus(to.offsets[i]+to.vectorOffset(j*p.VectorBytes)))
+			}
 		}
 	})
 	overColumns := func(body vectorize.Step) { p.Across(p.column, p.columns, p.tileColumns, nil, body) }
@@ -69,6 +119,15 @@ func (p productEmitter) pack() {
 		p.overTerms(len(p.terms), nil, vectorize.Stateless(func() { overColumns(copyVectors) }))
 	} else {
 		overColumns(vectorize.Stateless(func() { p.overTerms(len(p.terms), nil, copyVectors) }))
+	}
+}
+
+// prefetchRow asks for a row of right that will soon be packed. Hardware does not foresee jumps from row to row.
+func (p productEmitter) prefetchRow() {
+	const rowsAhead = 16
+	ahead := rowsAhead * p.stridesOf(p.right)[len(p.sum.Vars)-1]
+	for line := 0; line < p.Lanes()*p.rightSize; line += array.Alignment {
+		p.Access(mir.Instr{Op: mir.Prefetch}, p.Address(p.right.Buffer, p.right.Index).Plus(ahead+line))
 	}
 }
 
@@ -95,12 +154,12 @@ func (p productEmitter) packLeft(from operand) operand {
 func (p productEmitter) prefetchNextBlock(row, term mir.Value) {
 	const mostStrips = 128
 	last, strips := len(p.sum.Vars)-1, arith.CeilDiv(kir.Steps(p.rows), p.tileRows)
-	if !p.packs || p.right.Op != kir.Load || p.right.Index.Scale(p.column) != 1 || p.cut != last ||
-		strips < unrolledTerms || strips > mostStrips || kir.Steps(p.sum.Vars)*p.column.Steps()*p.size < p.cpu.PrefetchOperand {
+	if !p.packs || p.weights != nil || p.rights == nil || p.right.Index.Scale(p.column) != 1 || p.cut != last ||
+		strips < unrolledTerms || strips > mostStrips || kir.Steps(p.sum.Vars)*p.column.Steps()*p.rightSize < p.cpu.PrefetchOperand {
 		return
 	}
 	stride, shift := p.stridesOf(p.right)[last], bits.Len(uint(strips))-1
-	ahead := p.blockColumns * p.size
+	ahead := p.blockColumns * p.rightSize
 	if p.isCut() {
 		ahead = p.cutLength * stride
 	}
@@ -108,7 +167,7 @@ func (p productEmitter) prefetchNextBlock(row, term mir.Value) {
 	at := p.startOf(p.right, func() {}).Plus(ahead)
 	at.Base = p.Op(mir.Add, at.Base, p.Imm(mir.Mul, p.Imm(mir.Shr, p.Imm(mir.Mul, share, p.cutLength), shift), stride))
 	at.Index, at.Scale = p.Imm(mir.Shr, term, shift), stride
-	for line := 0; line < p.Lanes()*p.size; line += array.Alignment {
+	for line := 0; line < p.Lanes()*p.rightSize; line += array.Alignment {
 		p.Access(mir.Instr{Op: mir.Prefetch, Imm: mir.FarAhead}, at.Plus(line))
 	}
 }
@@ -118,21 +177,21 @@ func (p productEmitter) prefetchNextBlock(row, term mir.Value) {
 func (t tile) prefetchNextWeights(row, right mir.Value) {
 	const mostStrips = 64
 	strips := arith.CeilDiv(kir.Steps(t.rows), t.tileRows)
-	if t.weights == nil || t.weights.PackedBytes() < t.cpu.PrefetchWeights || strips > mostStrips {
+	if t.weights == nil || t.packs || t.weights.PackedBytes() < t.cpu.PrefetchWeights || strips > mostStrips {
 		return
 	}
-	ahead := t.packedBytes(t.blockColumns)
+	ahead := t.panelsBytes(t.product.terms() * t.depth())
 	if t.isCut() {
-		ahead = t.blockTerms() * panel.RowBytes
+		ahead = t.blockTerms() * t.depth() * panel.RowBytes
 	}
-	// With more strips than a trip has terms, the strips take turns at the lines of a trip.
-	sharers := min(strips, unrolledTerms)
+	// With more strips than a trip has lines, the strips take turns at them.
+	const turns = 4
+	lines := arith.CeilDiv(t.unrolled()*t.depth(), min(strips, turns))
 	turn := t.Quotient(row, t.tileRows, kir.Steps(t.rows))
-	lines := arith.CeilDiv(unrolledTerms, sharers)
-	offset := t.Imm(mir.Mul, t.Imm(mir.And, turn, unrolledTerms-1), lines*panel.RowBytes)
+	offset := t.Imm(mir.Mul, t.Imm(mir.And, turn, turns-1), lines*panel.RowBytes)
 	for line := range lines {
-		for j := 0; j < t.width; j += panel.RowBytes / t.VectorBytes {
-			at := mir.Address{Base: right, Index: offset, Scale: 1, Disp: ahead + line*panel.RowBytes + t.vectorOffset(j)}
+		for j := 0; j < t.vectors()*t.VectorBytes; j += panel.RowBytes {
+			at := mir.Address{Base: right, Index: offset, Scale: 1, Disp: ahead + line*panel.RowBytes + t.right.vectorOffset(j)}
 			t.Access(mir.Instr{Op: mir.Prefetch, Imm: mir.FarAhead}, at)
 		}
 	}

@@ -17,65 +17,87 @@ func (p *product) chooseTile(image Image, inPlace bool) {
 	per, rows := image.VectorBytes()/p.size, kir.Steps(p.rows)
 	vectors, best := arith.CeilDiv(p.column.Steps(), per), math.Inf(1)
 	chains, byLane := image.MultiplyAdds()
+	// A tile that unpacks right holds a word of it too, and a mask.
+	perSum, perVector, spare, unpacking := 1, 1, 0, 0.0
+	if p.hasSubtotal {
+		perSum++
+	}
+	if p.unpacking > 0 && !p.unpacksBlocks() {
+		perVector, spare, unpacking = 2, 1, float64(p.unpacking)/float64(p.mixed)
+	} else if p.mixed > len(p.summands) {
+		spare = 2
+	}
 	for width := 1; width <= min(vectors, mostVectors); width++ {
 		if width < vectors && width*image.VectorBytes()%panel.RowBytes != 0 {
 			continue
 		}
 		// Besides the sums, registers hold one vector of right for each column of the tile, and one of left.
-		height := (image.VectorRegisters() - width - 1) / width
+		free := image.VectorRegisters() - spare - perVector*width
+		height := (free - 1) / (perSum * width)
 		if byLane { // or one for each row, with several of its terms
-			height = (image.VectorRegisters() - width) / (width + 1)
+			height = free / (perSum*width + 1)
+		}
+		if height < 1 {
+			continue
 		}
 		height = arith.CeilDiv(rows, arith.CeilDiv(rows, min(height, mostRowAddresses)))
-		if cycles := tiledCycles(rows, vectors, height, width, chains); cycles < best {
+		if cycles := tiledCycles(rows, vectors, height, width, chains, unpacking); cycles < best {
 			best, p.tileRows, p.tileVectors = cycles, height, width
 		}
 	}
-	if rows <= 2 && inPlace {
+	if rows <= 2 && inPlace && p.mixed == 1 {
 		p.tileRows, p.tileVectors = rows, min(vectors, chains/rows)
 	}
 	p.tileColumns = p.tileVectors * per
 }
 
 // tiledCycles estimates the cycles for one term, on a core that has that many multiply-adds under way and waits four for each.
-func tiledCycles(rows, vectors, height, width, chains int) float64 {
+// Each vector of right takes so many more instructions to unpack.
+func tiledCycles(rows, vectors, height, width, chains int, unpacking float64) float64 {
 	tile := func(h, w int) float64 {
 		if h*w == 0 {
 			return 0
 		}
-		return 4*float64(max(h*w, chains))/float64(chains) + float64(h)/16 + float64(w)/4 // right comes from further away than left
+		return 4*max(float64(h*w)+unpacking*float64(w), float64(chains))/float64(chains) + float64(h)/16 + float64(w)/4 // right comes from further away than left
 	}
 	// A narrower last tile also makes the threads' blocks of columns unequal.
 	strip := func(h int) float64 { return float64(vectors/width)*tile(h, width) + 1.25*tile(h, vectors%width) }
 	return float64(rows/height)*strip(height) + strip(rows%height)
 }
 
+// unpacksBlocks reports whether so many rows share a narrow right operand that it is best unpacked once for each block.
+func (p *product) unpacksBlocks() bool {
+	const manyRows = 24
+	return p.unpacking > 0 && kir.Steps(p.rows) > manyRows && 4*p.unpacking > 5*p.mixed
+}
+
 // chooseReading decides whether right is packed, and when.
-func (p *product) chooseReading(a *vectorize.Analysis, inPlace bool) {
+func (p *product) chooseReading(inPlace bool) {
 	near, far := p.cpu.Rounding.NearOperand, p.cpu.Rounding.StreamedOperand
 	rows, span := kir.Steps(p.rows), 0
 	if inPlace {
 		for _, v := range p.sum.Vars {
-			span += v.Max * max(p.right.Index.Scale(v), -p.right.Index.Scale(v)) * p.size
+			span += v.Max * max(p.right.Index.Scale(v), -p.right.Index.Scale(v)) * p.rightSize
 		}
 	}
-	if !inPlace || rows > 2 && span > near {
-		p.weights = p.layoutOfRight(a)
+	if !inPlace || (rows > 2 || !p.isPlain()) && span > near {
+		p.weights = p.layoutOfRight()
 		if p.weights != nil && p.weights.PackedBytes() <= 2*p.constantBytes {
+			p.packs = p.unpacksBlocks()
 			return
 		}
 		p.weights = nil
 	}
 	// Packing pays if many tiles then read the block, and it would not have been close together anyway.
 	mayBeFew := p.rowLimit != nil && span <= far
-	p.packs = !inPlace || rows > 2*p.tileRows && !mayBeFew && span > max(near, p.terms()*2*array.Alignment)
+	p.packs = !inPlace || p.unpacksBlocks() || rows > 2*p.tileRows && !mayBeFew && span > max(near, p.terms()*2*array.Alignment)
 	p.streams = !p.packs && span > far && span > p.terms()*4*array.Alignment
 }
 
 // layoutOfRight describes right, if it is a load with a stride for each variable.
-func (p *product) layoutOfRight(a *vectorize.Analysis) *panel.Layout {
+func (p *product) layoutOfRight() *panel.Layout {
 	vars := slices.Concat(p.outer, p.sum.Vars, []*kir.Atom{p.column})
-	if p.right.Op != kir.Load || a.Nest.Buffers[p.right.Buffer].Size != p.size ||
+	if p.rightSize != p.size ||
 		slices.ContainsFunc(p.right.Index.Terms, func(t kir.Term) bool { return t.Atom.Max > 0 && !slices.Contains(vars, t.Atom) }) {
 		return nil
 	}
@@ -84,18 +106,19 @@ func (p *product) layoutOfRight(a *vectorize.Analysis) *panel.Layout {
 		axes[i] = panel.Axis{Steps: v.Steps(), Stride: p.right.Index.Scale(v)}
 	}
 	last := len(axes) - 1
-	return &panel.Layout{Size: p.size, Start: p.right.Index.Const, Stack: axes[:len(p.outer)], Terms: axes[len(p.outer):last], Columns: axes[last]}
+	terms := append(axes[len(p.outer):last:last], panel.Axis{Steps: p.rightWords(), Stride: 1})
+	return &panel.Layout{Size: p.size, Start: p.right.Index.Const, Stack: axes[:len(p.outer)], Terms: terms, Columns: axes[last]}
 }
 
 // chooseTerms cuts a sum that is streamed, or would leave room for few columns.
 // It looks at shapes alone, as it decides the rounding.
 func (p *product) chooseTerms() {
-	cutTerms := p.cpu.Rounding.CutTerms
+	cutTerms := max(p.cpu.Rounding.CutTerms/p.depth(), 1)
 	if p.streams {
 		cutTerms = p.cpu.Rounding.StreamedTerms
 	}
 	p.cutLength = p.sum.Vars[0].Steps()
-	if p.terms() <= cutTerms || !p.streams && p.terms() <= p.cpu.Rounding.WholeSum {
+	if p.terms() <= cutTerms || !p.streams && p.terms()*p.depth() <= p.cpu.Rounding.WholeSum {
 		return
 	}
 	inner := 1
@@ -105,7 +128,7 @@ func (p *product) chooseTerms() {
 	steps := p.sum.Vars[p.cut].Steps()
 	p.cutLength = arith.CeilDiv(steps, arith.CeilDiv(steps, cutTerms/inner))
 	if inner == 1 {
-		p.cutLength = min(arith.RoundUp(p.cutLength, unrolledTerms), steps)
+		p.cutLength = min(arith.RoundUp(p.cutLength, p.unrolled()), steps)
 	}
 }
 
@@ -114,7 +137,7 @@ const fewRows = 512
 
 func (p *product) chooseColumns(threads int) {
 	rows, batches, panels := kir.Steps(p.rows), kir.Steps(p.outer), arith.CeilDiv(p.column.Steps(), p.tileColumns)
-	blocks := arith.CeilDiv(panels, max(min(p.cpu.ProductBlock/p.size/p.blockTerms(), p.cpu.ProductColumns)/p.tileColumns, 1))
+	blocks := arith.CeilDiv(panels, max(min(p.cpu.ProductBlock/p.size/p.blockTerms()/p.depth(), p.cpu.ProductColumns)/p.tileColumns, 1))
 	if p.streams {
 		blocks = min(max(arith.CeilDiv(rows*p.column.Steps()*p.size, p.cpu.StreamedSums), arith.CeilDiv(threads, batches)), panels)
 	}

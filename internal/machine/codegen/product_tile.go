@@ -60,9 +60,7 @@ func (p productEmitter) rowStarts(first mir.Value, height int) []mir.Address {
 type tile struct {
 	productEmitter
 	left         operand
-	right        mir.Address
-	rightStrides []int
-	width        int // in vectors
+	right source
 	// shared means that the rows of left are at fixed distances, so that one register moves through them all.
 	shared bool
 }
@@ -72,18 +70,18 @@ func (p productEmitter) tile(left operand, row, bufferRow mir.Value) {
 	column := p.Current(p.column)
 	t := tile{
 		productEmitter: p, left: left,
-		width:  arith.CeilDiv(p.Lanes()*p.size, p.VectorBytes),
 		shared: left.rows[0].Base == left.rows[len(left.rows)-1].Base && len(p.rows) <= 1,
 	}
-	if p.inPanels() {
-		t.right, t.rightStrides = p.panel(column), p.panelStrides()
+	if p.packs {
+		t.right = p.packed()
 	} else {
-		t.right, t.rightStrides = p.startOf(p.right, func() {}), p.stridesOf(p.right)
+		t.right = p.given()
 	}
-	zeros := slices.Repeat([]mir.Value{p.Splat(p.size, 0)}, len(left.rows)*t.width)
+	width := p.vectors()
+	zeros := slices.Repeat([]mir.Value{p.Splat(p.size, 0)}, len(left.rows)*width)
 	sums := p.overTerms(len(p.terms)-1, zeros, func(sums []mir.Value) []mir.Value { return t.innermost(sums, row) })
 	for i, sum := range sums {
-		at := p.finished(bufferRow, column).Plus(i/t.width*p.blockColumns*p.size + i%t.width*p.VectorBytes)
+		at := p.finished(bufferRow, column).Plus(i/width*p.blockColumns*p.size + i%width*p.VectorBytes)
 		if p.isCut() {
 			sum = p.Vec(mir.VAdd, t.lane(), sum, p.Access(p.Whole(mir.VLoad, 0), at))
 		}
@@ -99,15 +97,15 @@ func (t tile) innermost(sums []mir.Value, row mir.Value) []mir.Value {
 	if t.shared {
 		origin = t.left.rows[0].Base
 	}
-	state := append(slices.Clip(sums), t.advanced(origin, t.left.strides[:last]), t.advanced(t.right.Base, t.rightStrides[:last]))
-	r, steps := t.terms[last], t.sum.Vars[last].Steps()
-	end, rest := t.Imm(mir.Add, r.From, r.Length), steps%unrolledTerms
-	trips := mir.Span{From: r.From, To: t.Imm(mir.Min, end, steps-rest), Step: unrolledTerms, Trips: r.Length / unrolledTerms}
+	state := append(slices.Clip(sums), t.advanced(origin, t.left.strides[:last]), t.advanced(t.right.at.Base, t.right.strides[:last]))
+	r, steps, unrolled := t.terms[last], t.sum.Vars[last].Steps(), t.unrolled()
+	end, rest := t.Imm(mir.Add, r.From, r.Length), steps%unrolled
+	trips := mir.Span{From: r.From, To: t.Imm(mir.Min, end, steps-rest), Step: unrolled, Trips: r.Length / unrolled}
 	trips.NotEmpty = rest == 0 || (steps-rest)%r.Length != 0
 	state = t.For(trips, state, func(term mir.Value, state []mir.Value) []mir.Value {
 		t.prefetchNextBlock(row, t.Op(mir.Sub, term, r.From))
 		t.prefetchNextWeights(row, state[len(state)-1])
-		return t.add(state, unrolledTerms)
+		return t.add(state, unrolled)
 	})
 	withRest := func() []mir.Value { return t.add(state, rest)[:len(sums)] }
 	if rest == 0 || r.Length == steps {
@@ -117,36 +115,31 @@ func (t tile) innermost(sums []mir.Value, row mir.Value) []mir.Value {
 }
 
 // add adds that many terms to the sums.
-func (t tile) add(state []mir.Value, count int) []mir.Value {
-	state = slices.Clone(state)
-	leftAt, rightAt := &state[len(state)-2], &state[len(state)-1]
-	leftStride, rightStride := t.left.strides[len(t.terms)-1], t.rightStrides[len(t.terms)-1]
-	vectors := make([]mir.Value, t.width)
-	for k := range count {
-		for i, at := range t.left.rows {
-			at.Index, at.Scale = *leftAt, 1
-			if t.shared {
-				at.Base, at.Index = *leftAt, 0
-			}
-			x := t.Access(mir.Instr{Op: mir.VLoadSplat, Lane: t.lane(), Size: uint8(t.size)}, at.Plus(k*leftStride))
-			for j := range vectors {
-				if i == 0 {
-					vectors[j] = t.Access(t.loadOfRight(j), mir.Address{Base: *rightAt, Disp: t.right.Disp + k*rightStride + t.vectorOffset(j)})
-				}
-				sum := &state[i*t.width+j]
-				*sum = t.Emit(mir.Instr{Op: mir.VFMA, Lane: t.lane(), Args: [3]mir.Value{x, vectors[j], *sum}})
-			}
-		}
+func (t tile) add(state []mir.Value, count int) (next []mir.Value) {
+	leftAt, rightAt := state[len(state)-2], state[len(state)-1]
+	leftStride, rightStride := t.left.strides[len(t.terms)-1], t.right.strides[len(t.terms)-1]
+	var sums []vectorize.Value
+	for regs := range slices.Chunk(state[:len(state)-2], t.vectors()) {
+		sums = append(sums, vectorize.Value{Regs: regs, Wide: t.size == 8})
 	}
-	*leftAt, *rightAt = t.Imm(mir.Add, *leftAt, count*leftStride), t.Imm(mir.Add, *rightAt, count*rightStride)
-	return state
+	for k := range count {
+		loadLeft := func(n *kir.Node, row int) vectorize.Value {
+			at := t.left.rows[row].Plus(k*leftStride + wordOf(n, t.lefts)*t.size)
+			at.Index, at.Scale = leftAt, 1
+			if t.shared {
+				at.Base, at.Index = leftAt, 0
+			}
+			x := t.Access(mir.Instr{Op: mir.VLoadSplat, Lane: vectorize.LaneOf(n.Type), Size: uint8(t.size)}, at)
+			return vectorize.Value{Regs: []mir.Value{x}, Wide: t.size == 8, Uniform: true}
+		}
+		loadRight := func(n *kir.Node) vectorize.Value {
+			return t.load(t.right, n, mir.Address{Base: rightAt, Disp: t.right.at.Disp + k*rightStride})
+		}
+		termEmitter{term: &t.term, Emitter: t.Emitter, rows: len(sums), loadLeft: loadLeft, loadRight: loadRight, inMemory: t.right.nodes}.add(sums)
+	}
+	for _, sum := range sums {
+		next = append(next, sum.Regs...)
+	}
+	return append(next, t.Imm(mir.Add, leftAt, count*leftStride), t.Imm(mir.Add, rightAt, count*rightStride))
 }
 
-// loadOfRight loads vector j of a tile's row. A panel has room for whole ones.
-func (p productEmitter) loadOfRight(j int) mir.Instr {
-	load, per := p.Whole(mir.VLoad, 0), p.VectorBytes/p.size
-	if !p.inPanels() {
-		load.Size, load.Count = uint8(p.size), uint8(min(per, p.Lanes()-j*per))
-	}
-	return load
-}

@@ -100,7 +100,7 @@ func (p productEmitter) overTerms(count int, init []mir.Value, body vectorize.St
 func (p productEmitter) stridesOf(load *kir.Node) []int {
 	strides := make([]int, len(p.sum.Vars))
 	for i, v := range p.sum.Vars {
-		strides[i] = load.Index.Scale(v) * p.size
+		strides[i] = load.Index.Scale(v) * p.Nest.Buffers[load.Buffer].Size
 	}
 	return strides
 }

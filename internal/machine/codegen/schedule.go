@@ -30,7 +30,7 @@ func (s *scheduler) address(b *plan.Buffer) mir.Value {
 	}
 	entry := b.Offset
 	if b.Constant != nil {
-		entry = s.arrays + s.constant(b.Constant.Data)
+		entry = s.arrays + s.constant(s.contents(b.Constant, nil))
 	}
 	return s.Load(8, mir.Address{Base: s.Word(abi.Table), Disp: 8 * entry})
 }

@@ -59,6 +59,19 @@ func (e *Emitter) extend(v Value, element kir.Element, packed bool) Value {
 	return v
 }
 
+// LoadAt is a load whose lanes lie side by side from an address on.
+func (e *Emitter) LoadAt(n *kir.Node, at mir.Address) Value {
+	element, wide := e.Nest.Buffers[n.Buffer].Element, n.Type.Bits() == 64
+	v := e.build(wide, func(i int) mir.Value {
+		in := mir.Instr{Op: mir.VLoad, Size: uint8(element.Size), Count: uint8(e.lanesIn(i, wide))}
+		return e.Access(in, at.Plus(i*element.Size*e.perRegister(wide)))
+	})
+	if element.Size < 4 {
+		v = e.extend(v, element, true)
+	}
+	return v
+}
+
 // LoadWhole reads whole registers of consecutive lanes, from memory that has room for them.
 func (e *Emitter) LoadWhole(t kir.Type, at mir.Address) Value {
 	return e.build(t.Bits() == 64, func(i int) mir.Value { return e.Access(e.Whole(mir.VLoad, 0), at.Plus(i*e.VectorBytes)) })

@@ -35,6 +35,11 @@ func (e *Emitter) compute(n *kir.Node) Value {
 		return e.indexValue(n.Index, wide)
 	case kir.FMA:
 		return e.fma(n)
+	case kir.LaneDot:
+		if isZero(n.Args[2]) {
+			return e.applyImm(mir.VDot, lane, int(n.Bits), e.Eval(n.Args[0]), e.Eval(n.Args[1]))
+		}
+		return e.AddTo(e.Eval(n.Args[2]), n)
 	case kir.Neg:
 		return e.apply(mir.VXor, lane, e.Eval(n.Args[0]), e.constant(wide, 1<<(n.Type.Bits()-1)))
 	case kir.Floor, kir.Ceil, kir.Trunc, kir.RoundEven:
@@ -140,6 +145,9 @@ func (e *Emitter) cast(n *kir.Node) Value {
 	x := e.Eval(n.Args[0])
 	halves := func(op mir.Op, x Value) Value {
 		return e.like([]Value{x}, false, func(i int) mir.Value {
+			if in := e.Instrs[x.Reg(i)]; op == mir.VPack && in.Op == mir.VExtend && in.Size == 2 {
+				return in.Args[0]
+			}
 			return e.Pure(mir.Instr{Op: op, Size: 2, Args: [3]mir.Value{x.Reg(i)}})
 		})
 	}

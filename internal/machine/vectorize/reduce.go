@@ -45,17 +45,52 @@ func (e *Emitter) prefetchRows(c *kir.Control) {
 
 // accumulate combines a running total with the term at the current values of the variables.
 func (e *Emitter) accumulate(c *kir.Control, total Value) Value {
-	if SumsProducts(c) {
-		return e.apply(mir.VFMA, LaneOf(c.Term.Type), e.Eval(c.Term.Args[0]), e.Eval(c.Term.Args[1]), total)
+	isProduct := c.Term.Op == kir.Mul && c.Term.Type.IsFloat() || c.Term.Op == kir.LaneDot
+	if !isProduct || !isSum(c) {
+		return e.combine(c, total, e.Eval(c.Term))
 	}
-	return e.combine(c, total, e.Eval(c.Term))
+	for _, n := range Summands(c.Term) {
+		total = e.AddTo(total, n)
+	}
+	return total
 }
 
-// SumsProducts reports whether a Reduce is a sum of products of floats.
-func SumsProducts(c *kir.Control) bool {
+// Summands takes apart a chain of multiply-adds, the innermost first. Each multiply-add stands for its product alone.
+func Summands(n *kir.Node) []*kir.Node {
+	switch {
+	case isZero(n):
+		return nil
+	case n.Op == kir.FMA, n.Op == kir.LaneDot:
+		return append(Summands(n.Args[2]), n)
+	}
+	return []*kir.Node{n}
+}
+
+func isZero(n *kir.Node) bool { return n.Op == kir.Const && n.Bits == 0 }
+
+// Operands lists what AddTo evaluates for a summand.
+func Operands(summand *kir.Node) []*kir.Node {
+	if summand.Op == kir.FMA || summand.Op == kir.LaneDot || summand.Op == kir.Mul && summand.Type.IsFloat() {
+		return summand.Args[:2]
+	}
+	return []*kir.Node{summand}
+}
+
+// AddTo adds one of the Summands to a total.
+func (e *Emitter) AddTo(total Value, summand *kir.Node) Value {
+	lane, operands := LaneOf(summand.Type), Operands(summand)
+	switch {
+	case len(operands) == 1:
+		return e.apply(mir.VAdd, lane, total, e.Eval(summand))
+	case summand.Op == kir.LaneDot:
+		return e.applyImm(mir.VDot, lane, int(summand.Bits), e.Eval(operands[0]), e.Eval(operands[1]), total)
+	}
+	return e.apply(mir.VFMA, lane, e.Eval(operands[0]), e.Eval(operands[1]), total)
+}
+
+func isSum(c *kir.Control) bool {
 	combiner := c.Next[0]
-	return c.Term.Op == kir.Mul && c.Term.Type.IsFloat() && combiner.Op == kir.Add &&
-		slices.Contains(combiner.Operands(), c.Params[0]) && slices.Contains(combiner.Operands(), c.Params[1])
+	return combiner.Op == kir.Add && slices.Contains(combiner.Operands(), c.Params[0]) && slices.Contains(combiner.Operands(), c.Params[1])
 }
 
 func (e *Emitter) combine(c *kir.Control, x, y Value) (result Value) {

@@ -7,7 +7,6 @@
 //     Neither it nor ReduceWindow has padding or base dilation.
 //   - A Reduce with a monoid has at most tuning.MaxReduceTerms terms for each result,
 //     and a Dot of floats at most tuning.MaxDotTerms.
-//   - A large Dot or Conv of small integers is a sum of exact float32 ones.
 //   - There is no Barrier.
 //   - JAX's argmax and argmin are Reduces with monoids.
 //   - Sort runs along the last axis. Its last operand is an Int32 Iota along it, and
@@ -28,10 +27,11 @@ import (
 	"github.com/weft/weft/internal/pass/simplify"
 )
 
-// Passes puts a function in the back end's form, simplified. The function must have been simplified and decomposed.
-var Passes = []pass.Pass{
-	simplify.After(pass.Pass{Name: "legalize", Run: legalize, Removes: isIllegal}),
-	// These come after the last simplification, which would merge what a barrier keeps apart and undo a layout.
+// Pass puts a function in the back end's form, but for its barriers. The function must have been simplified and decomposed.
+var Pass = pass.Pass{Name: "legalize", Run: legalize, Removes: isIllegal}
+
+// Last holds the passes that come after the last simplification, which would merge what a barrier keeps apart and undo a layout.
+var Last = []pass.Pass{
 	{Name: "barriers", Run: withoutBarriers, Removes: func(op *ir.Op) bool { return op.Kind == ir.Barrier }},
 	{Name: "layout", Run: transposePoints},
 }
@@ -62,10 +62,10 @@ func needsWork(op *ir.Op) bool {
 	switch op.Kind {
 	case ir.Dot:
 		x := op.Args[0]
-		return isHalf(x) || sumsInFloats(op) || x.DType.Is(array.Float) && termsOf(x, op.Attr.(ir.DotSpec).LeftContract) > tuning.MaxDotTerms
+		return isHalf(x) || x.DType.Is(array.Float) && termsOf(x, op.Attr.(ir.DotSpec).LeftContract) > tuning.MaxDotTerms
 	case ir.Conv:
 		c := op.Attr.(ir.ConvSpec)
-		return isHalf(op.Args[0]) || isEmpty(op.Args[1]) || !c.ChannelsLast() || c.BatchGroups > 1 || isPadded(c.Window) || sumsInFloats(op)
+		return isHalf(op.Args[0]) || isEmpty(op.Args[1]) || !c.ChannelsLast() || c.BatchGroups > 1 || isPadded(c.Window)
 	case ir.Reduce:
 		return len(op.Results) == 2 || isHalf(op.Args[0]) || termsOf(op.Args[0], op.Axes()) > tuning.MaxReduceTerms
 	case ir.ReduceWindow:
@@ -93,11 +93,6 @@ func (l *lowering) rule(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value
 	}
 	if results := l.sink(op, args); results != nil {
 		return results
-	}
-	if op.Kind == ir.Dot || op.Kind == ir.Conv {
-		if total := l.inFloats(op, args[0], args[1]); total != nil {
-			return []*ir.Value{total}
-		}
 	}
 	return l.lower(op, args)
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/weft/weft/internal/base/memory"
 )
 
-// Cache lets the programs of one function share packed weights, for as long as any of
-// them lives. An array must not change while it is here. The zero Cache is empty, and a nil one keeps nothing.
+// Cache lets the programs of one function share packed weights and folded constants, for as long as any of
+// them lives. An array must not change while it is here. The zero Cache is empty.
 type Cache struct {
 	// Uncollected puts them outside Go's heap where it can. The collector lets garbage
 	// grow as large as the heap, so that there they would count twice.
@@ -20,30 +20,71 @@ type Cache struct {
 	entries map[key]weak.Pointer[Packed]
 }
 
-// Packed is the panels of one array. If its Cache is Uncollected, Data is valid
+// Packed is the panels of one array, or a folded constant. If its Cache is Uncollected, Data is valid
 // only while the Packed is reachable, and until Release.
 type Packed struct {
 	Data []byte
 
 	cache         *Cache
 	key           key
+	arrays [][]byte // held, so that the addresses in the key cannot come to mean others
 	users         int // under the cache's lock
 	mapped        bool
 	unmap, forget runtime.Cleanup
 }
 
-// key holds on to the source, so that its address cannot come to mean another.
-type key struct {
-	source *byte
-	layout string
+// Source is a constant: the first of Arrays or, if Compute is not nil, what that makes of them.
+type Source struct {
+	Arrays [][]byte
+	// Recipe is the same for two Sources only if they compute the same from their arrays.
+	Recipe string
+	// Compute writes so many Bytes.
+	Compute func(result []byte)
+	Bytes   int
 }
 
-// Pack is l.Pack(data), made at most once until all who asked for it have released it.
-func (c *Cache) Pack(l *Layout, data []byte) *Packed {
-	if c == nil {
-		return &Packed{Data: l.Pack(data)}
+type key struct{ recipe, arrays, layout string }
+
+func keyOf(l *Layout, s Source) key {
+	k := key{recipe: s.Recipe}
+	for _, data := range s.Arrays {
+		k.arrays += fmt.Sprintf("%p ", data)
 	}
-	k := key{&data[0], fmt.Sprint(l.Size, l.Start, joined(l.Stack), joined(l.Terms), l.Columns)}
+	if l != nil {
+		k.layout = fmt.Sprint(l.Size, l.Start, joined(l.Stack), joined(l.Terms), l.Columns)
+	}
+	return k
+}
+
+// write fills result with the source in a layout, or as it is if that is nil.
+func (s Source) write(result []byte, l *Layout) {
+	switch {
+	case s.Compute == nil:
+		l.packInto(result, s.Arrays[0])
+	case l == nil:
+		s.Compute(result)
+	default:
+		// What is only a step on the way to the panels is freed at once, or all weights would be resident twice.
+		plain := memory.Map(s.Bytes)
+		if plain == nil {
+			plain = memory.Alloc(s.Bytes)
+		} else {
+			defer memory.Unmap(plain)
+		}
+		s.Compute(plain)
+		l.packInto(result, plain)
+	}
+	for _, data := range s.Arrays {
+		memory.Evict(data)
+	}
+}
+
+// Pack gives a source in panels, or as it is computed if l is nil. That is made at most once until all who asked for it have released it.
+func (c *Cache) Pack(l *Layout, s Source) *Packed {
+	k, size := keyOf(l, s), s.Bytes
+	if l != nil {
+		size = l.PackedBytes()
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if packed := c.entries[k].Value(); packed != nil {
@@ -56,17 +97,17 @@ func (c *Cache) Pack(l *Layout, data []byte) *Packed {
 			memory.Reclaim() // this model may replace one that was not closed
 		}
 	}
-	packed := &Packed{cache: c, key: k, users: 1}
+	packed := &Packed{cache: c, key: k, arrays: s.Arrays, users: 1}
 	if c.Uncollected {
-		packed.Data = memory.Map(l.PackedBytes())
+		packed.Data = memory.Map(size)
 	}
 	packed.mapped = packed.Data != nil
 	if packed.mapped {
 		packed.unmap = runtime.AddCleanup(packed, memory.Unmap, packed.Data)
-		l.packInto(packed.Data, data)
 	} else {
-		packed.Data = l.Pack(data)
+		packed.Data = array.Alloc(size)
 	}
+	s.write(packed.Data, l)
 	c.entries[k] = weak.Make(packed)
 	packed.forget = runtime.AddCleanup(packed, c.forget, k)
 	return packed
@@ -74,9 +115,6 @@ func (c *Cache) Pack(l *Layout, data []byte) *Packed {
 
 // Release ends one use that Pack began. The last frees the panels at once, and not at some later collection.
 func (p *Packed) Release() {
-	if p.cache == nil {
-		return
-	}
 	p.cache.mu.Lock()
 	defer p.cache.mu.Unlock()
 	p.users--

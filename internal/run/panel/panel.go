@@ -71,13 +71,8 @@ func joined(axes []Axis) (merged []Axis) {
 	return merged
 }
 
-// Pack returns the panels of data. Columns past the last are zero.
-func (l *Layout) Pack(data []byte) []byte {
-	packed := array.Alloc(l.PackedBytes())
-	l.packInto(packed, data)
-	return packed
-}
 
+// packInto writes the panels of data. Columns past the last are left as they are.
 func (l *Layout) packInto(packed, data []byte) {
 	if l.Size == 4 {
 		pack(l, view[uint32](packed), view[uint32](data))

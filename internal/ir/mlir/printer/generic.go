@@ -96,6 +96,15 @@ func specAttributes(attr ir.Attr) []string {
 		return []string{"monoid = " + quote(spec.Monoid.String()), integer("dimension", spec.Axis), flag("reverse", spec.Reverse)}
 	case ir.LinalgSpec:
 		return []string{"routine = " + quote(syntax.RoutineNames[spec.Routine]), flag("lower", spec.Lower), flag("vectors", spec.Vectors), flag("full", spec.Full)}
+	case ir.DotSpec:
+		return []string{
+			integers("lhs_batching_dimensions", spec.LeftBatch), integers("rhs_batching_dimensions", spec.RightBatch),
+			integers("lhs_contracting_dimensions", spec.LeftContract), integers("rhs_contracting_dimensions", spec.RightContract),
+		}
+	case ir.LaneForm:
+		return []string{"form = " + quote(isa.Dot(spec).String())}
+	case *ir.Recipe:
+		return []string{"from = [" + join(spec.Args, func(a *array.Array) string { return syntax.Spell(a.Type) }) + "]"}
 	case *ir.Host:
 		return []string{"name = " + quote(spec.Name)}
 	default:

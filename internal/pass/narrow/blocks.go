@@ -1,0 +1,81 @@
+package narrow
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/base/arith"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/ir"
+)
+
+// Bounds on the terms in a block of integers. The code for a block is written out, and its sum must be exact in float32.
+const (
+	leastIntegerBlock = 16
+	mostIntegerBlock  = 128
+)
+
+// inBlocks gives the product of symmetric codes and a weight, whose parts are constant in blocks along the sum, or nil.
+//
+// For a block with codes a and w, scales s and t and the weight's offset m, Σ (a·s)(w·t + m) = s·t·Σ aw + m·s·Σ a.
+// An element of each operand is a block: its codes, its scale, and then what is needed for the last of those terms.
+func (p product) inBlocks(x, y *quantised) *ir.Value {
+	size := p.integerBlock(x, y)
+	if size == 0 {
+		return nil
+	}
+	inNibbles := p.rangeOf(y.codes).width() <= nibbles.width()
+	m := p.methodFor(signedBytes, unknown, true, inNibbles)
+	x, y = p.recoded(x, m.left), p.recoded(y, m.right)
+
+	leftAxis, rightAxis := p.packedAxis(leftSide), p.packedAxis(rightSide)
+	ofLeft := func(v *ir.Value) *ir.Value { return p.perBlock(v, leftAxis, size) }
+	ofRight := func(v *ir.Value) *ir.Value { return p.perBlock(v, rightAxis, size) }
+	codes := p.blocks(p.Convert(x.codes, array.Int8), leftAxis, size)
+	sums := p.withUnitAxis(p.Reduce(ir.Add, p.Convert(codes, array.Int32), codes.Rank()-1))
+	leftScale, rightScale := p.scale(x.scales, ofLeft, sums.Shape), p.scale(y.scales, ofRight, ofRight(y.codes).Shape)
+	left := []*ir.Value{p.leftWords(m, codes), p.toWord(leftScale)}
+	right := []*ir.Value{p.pack(p.blocks(y.codes, rightAxis, size), m.fields), p.toWord(rightScale)}
+	leftCodes, rightCodes := left[0].Shape[p.left.Rank()], right[0].Shape[p.right.Rank()]
+
+	// One shift for the whole weight costs nothing: its part of the sum is where the sum starts.
+	shift := p.shiftRange(y)
+	hasOffset := y.offsets != nil || shift.width() > 0 || shift.magnitude() > bytes.high
+	if hasOffset {
+		offset := p.Apply(ir.Mul, p.sum(y.shifts, ofRight, rightScale.Type), rightScale)
+		right = append(right, p.toWord(p.Apply(ir.Add, offset, p.sum(y.offsets, ofRight, rightScale.Type))))
+		left = append(left, p.toWord(p.Apply(ir.Mul, p.Convert(sums, array.Float32), leftScale)))
+	} else if shift.low != 0 {
+		left = append(left, p.with(ir.Mul, sums, shift.low))
+	}
+	return p.emit(p.Concat(p.left.Rank(), left...), p.Concat(p.right.Rank(), right...), func(left, right []*ir.Value) *ir.Value {
+		float := func(word *ir.Value) *ir.Value { return p.fromWord(word, array.Float32) }
+		start := p.Scalar(array.Int32, 0)
+		if !hasOffset && shift.low != 0 {
+			start = left[leftCodes+1]
+		}
+		total := p.Convert(p.dot(m, left[:leftCodes], right[:rightCodes], start), array.Float32)
+		scale := p.Apply(ir.Mul, float(left[leftCodes]), float(right[rightCodes]))
+		if !hasOffset {
+			return p.Apply(ir.Mul, total, scale)
+		}
+		return p.Apply(ir.FMA, total, scale, p.Apply(ir.Mul, float(left[leftCodes+1]), float(right[rightCodes+1])))
+	})
+}
+
+// integerBlock is the number of terms in a block, or 0 if inBlocks does not apply.
+func (p product) integerBlock(x, y *quantised) int {
+	isSymmetric := x.offsets == nil && p.shiftRange(x).width() == 0 && p.centred(x).within(signedBytes)
+	if p.result.DType != array.Float32 || !isSymmetric || !p.isConstant(p.right) {
+		return 0
+	}
+	size := p.length()
+	for s, q := range []*quantised{leftSide: x, rightSide: y} {
+		for _, part := range q.coarse() {
+			size = arith.GCD(size, p.runsOf(part)[p.packedAxis(side(s))])
+		}
+	}
+	if size%leastIntegerBlock != 0 {
+		return 0
+	}
+	return leastIntegerBlock * largestDivisor(size/leastIntegerBlock, mostIntegerBlock/leastIntegerBlock)
+}
