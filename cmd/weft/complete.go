@@ -22,7 +22,7 @@ func addCompletions(root *cobra.Command) {
 	completions := map[string]cobra.CompletionFunc{
 		"inputs": files("npz", "safetensors"), "input": completeInput(inputs), "config": files("pbtxt", "pb"), "plugin": files("so", "dylib"),
 		"run output": files("npz"), "export output": files("mlir"), "build output": folders, "profile": files("html", "txt", "pprof", "gz"),
-		"backend": words("native", "interp", "pjrt"), "lang": words("go", "c"), "isa": words("avx2", "avx512", "neon"), "ir": words(listing.Stages()...),
+		"backend": words("native", "interp", "pjrt"), "lang": words("go", "c"), "isa": words("avx2", "avx512", "avx512vnni", "neon", "neondot"), "ir": words(listing.Stages()...),
 		"target": listOf(words(strings.Split(aot.DefaultGoTargets, ",")...)),
 		"vmap":   listOf(inputs), "grad": listOf(inputs), "shard": listOf(inputs), "variable": listOf(fromModel(variableNames)),
 		"shape": keysOf(inputs), "dim": keysOf(fromModel(openDimensions)),

@@ -85,7 +85,7 @@ func agree(t testing.TB, f *ir.Func, inputs []*array.Array, options Options) err
 		t.Fatal(err)
 	}
 	ways := []Options{options}
-	if best, _ := isa.Best(); best == isa.AVX512 {
+	if best, _ := isa.Best(); best == isa.AVX512 || best == isa.AVX512VNNI {
 		// Wide vectors would otherwise meet few small programs, and narrow ones few large.
 		ways = append(ways, options, options)
 		ways[1].Level, ways[2].Level, ways[2].allWide = isa.AVX2, best, true

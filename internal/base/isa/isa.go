@@ -13,10 +13,13 @@ import (
 type Level uint8
 
 // The levels. Those of one architecture stand from the least to the most demanding.
+// A new one goes last, so that the others keep their numbers.
 const (
 	AVX2 Level = iota + 1
 	AVX512
 	NEON
+	AVX512VNNI
+	NEONDot
 
 	count = iota
 )
@@ -24,16 +27,23 @@ const (
 var levels = [count + 1]struct {
 	name, arch, needs string
 	present           func() bool
+	dots              []Dot
 }{
-	AVX2: {"avx2", "amd64", "AVX2, FMA or BMI1", hasAVX2},
-	AVX512: {"avx512", "amd64", "AVX-512 F, BW, DQ or VL", func() bool {
-		return hasAVX2() && cpu.X86.HasAVX512F && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL
-	}},
-	NEON: {"neon", "arm64", "NEON", func() bool { return true }}, // Go itself needs it
+	AVX2:       {"avx2", "amd64", "AVX2, FMA or BMI1", hasAVX2, []Dot{Shorts, BytePairs}},
+	AVX512:     {"avx512", "amd64", "AVX-512 F, BW, DQ or VL", hasAVX512, []Dot{Shorts, BytePairs}},
+	AVX512VNNI: {"avx512vnni", "amd64", "AVX-512 VNNI", hasVNNI, []Dot{Shorts, BytePairs, MixedBytes}},
+	NEON:       {"neon", "arm64", "NEON", func() bool { return true }, []Dot{SignedBytes}}, // Go itself needs it
+	NEONDot:    {"neondot", "arm64", "the dot-product extension", func() bool { return cpu.ARM64.HasASIMDDP }, []Dot{SignedBytes}},
 }
 
 // Every processor that has these also has F16C.
 func hasAVX2() bool { return cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI1 }
+
+func hasAVX512() bool {
+	return hasAVX2() && cpu.X86.HasAVX512F && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL
+}
+
+func hasVNNI() bool { return hasAVX512() && cpu.X86.HasAVX512VNNI }
 
 func (l Level) String() string { return levels[l].name }
 
@@ -60,6 +70,9 @@ func Of(arch string) (list []Level) {
 	}
 	return list
 }
+
+// All lists the levels of every architecture.
+func All() []Level { return append(Of("amd64"), Of("arm64")...) }
 
 // Best is the most demanding level that this processor has.
 func Best() (best Level, err error) {

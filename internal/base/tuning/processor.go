@@ -74,5 +74,5 @@ var neon = avx2
 
 // For returns the table for an instruction set. It must not be modified.
 func For(level isa.Level) *Processor {
-	return [...]*Processor{isa.AVX2: &avx2, isa.AVX512: &avx512, isa.NEON: &neon}[level]
+	return [...]*Processor{isa.AVX2: &avx2, isa.AVX512: &avx512, isa.AVX512VNNI: &avx512, isa.NEON: &neon, isa.NEONDot: &neon}[level]
 }

@@ -7,7 +7,7 @@ import (
 )
 
 func TestSizesFitTheirCaches(t *testing.T) {
-	for _, level := range []isa.Level{isa.AVX2, isa.AVX512, isa.NEON} {
+	for _, level := range isa.All() {
 		p := For(level)
 		for name, c := range map[string]struct{ size, cache int }{
 			"four GroupBuffers": {4 * p.GroupBuffer, p.L1},

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weft/weft/internal/base/isa"
 	"github.com/weft/weft/internal/inspect"
 	"github.com/weft/weft/internal/run/abi"
 )
@@ -37,7 +36,7 @@ type listing struct {
 // Write lists a program's kernels and then its schedule. The constants between them are not decoded.
 func Write(w io.Writer, p *inspect.Program) {
 	l, code, level := listing{w, p, decodeAMD64, map[int]string{}}, p.Code, p.Level
-	if level == isa.NEON {
+	if level.Arch() == "arm64" {
 		l.decode = decodeARM64
 	}
 	users := make([][]*inspect.Kernel, len(code.Kernels))

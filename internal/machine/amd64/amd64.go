@@ -1,10 +1,11 @@
-// Package amd64 encodes machine IR for x86-64 with AVX2, FMA, F16C and BMI1, or with AVX-512.
+// Package amd64 encodes machine IR for x86-64 with AVX2, FMA, F16C and BMI1, or with AVX-512 and perhaps its VNNI.
 //
 // The driver calls into the code with the frame's address in R15, and treats
 // every other register as overwritten.
 package amd64
 
 import (
+	"github.com/weft/weft/internal/base/isa"
 	"github.com/weft/weft/internal/machine/mir"
 	"github.com/weft/weft/internal/machine/regalloc"
 	"github.com/weft/weft/internal/run/abi"
@@ -18,19 +19,21 @@ var machine = regalloc.Machine{
 		mir.Integer: {1, 3, 6, 7, 2, 8, 9, 10, 11, 14, 12, 13, 5},
 		mir.Vector:  {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14},
 	},
-	ReadsMemory: func(op mir.Op) bool { return op >= mir.VAdd && op <= mir.VSelect },
+	ReadsMemory:  func(op mir.Op) bool { return op >= mir.VAdd && op <= mir.VSelect },
+	KeepsFactors: mayAccumulate,
 }
 
 // Image gathers a program's functions into one piece of position-independent code.
 type Image struct {
 	assembler
+	level isa.Level
 	// Offsets of what all functions share.
 	exit, pause, laneMasks, packBytes int
 }
 
 // NewImage returns an Image that has no functions yet.
-func NewImage() *Image {
-	im := &Image{}
+func NewImage(level isa.Level) *Image {
+	im := &Image{level: level}
 	im.code = make([]byte, 0, 1<<14)
 	im.writeTables()
 	im.writeExit()

@@ -46,6 +46,8 @@ func (e *encoder) vector(in *mir.Instr, dst uint8, args [3]operand) {
 	case mir.VFMA:
 		op, v, rm := e.fmaForm(in, dst, a, b, args[2])
 		e.vex(op, dst, v, rm)
+	case mir.VDot:
+		e.dot(in, dst, args, dotWidth{e.vex, half, scratch})
 	case mir.VSqrt:
 		e.vex(doubleIf(in.Lane, vsqrtps), dst, 0, a)
 	case mir.VRound:

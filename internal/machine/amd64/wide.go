@@ -96,6 +96,8 @@ func (e wideEncoder) vector(in *mir.Instr, dst uint8, args [3]operand) {
 	case mir.VFMA:
 		op, v, rm := e.fmaForm(in, dst, a, b, args[2])
 		e.evex(op, dst, v, rm)
+	case mir.VDot:
+		e.dot(in, dst, args, dotWidth{e.evex, 0, wideScratch})
 	case mir.VSqrt:
 		e.evex(sized(doubleIf(in.Lane, vsqrtps)), dst, 0, a)
 	case mir.VRound:

@@ -34,7 +34,7 @@ var machine = regalloc.Machine{
 	},
 	// An addend that lives on must be copied to the result, and may as well be loaded there.
 	ReadsMemory:  func(op mir.Op) bool { return op == mir.VFMA },
-	KeepsFactors: true,
+	KeepsFactors: func(*mir.Instr) bool { return true },
 }
 
 // Image gathers a program's functions into one piece of position-independent code.

@@ -46,6 +46,7 @@ const (
 	VDivU
 	VMulWide // the unsigned product of the low halves of 64-bit lanes
 	VFMA     // a·b + c; Imm holds NegateProduct and NegateAddend
+	VDot     // c plus sums of products of the narrow parts of a and b; of I32; Imm is an isa.Dot; an absent c is zero
 	VSqrt
 	VRound // Imm is a rounding mode
 	VMin   // a < b ? a : b; not of I64

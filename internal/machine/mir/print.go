@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/weft/weft/internal/base/isa"
 )
 
 // String prints the function. Integers are r0, r1… and vectors v0, v1…, in order of appearance.
@@ -149,7 +151,9 @@ func (p *printer) instruction(in *Instr) string {
 			operands = append(operands, p.name(arg))
 		}
 	}
-	if in.Imm != 0 || in.Op == PoolAddress || in.Op >= SetWord || in.Op >= Add && in.Op <= Sar && in.Args[1] == 0 {
+	if in.Op == VDot {
+		operands = append(operands, isa.Dot(in.Imm).String())
+	} else if in.Imm != 0 || in.Op == PoolAddress || in.Op >= SetWord || in.Op >= Add && in.Op <= Sar && in.Args[1] == 0 {
 		operands = append(operands, fmt.Sprint("#", in.Imm))
 	}
 	return head + " " + strings.Join(operands, ", ")

@@ -17,7 +17,7 @@ var signatures = [...]signature{
 	VLoad: {"vload", "iI"}, VLoadSplat: {"vloadsplat", "iI"}, VLoadEvery: {"vloadevery", "iI"},
 	VGather: {"vgather", "iv"}, VLoadBlocks: {"vloadblocks", "iI"},
 	VAdd: {"vadd", "vv"}, VSub: {"vsub", "vv"}, VMul: {"vmul", "vv"}, VDiv: {"vdiv", "vv"}, VDivU: {"vdivu", "vv"},
-	VMulWide: {"vmulwide", "vv"}, VFMA: {"vfma", "vvv"}, VSqrt: {"vsqrt", "v"}, VRound: {"vround", "v"},
+	VMulWide: {"vmulwide", "vv"}, VFMA: {"vfma", "vvv"}, VDot: {"vdot", "vvV"}, VSqrt: {"vsqrt", "v"}, VRound: {"vround", "v"},
 	VMin: {"vmin", "vv"}, VMax: {"vmax", "vv"}, VMinU: {"vminu", "vv"}, VMaxU: {"vmaxu", "vv"},
 	VAnd: {"vand", "vv"}, VOr: {"vor", "vv"}, VXor: {"vxor", "vv"}, VAndNot: {"vandnot", "vv"},
 	VShl: {"vshl", "vV"}, VShr: {"vshr", "vV"}, VSar: {"vsar", "vV"},

@@ -208,8 +208,9 @@ func (a *allocator) instruction(v mir.Value, in *mir.Instr) {
 		}
 	}
 	step := Step{Kind: Exec, Instr: v, Args: a.operands(in.Args, a.machine.ReadsMemory(in.Op))}
+	keepsFactors := (in.Op == mir.VFMA || in.Op == mir.VDot) && a.machine.KeepsFactors != nil && a.machine.KeepsFactors(in)
 	for _, arg := range in.Args {
-		if a.machine.KeepsFactors && in.Op == mir.VFMA && arg != in.Args[2] && a.where[arg] != none {
+		if keepsFactors && arg != in.Args[2] && a.where[arg] != none {
 			a.pinned[mir.Vector] |= 1 << a.where[arg]
 		} else if a.end[arg] <= a.at {
 			a.release(arg)
@@ -232,11 +233,12 @@ func (a *allocator) instruction(v mir.Value, in *mir.Instr) {
 }
 
 // preferred is the best register for v: the hinted one, or that of an operand
-// that has just died. A fused multiply-add overwrites an operand, and at best its addend.
+// that has just died. A multiply-add overwrites an operand, and at best its addend.
 func (a *allocator) preferred(v mir.Value, in *mir.Instr, args [3]Loc) int8 {
 	isFree := func(l Loc) bool { return l.Place == Register && l.Class == in.Class && a.holder[l.Class][l.N] == 0 }
 	hinted := Loc{Register, in.Class, int32(a.hint[v])}
-	if a.hint[v] != none && isFree(hinted) && (in.Op != mir.VFMA || slices.Contains(args[:], hinted)) {
+	overwrites := in.Op == mir.VFMA || in.Op == mir.VDot && in.Args[2] != 0
+	if a.hint[v] != none && isFree(hinted) && (!overwrites || slices.Contains(args[:], hinted)) {
 		return a.hint[v]
 	}
 	for _, i := range [3]int{2, 0, 1} {

@@ -14,8 +14,9 @@ type Machine struct {
 	Registers [2][]uint8
 	// ReadsMemory reports whether one vector operand of the op may be left in memory.
 	ReadsMemory func(mir.Op) bool
-	// KeepsFactors says that a VFMA can overwrite only its addend, so that its result must not share a factor's register.
-	KeepsFactors bool
+	// KeepsFactors reports whether a VFMA or VDot can overwrite only its addend, so that its result must not
+	// share a factor's register. It is asked of no other op, and may be nil.
+	KeepsFactors func(*mir.Instr) bool
 }
 
 // Place is a kind of location.

@@ -13,11 +13,11 @@ import (
 func New(level isa.Level) codegen.Target {
 	switch level {
 	case isa.AVX2:
-		return codegen.Target{Image: amd64.NewImage(), CPU: tuning.For(level)}
-	case isa.AVX512:
-		image := amd64.NewImage()
+		return codegen.Target{Image: amd64.NewImage(level), CPU: tuning.For(level)}
+	case isa.AVX512, isa.AVX512VNNI:
+		image := amd64.NewImage(level)
 		return codegen.Target{Image: image, Wide: &amd64.Wide{Image: image}, CPU: tuning.For(level)}
-	case isa.NEON:
+	case isa.NEON, isa.NEONDot:
 		return codegen.Target{Image: arm64.NewImage(), CPU: tuning.For(level)}
 	default:
 		panic("target: no encoder for this level")

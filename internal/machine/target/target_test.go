@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"runtime"
@@ -13,41 +14,54 @@ import (
 	_ "github.com/weft/weft/internal/testing/verify"
 )
 
-// everyLevel runs a kernel that build writes, given the address of data, at each level that this processor has.
-func everyLevel(t *testing.T, size int, build func(b *mir.Builder, data mir.Value), check func(t *testing.T, data []byte, vectorBytes int)) {
+// machine is a level, and whether to use its wide vectors if it has any.
+type machine struct {
+	level isa.Level
+	wide  bool
+}
+
+// run runs a kernel that build writes, given the address of data. It skips the test if this processor cannot.
+func (m machine) run(t *testing.T, size int, build func(b *mir.Builder, data mir.Value)) (data []byte, vectorBytes int) {
 	t.Helper()
-	if err := codemap.Available(); err != nil {
+	if err := cmp.Or(codemap.Available(), m.level.Check()); err != nil {
 		t.Skip(err)
 	}
-	for _, level := range isa.Of(runtime.GOARCH) {
-		t.Run(level.String(), func(t *testing.T) {
-			if err := level.Check(); err != nil {
-				t.Skip(err)
-			}
-			target := New(level)
-			image := target.Image
-			if target.Wide != nil {
-				image = target.Wide
-			}
-			kernel, schedule := mir.NewBuilder(image.VectorBytes()), mir.NewBuilder(target.Image.VectorBytes())
-			build(kernel, kernel.Load(8, mir.Address{Base: kernel.Word(abi.Table)}))
-			entry, frameBytes := image.Add(&kernel.Func, 8*abi.Args)
-			schedule.Emit(mir.Instr{Op: mir.Call, Imm: int64(entry)})
-			schedule.Emit(mir.Instr{Op: mir.Yield, Imm: abi.Done})
-			a := abi.Artifact{Exit: image.Exit()}
-			a.Main, a.FrameBytes = target.Image.Add(&schedule.Func, frameBytes)
-			a.Code = image.Code()
+	target := New(m.level)
+	image := target.Image
+	if m.wide && target.Wide != nil {
+		image = target.Wide
+	}
+	kernel, schedule := mir.NewBuilder(image.VectorBytes()), mir.NewBuilder(target.Image.VectorBytes())
+	build(kernel, kernel.Load(8, mir.Address{Base: kernel.Word(abi.Table)}))
+	entry, frameBytes := image.Add(&kernel.Func, 8*abi.Args)
+	schedule.Emit(mir.Instr{Op: mir.Call, Imm: int64(entry)})
+	schedule.Emit(mir.Instr{Op: mir.Yield, Imm: abi.Done})
+	a := abi.Artifact{Exit: image.Exit()}
+	a.Main, a.FrameBytes = target.Image.Add(&schedule.Func, frameBytes)
+	a.Code = image.Code()
 
-			p, err := codemap.Load(a, nil, func() codemap.Host { return nil }, 1)
-			if err != nil {
-				t.Fatal(err)
-			}
-			defer p.Close()
-			data := make([]byte, size)
-			if err := p.Run(context.Background(), nil, [][]byte{data}); err != nil {
-				t.Fatal(err)
-			}
-			check(t, data, image.VectorBytes())
+	p, err := codemap.Load(a, nil, func() codemap.Host { return nil }, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer p.Close()
+	data = make([]byte, size)
+	if err := p.Run(context.Background(), nil, [][]byte{data}); err != nil {
+		t.Fatal(err)
+	}
+	return data, image.VectorBytes()
+}
+
+// everyLevel runs a kernel without dot products on each kind of vector that this processor has.
+func everyLevel(t *testing.T, size int, build func(b *mir.Builder, data mir.Value), check func(t *testing.T, data []byte, vectorBytes int)) {
+	t.Helper()
+	for _, level := range isa.Of(runtime.GOARCH) {
+		if level.WithoutDots() != level {
+			continue
+		}
+		t.Run(level.String(), func(t *testing.T) {
+			data, vectorBytes := machine{level, true}.run(t, size, build)
+			check(t, data, vectorBytes)
 		})
 	}
 }
