@@ -43,7 +43,7 @@ func decodeARM64(code []byte, at int) instruction {
 	in, word := instruction{size: 4, target: none, constant: none, slot: none}, binary.LittleEndian.Uint32(code[at:])
 	decoded, err := arm64asm.Decode(code[at:])
 	if err != nil {
-		in.text = fmt.Sprintf(".word %#08x", word)
+		in.text = spellUnknown(word)
 		return in
 	}
 	in.text = strings.TrimSpace(arm64asm.GNUSyntax(decoded))
@@ -64,4 +64,17 @@ func decodeARM64(code []byte, at int) instruction {
 		}
 	}
 	return in
+}
+
+// spellUnknown spells a word that package arm64asm cannot decode, which includes SDOT.
+func spellUnknown(word uint32) string {
+	sdot := fmt.Sprintf("sdot v%d.4s, v%d.16b, v%d", word&31, word>>5&31, word>>16&31)
+	switch {
+	case word&0xFFE0FC00 == 0x4E809400:
+		return sdot + ".16b"
+	case word&0xFFC0F400 == 0x4F80E000:
+		return fmt.Sprintf("%s.4b[%d]", sdot, word>>10&2|word>>21&1)
+	default:
+		return fmt.Sprintf(".word %#08x", word)
+	}
 }

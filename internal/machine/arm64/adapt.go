@@ -10,9 +10,10 @@ const (
 	floatMax                         //
 	rotateLeft                       // each lane, by Imm
 	lowWords                         // the low halves of the 64-bit lanes of a, then of b
+	splitPairs                       // the low halves of the 32-bit lanes of a, then their high halves
 )
 
-// factorLane is the lane of its second factor by which a VFMA or VMul multiplies all lanes
+// factorLane is the lane of its second factor by which a VFMA, VMul or VDot multiplies all lanes
 // of its first, or -1. Like halfOf, it reads a field that mir leaves unused in these ops.
 func factorLane(in *mir.Instr) int { return int(in.Count) - 1 }
 
@@ -23,13 +24,14 @@ func halfOf(in *mir.Instr) uint32 { return uint32(in.Count) * upperHalf }
 // allocated, so that the addresses and constants that it splits off are shared and leave loops.
 type adapter struct {
 	*mir.Func
+	hasSDOT  bool
 	uses     []int32 // by value, as the function was given
 	integers map[int64]mir.Value
 	open     []*scope // the blocks being rewritten, the outermost first
 }
 
-func adapt(f *mir.Func) {
-	a := &adapter{Func: f, uses: countUses(f), integers: map[int64]mir.Value{}}
+func adapt(f *mir.Func, hasSDOT bool) {
+	a := &adapter{Func: f, hasSDOT: hasSDOT, uses: countUses(f), integers: map[int64]mir.Value{}}
 	a.findExtremes()
 	a.multiplyByLanes()
 	a.block(f.Body)
@@ -86,6 +88,8 @@ func (a *adapter) block(b *mir.Block) {
 			a.block(c.Blocks[1])
 		case isAccess(in.Op):
 			a.address(&in)
+		case in.Op == mir.VDot && !a.hasSDOT:
+			a.splitFactors(&in, s)
 		case in.Class == mir.Vector:
 			a.combineVectors(&in)
 		default:

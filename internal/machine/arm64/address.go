@@ -34,6 +34,7 @@ type scope struct {
 	indexed map[origin]int // how many of its accesses have each origin with an index
 	whole   map[spot]bool  // where it loads or stores whole vectors
 	anchors map[origin][]anchor
+	split   map[mir.Value]mir.Value // what splitPairs has made of each factor
 }
 
 type spot struct {
@@ -42,7 +43,7 @@ type spot struct {
 }
 
 func (a *adapter) newScope(b *mir.Block) *scope {
-	s := &scope{b, map[origin]int{}, map[spot]bool{}, map[origin][]anchor{}}
+	s := &scope{b, map[origin]int{}, map[spot]bool{}, map[origin][]anchor{}, map[mir.Value]mir.Value{}}
 	for _, v := range b.Code {
 		in := &a.Instrs[v]
 		if isAccess(in.Op) && in.Args[1] != 0 {

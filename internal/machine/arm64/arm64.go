@@ -1,4 +1,4 @@
-// Package arm64 encodes machine IR for ARMv8.0 with NEON.
+// Package arm64 encodes machine IR for ARMv8.0 with NEON, and perhaps with the dot-product extension.
 //
 // The driver calls into the code with the frame's address in X27, and treats X0 to X17,
 // X19 to X26, the flags and all vector registers as overwritten. The code never touches
@@ -6,6 +6,7 @@
 package arm64
 
 import (
+	"github.com/weft/weft/internal/base/isa"
 	"github.com/weft/weft/internal/machine/mir"
 	"github.com/weft/weft/internal/machine/regalloc"
 	"github.com/weft/weft/internal/run/abi"
@@ -40,12 +41,13 @@ var machine = regalloc.Machine{
 // Image gathers a program's functions into one piece of position-independent code.
 type Image struct {
 	assembler
+	level       isa.Level
 	exit, pause int // offsets of what all functions share
 }
 
 // NewImage returns an Image that has no functions yet.
-func NewImage() *Image {
-	im := &Image{}
+func NewImage(level isa.Level) *Image {
+	im := &Image{level: level}
 	im.code = make([]byte, 0, 1<<14)
 	im.exit = im.here()
 	im.request(abi.Done)
@@ -71,7 +73,7 @@ func (im *Image) Exit() int { return im.exit }
 // Add encodes f, whose spill slots may start at that offset of the frame. It returns
 // the offset of its entry and the size of its frame. f ends by jumping to abi.Link.
 func (im *Image) Add(f *mir.Func, spillBase int) (entry, frameBytes int) {
-	adapt(f)
+	adapt(f, im.level == isa.NEONDot)
 	code := regalloc.Allocate(f, &machine, VectorBytes)
 	im.align(VectorBytes)
 	e := encoder{Image: im, Code: code, pool: im.here(), spillBase: (spillBase + VectorBytes - 1) &^ (VectorBytes - 1)}

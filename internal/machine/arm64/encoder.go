@@ -199,6 +199,8 @@ func (e *encoder) instruction(in *mir.Instr, s *regalloc.Step) {
 		e.poll(int(in.Imm))
 	case in.Op == mir.VFMA:
 		e.fma(in, dst, s.Args)
+	case in.Op == mir.VDot:
+		e.dot(in, dst, s.Args)
 	case in.Class == mir.Vector:
 		e.vector(in, dst, a, b, c)
 	default:

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/internal/base/isa"
 	"github.com/weft/weft/internal/machine/mir"
 	"github.com/weft/weft/internal/machine/regalloc"
 )
@@ -19,7 +20,7 @@ func checkExamples(t *testing.T, examples []example) {
 	t.Helper()
 	for _, c := range examples {
 		in := func(r int32) regalloc.Loc { return regalloc.Loc{Place: regalloc.Register, Class: c.in.Class, N: r} }
-		e := encoder{Image: &Image{}}
+		e := encoder{Image: &Image{level: isa.NEON}}
 		e.instruction(&c.in, &regalloc.Step{Dst: in(9), Args: [3]regalloc.Loc{in(1), in(20), in(6)}})
 		if got := strings.Join(disassemble(t, e.code), "; "); got != c.want {
 			t.Errorf("got %s, want %s", got, c.want)

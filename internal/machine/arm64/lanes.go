@@ -41,20 +41,20 @@ func (a *adapter) multiplyByLanes() {
 		a.mergeLoads(b.Code, chosen)
 	}
 	for i := range a.Instrs {
-		if in := &a.Instrs[i]; isProduct(in) && factorLane(in) >= 0 {
+		if in := &a.Instrs[i]; a.isProduct(in) && factorLane(in) >= 0 {
 			at := chosen[in.Args[1]]
 			in.Args[1], in.Count = at.vector, at.lane+1
 		}
 	}
 }
 
-func isProduct(in *mir.Instr) bool {
-	return (in.Op == mir.VFMA || in.Op == mir.VMul) && in.Lane.IsFloat()
+func (a *adapter) isProduct(in *mir.Instr) bool {
+	return (in.Op == mir.VFMA || in.Op == mir.VMul) && in.Lane.IsFloat() || in.Op == mir.VDot && a.hasSDOT
 }
 
 // splatFactor is the number of the first factor of in that is a VLoadSplat of one lane, or -1.
 func (a *adapter) splatFactor(in *mir.Instr) int {
-	if isProduct(in) {
+	if a.isProduct(in) {
 		for k, v := range in.Args[:2] {
 			if load := &a.Instrs[v]; load.Op == mir.VLoadSplat && int(load.Size) == in.Lane.Size() {
 				return k

@@ -83,6 +83,12 @@ const (
 	uzp1  = 0x4E001800
 	ext8  = 0x6E004000 // from byte 8
 	rev64 = 0x4E200800
+	rev32 = 0x6E200800
+
+	smull    = 0x0E20C000
+	sadalp   = 0x4E206800
+	sdot     = 0x4E809400
+	sdotLane = 0x4F80E000
 
 	// Shifts by a constant.
 	shl   = 0x4F005400

@@ -37,7 +37,7 @@ func (l *listing) Add(f *mir.Func, spillBase int) (entry, frameBytes int) {
 // compile returns the text of the code that all functions share, then of each kernel, and last of the schedule.
 func compile(t *testing.T, f *ir.Func) (functions [][]string) {
 	t.Helper()
-	l := &listing{Image: NewImage()}
+	l := &listing{Image: NewImage(isa.NEON)}
 	l.functions = [][]byte{slices.Clone(l.code)}
 	f = pass.Run(f, simplify.Pass, simplify.After(decompose.Pass), simplify.After(batch.Pass(batch.Options{Light: fuse.Light})))
 	cpu := tuning.For(isa.NEON)

@@ -234,6 +234,9 @@ func (e *encoder) rearrange(in *mir.Instr, dst, a, b reg) {
 		e.op(zip1|sized(8), dst, a, b)
 	case lowWords:
 		e.op(uzp1|sized(4), dst, a, b)
+	case splitPairs:
+		e.op(rev32|sized(2), scratch, a, 0)
+		e.op(uzp1|sized(2), dst, a, scratch)
 	case mir.VZip:
 		e.op([...]uint32{zip1, zip2}[in.Imm]|sized(in.Lane.Size()), dst, a, b)
 	case mir.VSwap:

@@ -18,7 +18,7 @@ func New(level isa.Level) codegen.Target {
 		image := amd64.NewImage(level)
 		return codegen.Target{Image: image, Wide: &amd64.Wide{Image: image}, CPU: tuning.For(level)}
 	case isa.NEON, isa.NEONDot:
-		return codegen.Target{Image: arm64.NewImage(), CPU: tuning.For(level)}
+		return codegen.Target{Image: arm64.NewImage(level), CPU: tuning.For(level)}
 	default:
 		panic("target: no encoder for this level")
 	}
