@@ -67,7 +67,7 @@ func TestTheEnvironmentLimitsTheInstructionSet(t *testing.T) {
 	if backend, why := weft.DefaultBackend(); backend != weft.Native {
 		t.Skip(why)
 	}
-	want := map[string]string{"amd64": "native: avx2 code for amd64.*", "arm64": "native: neon code for arm64"}[runtime.GOARCH]
+	want := map[string]string{"amd64": "native: avx2 code for amd64.*", "arm64": "native: neon(dot)? code for arm64"}[runtime.GOARCH]
 	childReports(t, "avx2", want, fourteen, fourteen, fourteen)
 }
 

@@ -16,10 +16,11 @@ says() {
 
 on_arm64() {
   emulated weft-arm64 arm64 qemu-aarch64-static &&
-    says "$scratch/weft-arm64" "native: neon code for arm64" &&
+    says "$scratch/weft-arm64" "native: neondot code for arm64" &&
+    QEMU_CPU=cortex-a57 says "$scratch/weft-arm64" "native: neon code for arm64" &&
     .ci/test-on arm64 ./internal/{compiler,machine/target,run/driver} \
       -skip 'NativeAgrees/(straight|all|complex|buffers|rows|large|across|checks|masked)' \
-      -run 'NativeAgrees|EdgeValues|EveryTailOfEveryWidth|TopKOfLongRows|Megabyte|Polls|MultiplyAdds|Profiler'
+      -run 'NativeAgrees|EdgeValues|EveryTailOfEveryWidth|TopKOfLongRows|Megabyte|Polls|MultiplyAdds|Dots|Profiler'
 }
 
 without_avx2() {

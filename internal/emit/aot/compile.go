@@ -7,8 +7,10 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/base/isa"
 	"github.com/weft/weft/internal/base/memory"
 	"github.com/weft/weft/internal/compiler"
+	"github.com/weft/weft/internal/compiler/levels"
 	"github.com/weft/weft/internal/front/variable"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/run/abi"
@@ -42,14 +44,14 @@ func compile(ctx context.Context, d *described, c Config, targets []target) *bun
 	panels := new(panel.Cache)
 	for size, u := range b.planUpdates() {
 		b.reportFallbacks(u.f)
-		for _, t := range targets {
-			for _, level := range t.levels {
-				if err := ctx.Err(); err != nil {
-					fault.Raise(err, "%v", err)
-				}
-				c.announce("compiling size %d of %d for %v", size+1, len(d.Sizes), level)
-				b.add(size, u, compiler.Options{Level: level, Threads: c.Threads, Aliases: u.aliases, Panels: panels})
+		begin := func(level isa.Level) {
+			if err := ctx.Err(); err != nil {
+				fault.Raise(err, "%v", err)
 			}
+			c.announce("compiling size %d of %d for %v", size+1, len(d.Sizes), level)
+		}
+		for _, t := range targets {
+			b.add(size, u, t, compiler.Options{Threads: c.Threads, Aliases: u.aliases, Panels: panels}, begin)
 		}
 	}
 	b.seal()
@@ -113,21 +115,22 @@ func (b *bundle) reportFallbacks(f *ir.Func) {
 	}
 }
 
-// add compiles one size for one level.
-func (b *bundle) add(size int, u updating, options compiler.Options) {
-	generated, arch := compiler.Generate(u.f, options), options.Level.Arch()
-	if b.texts[arch] == nil {
-		b.texts[arch] = make([]byte, memory.Alignment)
+// add compiles one size for one target. A driver takes the best level that it finds for each size, so a level that adds nothing is left out.
+func (b *bundle) add(size int, u updating, t target, options compiler.Options, begin func(isa.Level)) {
+	if b.texts[t.Arch] == nil {
+		b.texts[t.Arch] = make([]byte, memory.Alignment)
 	}
-	code := manifest.Code{Artifact: generated.Artifact, Level: options.Level.String(), Size: size, Offset: len(b.texts[arch]), Args: abi.Args}
-	b.texts[arch] = padded(append(b.texts[arch], generated.Code...), memory.Alignment)
-	for _, op := range generated.Hosts {
-		addService(&code, op, u.saves)
+	for level, generated := range levels.Generate(u.f, options, t.levels, begin) {
+		code := manifest.Code{Artifact: generated.Artifact, Level: level.String(), Size: size, Offset: len(b.texts[t.Arch]), Args: abi.Args}
+		b.texts[t.Arch] = padded(append(b.texts[t.Arch], generated.Code...), memory.Alignment)
+		for _, op := range generated.Hosts {
+			addService(&code, op, u.saves)
+		}
+		for _, data := range generated.Constants {
+			code.Constants = append(code.Constants, b.weights.add(data))
+		}
+		b.manifest.Codes = append(b.manifest.Codes, code)
 	}
-	for _, data := range generated.Constants {
-		code.Constants = append(code.Constants, b.weights.add(data))
-	}
-	b.manifest.Codes = append(b.manifest.Codes, code)
 }
 
 // seal stamps the files with a digest of them all, so that a driver can refuse a mixture of two builds.

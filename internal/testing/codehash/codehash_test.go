@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"flag"
 	"fmt"
+	"hash"
 	"os"
 	"runtime"
 	"strings"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/weft/weft/internal/base/isa"
 	"github.com/weft/weft/internal/compiler"
+	"github.com/weft/weft/internal/compiler/levels"
 	"github.com/weft/weft/internal/ir"
 )
 
@@ -30,23 +32,29 @@ type entry struct {
 }
 
 // line gives, for each instruction set, a hash of all that the driver is given and the size of the code.
+// A level that only adds dot products to another counts just the programs that have one.
 func (e entry) line() string {
-	line := fmt.Sprintf("%-44s", e.name)
-	for _, level := range []isa.Level{isa.AVX2, isa.AVX512, isa.NEON} {
-		options := e.options
-		options.Level = level
-		options.Threads = 4
-		digest, size := sha256.New(), 0
-		for _, f := range e.funcs {
-			program := compiler.Generate(f, options)
+	e.options.Threads = 4
+	digests, sizes := map[isa.Level]hash.Hash{}, map[isa.Level]int{}
+	for _, f := range e.funcs {
+		for level, program := range levels.Generate(f, e.options, isa.All(), nil) {
+			if digests[level] == nil {
+				digests[level] = sha256.New()
+			}
+			digest := digests[level]
 			digest.Write(program.Code)
 			fmt.Fprintln(digest, program.Main, program.Kernels, program.FrameBytes, program.ScratchBytes, program.ArenaBytes)
 			for _, constant := range program.Constants {
 				digest.Write(constant)
 			}
-			size += len(program.Code)
+			sizes[level] += len(program.Code)
 		}
-		line += fmt.Sprintf("  %v %x %7d", level, digest.Sum(nil)[:5], size)
+	}
+	line := fmt.Sprintf("%-44s", e.name)
+	for _, level := range isa.All() {
+		if digest := digests[level]; digest != nil {
+			line += fmt.Sprintf("  %v %x %7d", level, digest.Sum(nil)[:5], sizes[level])
+		}
 	}
 	return line
 }

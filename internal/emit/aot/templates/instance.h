@@ -4,6 +4,8 @@
 #include <time.h>
 #if defined(PREFIX_IMPL_NATIVE) && defined(__x86_64__)
 #include <cpuid.h>
+#elif defined(PREFIX_IMPL_NATIVE)
+#include <sys/auxv.h>
 #endif
 #ifdef __linux__
 #include <sys/mman.h>
@@ -57,15 +59,36 @@ static inline int prefix_impl_fail(prefix_model *m, int code, const char *text) 
 static inline bool prefix_impl_runs(const char *level) {
 #if defined(PREFIX_IMPL_NATIVE) && defined(__x86_64__)
   const unsigned fma_xsave_avx_f16c = 1u << 12 | 1u << 27 | 1u << 28 | 1u << 29, bmi1_avx2 = 1u << 3 | 1u << 5;
-  const unsigned avx512_f_dq_bw_vl = 1u << 16 | 1u << 17 | 1u << 30 | 1u << 31, ymm = 0x06, zmm = 0xe6;
+  const unsigned avx512_f_dq_bw_vl = 1u << 16 | 1u << 17 | 1u << 30 | 1u << 31, vnni = 1u << 11, ymm = 0x06, zmm = 0xe6;
   unsigned a, b, c, d, kept; /* kept is the registers that the system saves */
   if (!__get_cpuid(1, &a, &b, &c, &d) || (c & fma_xsave_avx_f16c) != fma_xsave_avx_f16c) return false;
   if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || (b & bmi1_avx2) != bmi1_avx2) return false;
   __asm__ volatile("xgetbv" : "=a"(kept), "=d"(d) : "c"(0));
-  if (strcmp(level, "avx512") == 0) return (b & avx512_f_dq_bw_vl) == avx512_f_dq_bw_vl && (kept & zmm) == zmm;
+  const bool avx512 = (b & avx512_f_dq_bw_vl) == avx512_f_dq_bw_vl && (kept & zmm) == zmm;
+  if (strcmp(level, "avx512vnni") == 0) return avx512 && (c & vnni) != 0;
+  if (strcmp(level, "avx512") == 0) return avx512;
   return strcmp(level, "avx2") == 0 && (kept & ymm) == ymm;
 #else
+  const unsigned long dot_product = 1ul << 20;
+  unsigned long features = 0;
+#if defined(PREFIX_IMPL_NATIVE) && defined(__FreeBSD__)
+  elf_aux_info(AT_HWCAP, &features, sizeof features);
+#elif defined(PREFIX_IMPL_NATIVE)
+  features = getauxval(AT_HWCAP);
+#endif
+  if (strcmp(level, "neondot") == 0) return (features & dot_product) != 0;
   return strcmp(level, "neon") == 0;
+#endif
+}
+
+/* Names what this processor lacks for the least demanding code of its architecture. */
+static inline const char *prefix_impl_lack(void) {
+#ifdef __x86_64__
+  const char *level = prefix_impl_codes[0].level;
+  if (strcmp(level, "avx512vnni") == 0) return "AVX-512 VNNI";
+  return strcmp(level, "avx512") == 0 ? "AVX-512 F, BW, DQ or VL" : "AVX2, FMA, F16C or BMI1";
+#else
+  return "the dot-product extension";
 #endif
 }
 

@@ -219,7 +219,7 @@ static inline int prefix_run(prefix_model *m) {
   if (!m) return PREFIX_INVALID;
   if (!m->codes[0]) {
     prefix_impl_fail(m, PREFIX_UNSUPPORTED, "unsupported: this processor lacks ");
-    prefix_impl_say(m, strcmp(prefix_impl_codes[0].level, "avx512") ? "AVX2, FMA, F16C or BMI1" : "AVX-512 F, BW, DQ or VL");
+    prefix_impl_say(m, prefix_impl_lack());
     return PREFIX_UNSUPPORTED;
   }
   prefix_impl_bind(m);
