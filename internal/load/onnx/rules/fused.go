@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/dataflow"
@@ -30,7 +29,6 @@ func init() {
 		a, scale, zero := quantizeDynamically(c, c.In(0))
 		c.Return(scaledMatMul(c, a, scale, zero, c.In(1), c.In(2), c.Optional(3), c.Optional(4)))
 	}))
-	defineFused("MatMulNBits", 6, matMulNBits)
 }
 
 func biased(f curve) rule {
@@ -134,35 +132,4 @@ func scaledMatMul(c *dataflow.Context, a, aScale, aZero, b, bScale, bZero, bias 
 	sums := integerMatMul(c, a, aZero, b, bZero)
 	y := onto(c, ir.Mul, c.Convert(sums, array.Float32), productScale(c, sums, aScale, bScale))
 	return c.Convert(onto(c, ir.Add, y, bias), bScale.DType)
-}
-
-// unpack gives, for each of so many rows of bytes, the integers of so many bits in them, the lowest first.
-func unpack(c *dataflow.Context, x *ir.Value, rows, bits int) *ir.Value {
-	require(x.DType == array.Uint8, "packed integers must be uint8, not %v", x.DType)
-	shifts := c.Scale(counting(c, array.Uint8, 8/bits), float64(bits))
-	fields := c.Do(ir.ShiftRightLogical, c.ReshapeTo(x, []int{rows, -1, 1}), shifts)
-	return c.ReshapeTo(c.And(fields, float64(int(1)<<bits-1)), []int{rows, -1})
-}
-
-func matMulNBits(n *node) dataflow.Lowering {
-	n.hints("accuracy_level") // it allows less precision
-	terms, columns, block, bits := n.count("K", 0), n.count("N", 0), n.count("block_size", 0), n.option("bits", 4, 2, 8)
-	if n.hasInput(4) {
-		refuse("g_idx")
-	}
-	return func(c *dataflow.Context) {
-		x, blocks := wide(c, c.In(0)), arith.CeilDiv(terms, block)
-		require(x.Rank() > 0, "needs a vector or matrices")
-		zero := c.Optional(3)
-		switch {
-		case zero == nil:
-			zero = c.Full(array.Of(x.DType, columns, blocks), float64(int(1)<<(bits-1)))
-		case zero.DType == array.Uint8:
-			zero = c.SliceAxis(unpack(c, zero, columns, bits), 1, 0, blocks)
-		}
-		w := c.Convert(c.Reshape(unpack(c, c.In(1), columns, bits), columns, blocks, block), x.DType)
-		w = onto(c, ir.Mul, onto(c, ir.Sub, w, c.Reshape(zero, columns, blocks, 1)), c.Reshape(c.In(2), columns, blocks, 1))
-		y := dot(c, x, x.Rank()-1, c.SliceAxis(c.Reshape(w, columns, blocks*block), 1, 0, terms), 1)
-		returnAs(c, c.In(0), onto(c, ir.Add, y, c.Optional(5)))
-	}
 }

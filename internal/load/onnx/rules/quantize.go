@@ -101,52 +101,10 @@ func quantizeDynamically(c *dataflow.Context, x *ir.Value) (y, scale, zero *ir.V
 	return saturate(c, c.Div(x, scale), zero, array.Uint8), scale, zero
 }
 
-// magnitude bounds x less its zero point.
-func magnitude(c *dataflow.Context, x, zero *ir.Value) float64 {
-	least, most := x.DType.Limits()
-	known := array.Scalar(x.DType, 0)
-	if zero != nil {
-		known = c.Known(zero)
-		if known == nil {
-			return float64(most) - float64(least)
-		}
-	}
-	bound := 1.0
-	for i := range known.Len() {
-		bound = max(bound, float64(most)-known.Float(i), known.Float(i)-float64(least))
-	}
-	return bound
-}
-
-// exactTerms is how many products of two quantised operands a float32 can add up without rounding.
-func exactTerms(c *dataflow.Context, a, aZero, b, bZero *ir.Value) int {
-	return int(1 << 24 / (magnitude(c, a, aZero) * magnitude(c, b, bZero)))
-}
-
-// sumInFloats gives a product of Int32 operands, which sums along an axis of each. Products of
-// floats are several times faster, and are exact on runs of that axis that are no longer than most.
-func sumInFloats(c *dataflow.Context, x *ir.Value, xAxis int, y *ir.Value, yAxis, most int, product func(x, y *ir.Value) *ir.Value) (total *ir.Value) {
-	const mostRuns = 64
-	length := y.Shape[yAxis]
-	if most == 0 || length == 0 || length/mostRuns > most || length > most && x.Shape[xAxis] != length {
-		return product(x, y)
-	}
-	if length <= most {
-		return c.Convert(product(c.Convert(x, array.Float32), c.Convert(y, array.Float32)), array.Int32)
-	}
-	for start, size := 0, arith.CeilDiv(length, arith.CeilDiv(length, most)); start < length; start += size {
-		end := min(start+size, length)
-		run := sumInFloats(c, c.SliceAxis(x, xAxis, start, end), xAxis, c.SliceAxis(y, yAxis, start, end), yAxis, most, product)
-		total = onto(c, ir.Add, run, total)
-	}
-	return total
-}
-
 // integerMatMul takes zero points that may differ by the rows of a and the columns of b.
 func integerMatMul(c *dataflow.Context, a, aZero, b, bZero *ir.Value) *ir.Value {
 	require(a.Rank() > 0 && b.Rank() > 0, "needs vectors or matrices")
-	x, y := centred(c, a, perAxis(c, aZero, a, -2)), centred(c, b, perAxis(c, bZero, b, -1))
-	return sumInFloats(c, x, x.Rank()-1, y, max(y.Rank()-2, 0), exactTerms(c, a, aZero, b, bZero), c.MatMul)
+	return c.MatMul(centred(c, a, perAxis(c, aZero, a, -2)), centred(c, b, perAxis(c, bZero, b, -1)))
 }
 
 // productScale is the scale of each element of y, the product of operands with these scales.
@@ -170,9 +128,7 @@ func integerConvolution(n *node) func(c *dataflow.Context, x, xZero, kernel, ker
 	return func(c *dataflow.Context, x, xZero, kernel, kernelZero *ir.Value) *ir.Value {
 		require(xZero == nil || xZero.Len() == 1, "the input must have one zero point")
 		require(x.Rank() > 2, "the input has no spatial axes")
-		channels := exactTerms(c, x, xZero, kernel, kernelZero) / max(array.Count(spatialSize(kernel)), 1)
-		x, kernel = centred(c, x, perAxis(c, xZero, x, 0)), centred(c, kernel, perAxis(c, kernelZero, kernel, 0))
-		return sumInFloats(c, x, 1, kernel, 1, channels, func(x, kernel *ir.Value) *ir.Value { return convolve(c, x, kernel) })
+		return convolve(c, centred(c, x, perAxis(c, xZero, x, 0)), centred(c, kernel, perAxis(c, kernelZero, kernel, 0)))
 	}
 }
 

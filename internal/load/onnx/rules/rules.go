@@ -95,7 +95,7 @@ func (n *node) bind(d definition) (_ dataflow.Lowering, err error) {
 		refuse("opset %d", n.Opset)
 	case len(n.Inputs) > d.inputs:
 		refuse("%d inputs", len(n.Inputs))
-	case n.Packed != 0 && n.Op != "DequantizeLinear" && n.Op != "Cast":
+	case n.Packed != 0 && n.Op != "DequantizeLinear" && n.Op != "Cast" && n.Op != "GatherBlockQuantized":
 		refuse("element type %v", n.Packed)
 	}
 	lower := d.rule(n)
