@@ -14,7 +14,9 @@ import (
 	"github.com/weft/weft/internal/pass"
 	"github.com/weft/weft/internal/pass/batch"
 	"github.com/weft/weft/internal/pass/decompose"
+	"github.com/weft/weft/internal/pass/fold"
 	"github.com/weft/weft/internal/pass/legalize"
+	"github.com/weft/weft/internal/pass/narrow"
 	"github.com/weft/weft/internal/pass/simplify"
 	"github.com/weft/weft/internal/run/codemap"
 )

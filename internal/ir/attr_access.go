@@ -60,8 +60,8 @@ func (RandomSpec) isAttr()     {}
 func (LinalgSpec) isAttr()     {}
 func (ReplicateSpec) isAttr()  {}
 func (CollectiveSpec) isAttr() {}
-func (LaneForm) isAttr() {}
-func (*Recipe) isAttr() {}
+func (LaneForm) isAttr()       {}
+func (*Recipe) isAttr()        {}
 func (*Host) isAttr()          {}
 func (*Func) isAttr()          {}
 

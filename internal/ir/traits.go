@@ -32,13 +32,13 @@ const (
 )
 
 var kindsWith = map[Trait][]Kind{
-	View:       {Broadcast, Reshape, Transpose, Reverse, Slice, DynamicSlice, Gather},
-	StaticView: {Broadcast, Reshape, Transpose, Reverse, Slice},
-	Reduction:  {Reduce, ReduceWindow, Dot, Conv, WordDot, WordConv},
+	View:        {Broadcast, Reshape, Transpose, Reverse, Slice, DynamicSlice, Gather},
+	StaticView:  {Broadcast, Reshape, Transpose, Reverse, Slice},
+	Reduction:   {Reduce, ReduceWindow, Dot, Conv, WordDot, WordConv},
 	Contraction: {Dot, Conv, WordDot, WordConv},
-	Control:    {While, Case, ParallelFor, Replicate},
-	Effectful:  {HostCall, Replicate, Collective},
-	Monoidal:   {Add, Mul, Max, Min, And, Or, Xor},
+	Control:     {While, Case, ParallelFor, Replicate},
+	Effectful:   {HostCall, Replicate, Collective},
+	Monoidal:    {Add, Mul, Max, Min, And, Or, Xor},
 	MathFunction: {
 		Sqrt, Rsqrt, Cbrt, Exp, Exp2, Expm1, Log, Log2, Log1p, Logistic, Pow, Sin, Cos, Tan, Asin, Acos, Atan, Atan2,
 		Sinh, Cosh, Tanh, Asinh, Acosh, Atanh, Erf, Erfc, ErfInv, Lgamma, Digamma, Polygamma, Zeta, BesselI1e,
@@ -49,9 +49,9 @@ var kindsWith = map[Trait][]Kind{
 		Lgamma, Digamma, Polygamma, Zeta, BesselI1e, NextAfter, TopK,
 	},
 	Nonstandard: {
-Cumulative, ParallelFor, Extent, Compact, Linalg, HostCall, AcrossLanes, Replicate, Collective,
-WordDot, WordConv, LaneDot, Words, Folded,
-},
+		Cumulative, ParallelFor, Extent, Compact, Linalg, HostCall, AcrossLanes, Replicate, Collective,
+		WordDot, WordConv, LaneDot, Words, Folded,
+	},
 }
 
 var traitsOf = func() (traits [numKinds]Trait) {

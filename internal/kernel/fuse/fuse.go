@@ -42,7 +42,9 @@ func (p *Placement) Scheduled(op *ir.Op) bool {
 func (p *Placement) IsSink(op *ir.Op, i int) bool { return i < len(p.light[op]) && p.light[op][i] }
 
 // IsCopy reports whether op's result has the bytes of its operand.
-func IsCopy(op *ir.Op) bool { return op.Kind == ir.Reshape || op.Kind == ir.Bitcast || op.Kind == ir.Words }
+func IsCopy(op *ir.Op) bool {
+	return op.Kind == ir.Reshape || op.Kind == ir.Bitcast || op.Kind == ir.Words
+}
 
 // nest is what is known of the loop nest that a value would be inlined in.
 type nest struct{ hasProduct bool }

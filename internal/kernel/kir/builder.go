@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/weft/weft/internal/base/isa"
 )
 
 // Builder makes the expressions of one loop nest. Equal expressions are one node.

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/kernel/kir"
 )
@@ -126,4 +127,3 @@ func touchedBy(x *kir.Index, outer *kir.Atom, rows, size int) row {
 	low, high := x.Range()
 	return row{scale * perRow * size, low * size, (high - scale*(outer.Steps()-perRow) + 1) * size}
 }
-

@@ -32,9 +32,9 @@ const (
 
 // Buffer is a piece of memory.
 type Buffer struct {
-	Bytes    int
-	Home     Home
-	Offset   int
+	Bytes  int
+	Home   Home
+	Offset int
 	// Constant gives the contents of an Input that has no entry in the table yet. With no Func, they are its one argument.
 	Constant *ir.Recipe
 

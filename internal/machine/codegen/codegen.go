@@ -3,6 +3,8 @@
 package codegen
 
 import (
+	"cmp"
+
 	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/kernel/plan"

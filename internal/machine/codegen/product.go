@@ -34,7 +34,7 @@ type product struct {
 	rowLimit    *kir.Node   // of the first of rows
 
 	size          int // of an element
-	rightSize int // of an element of right in memory
+	rightSize     int // of an element of right in memory
 	constantBytes int // of the array that right reads, if that is a constant which nothing else in the nest reads
 	cpu           *tuning.Processor
 
@@ -186,7 +186,6 @@ func (p *product) depth() int {
 
 // rightWords is the number of elements from the first of rights to the last.
 func (p *product) rightWords() int { return wordOf(p.rights[len(p.rights)-1], p.rights) + 1 }
-
 
 // panelsBytes is the size of the panels for a block of columns, if each has that many rows.
 func (p *product) panelsBytes(rows int) int {

@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
@@ -10,9 +11,6 @@ import (
 	"github.com/weft/weft/internal/machine/vectorize"
 	"github.com/weft/weft/internal/run/panel"
 )
-
-
-
 
 // source is where the current lanes' columns of right lie, at the start of the block of terms.
 type source struct {

@@ -7,7 +7,6 @@ import (
 	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/kernel/kir"
-	"github.com/weft/weft/internal/machine/vectorize"
 	"github.com/weft/weft/internal/run/panel"
 )
 

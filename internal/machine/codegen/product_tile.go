@@ -3,7 +3,6 @@ package codegen
 import (
 	"slices"
 
-	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/kernel/kir"
 	"github.com/weft/weft/internal/machine/mir"
 	"github.com/weft/weft/internal/machine/vectorize"
@@ -59,7 +58,7 @@ func (p productEmitter) rowStarts(first mir.Value, height int) []mir.Address {
 // tile is a register tile being summed: the current lanes' columns of a strip.
 type tile struct {
 	productEmitter
-	left         operand
+	left  operand
 	right source
 	// shared means that the rows of left are at fixed distances, so that one register moves through them all.
 	shared bool
@@ -142,4 +141,3 @@ func (t tile) add(state []mir.Value, count int) (next []mir.Value) {
 	}
 	return append(next, t.Imm(mir.Add, leftAt, count*leftStride), t.Imm(mir.Add, rightAt, count*rightStride))
 }
-

@@ -24,7 +24,6 @@ import (
 	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/pass"
-	"github.com/weft/weft/internal/pass/simplify"
 )
 
 // Pass puts a function in the back end's form, but for its barriers. The function must have been simplified and decomposed.

@@ -1,8 +1,6 @@
 package narrow
 
 import (
-	"slices"
-
 	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
@@ -24,7 +22,7 @@ func (p product) inBlocks(x, y *quantised) *ir.Value {
 		return nil
 	}
 	inNibbles := p.rangeOf(y.codes).width() <= nibbles.width()
-	m := p.methodFor(signedBytes, unknown, true, inNibbles)
+	m := p.methodFor(x, y, true, inNibbles)
 	x, y = p.recoded(x, m.left), p.recoded(y, m.right)
 
 	leftAxis, rightAxis := p.packedAxis(leftSide), p.packedAxis(rightSide)

@@ -58,11 +58,8 @@ func (p product) hasFixedParts(q *quantised, s side) bool {
 func (p product) ofWords(x, y *quantised) (_, _ *quantised, total *ir.Value) {
 	_, isDot := p.attr.(ir.DotSpec)
 	inNibbles := isDot && p.isConstant(y.codes) && p.rangeOf(y.codes).width() <= nibbles.width() && p.length()%8 == 0
-	m := p.methodFor(p.rangeOf(x.codes), p.rangeOf(y.codes), false, inNibbles)
+	m := p.methodFor(x, y, false, inNibbles)
 	x, y = p.recoded(x, m.left), p.recoded(y, m.right)
-	// Recoding may have moved the codes away from zero.
-	m = p.methodFor(p.rangeOf(x.codes), p.rangeOf(y.codes), false, inNibbles)
-	y = p.recoded(y, m.right)
 
 	size := m.fields.perWord()
 	narrowed := p.Convert(x.codes, array.Uint8)

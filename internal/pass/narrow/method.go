@@ -20,9 +20,9 @@ type method struct {
 	pairs int
 }
 
-// methodFor chooses for codes in these ranges. One operand of MixedBytes and BytePairs has no sign:
+// methodFor chooses for two operands. One operand of MixedBytes and BytePairs has no sign:
 // right if leftHasSign, and otherwise left. With inNibbles, right's codes are packed in four bits.
-func (n *narrower) methodFor(left, right interval, leftHasSign, inNibbles bool) method {
+func (n *narrower) methodFor(left, right *quantised, leftHasSign, inNibbles bool) method {
 	m := method{left: bytes, right: signedBytes, fields: fields{bits: 8, lanes: 4}}
 	if leftHasSign {
 		m.left, m.right = signedBytes, bytes
@@ -34,7 +34,7 @@ func (n *narrower) methodFor(left, right interval, leftHasSign, inNibbles bool) 
 		m.right, m.fields.bits = nibbles, 4
 	}
 	// The instruction behind BytePairs saturates, so the ranges must prove that it cannot.
-	m.pairs = math.MaxInt16 / (2 * max(reach(left, m.left)*reach(right, m.right), 1))
+	m.pairs = math.MaxInt16 / (2 * max(n.reach(left, m.left)*n.reach(right, m.right), 1))
 	switch {
 	case n.level.HasDot(isa.SignedBytes):
 	case n.level.HasDot(isa.MixedBytes):
@@ -47,12 +47,9 @@ func (n *narrower) methodFor(left, right interval, leftHasSign, inNibbles bool) 
 	return m
 }
 
-// reach bounds the magnitude of codes in a range, if they stay where they are when they fit into another.
-func reach(codes, into interval) int {
-	if codes.within(into) {
-		return codes.magnitude()
-	}
-	return into.magnitude()
+// reach bounds the magnitude of q's codes, once they are recoded into a range.
+func (n *narrower) reach(q *quantised, into interval) int {
+	return n.rangeOf(q.codes).moved(n.move(q, into)).magnitude()
 }
 
 // leftWords packs left's codes, which are in blocks along the last axis.

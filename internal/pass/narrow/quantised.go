@@ -173,16 +173,22 @@ func (n *narrower) scale(scales []*ir.Value, cut func(*ir.Value) *ir.Value, shap
 	return total
 }
 
-// recoded is q with its codes moved into a range, as Int32s. If it can, it moves them so that no shift is left.
-func (n *narrower) recoded(q *quantised, into interval) *quantised {
+// move is what to add to q's codes so that they lie in a range. If it can, it leaves no shift.
+func (n *narrower) move(q *quantised, into interval) int {
 	codes, shift := n.rangeOf(q.codes), n.shiftRange(q)
-	result, by := *q, 0
 	switch {
 	case shift.width() == 0 && codes.plus(shift).within(into):
-		by = shift.low
-	case !codes.within(into):
-		by = into.low - codes.low
+		return shift.low
+	case codes.within(into):
+		return 0
 	}
+	return into.low - codes.low
+}
+
+// recoded is q with its codes moved into a range, as Int32s.
+func (n *narrower) recoded(q *quantised, into interval) *quantised {
+	codes, shift := n.rangeOf(q.codes), n.shiftRange(q)
+	result, by := *q, n.move(q, into)
 	result.codes = n.with(ir.Add, n.Convert(q.codes, array.Int32), by)
 	n.ranges[result.codes] = codes.moved(by)
 	rest := -by

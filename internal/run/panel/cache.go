@@ -6,6 +6,7 @@ import (
 	"sync"
 	"weak"
 
+	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/memory"
 )
 
@@ -27,8 +28,8 @@ type Packed struct {
 
 	cache         *Cache
 	key           key
-	arrays [][]byte // held, so that the addresses in the key cannot come to mean others
-	users         int // under the cache's lock
+	arrays        [][]byte // held, so that the addresses in the key cannot come to mean others
+	users         int      // under the cache's lock
 	mapped        bool
 	unmap, forget runtime.Cleanup
 }

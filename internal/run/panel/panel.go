@@ -71,7 +71,6 @@ func joined(axes []Axis) (merged []Axis) {
 	return merged
 }
 
-
 // packInto writes the panels of data. Columns past the last are left as they are.
 func (l *Layout) packInto(packed, data []byte) {
 	if l.Size == 4 {
