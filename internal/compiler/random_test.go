@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -86,6 +87,7 @@ func agree(t testing.TB, f *ir.Func, inputs []*array.Array, options Options) err
 	}
 	ways := []Options{options}
 	if best, _ := isa.Best(); best == isa.AVX512 || best == isa.AVX512VNNI {
+		best = max(cmp.Or(options.Level, best), isa.AVX512)
 		// Wide vectors would otherwise meet few small programs, and narrow ones few large.
 		ways = append(ways, options, options)
 		ways[1].Level, ways[2].Level, ways[2].allWide = isa.AVX2, best, true
@@ -147,7 +149,10 @@ func TestNativeAgreesWithInterpreter(t *testing.T) {
 }
 
 // prepare runs the passes on tensor IR.
-func prepare(f *ir.Func, options Options) *ir.Func { return pass.Run(f, options.passes()...) }
+func prepare(f *ir.Func, options Options) *ir.Func {
+	options.Level = cmp.Or(options.Level, isa.AVX2)
+	return pass.Run(f, options.passes()...)
+}
 
 func planOf(f *ir.Func) *plan.Plan {
 	return plan.Make(fuse.Place(prepare(f, Options{})), nil, tuning.For(isa.AVX2))

@@ -157,7 +157,7 @@ func (f fused) rank() int {
 
 func classOf(op *ir.Op) Class {
 	switch kind := op.Kind; {
-	case kind == ir.Dot, kind == ir.Conv:
+	case kind.Has(ir.Contraction):
 		return Product
 	case kind.Has(ir.Reduction), kind == ir.Cumulative:
 		return Reduction

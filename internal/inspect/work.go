@@ -1,9 +1,11 @@
 package inspect
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/isa"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/kernel/fuse"
 	"github.com/weft/weft/internal/kernel/kir"
@@ -62,6 +64,8 @@ func flops(op *ir.Op, elements float64) float64 {
 			}
 		}
 		return lane * float64(op.Lanes())
+	case op.HasWords():
+		return 2 * elements * float64(fuse.Terms(op)*multiplications(op.Regions[0]))
 	case len(op.Args) == 0 || !op.Args[0].DType.Is(array.Float):
 		return 0
 	case op.Kind == ir.Dot || op.Kind == ir.Conv:
@@ -73,6 +77,23 @@ func flops(op *ir.Op, elements float64) float64 {
 	default:
 		return 0
 	}
+}
+
+// multiplications counts the products of narrow numbers in the term of a WordDot or WordConv.
+func multiplications(term *ir.Region) (count int) {
+	floats := 1
+	for _, op := range term.Ops {
+		switch form, isDot := op.Attr.(ir.LaneForm); {
+		case op.Kind == ir.FMA:
+			floats++
+		case !isDot || op.Args[1].Is(ir.Constant): // it only widens a sum
+		case isa.Dot(form) == isa.Shorts:
+			count += 2
+		default:
+			count += 4
+		}
+	}
+	return cmp.Or(count, floats)
 }
 
 // reach bounds the elements that an access touches, by the steps of the loops that its index depends on.

@@ -6,6 +6,7 @@
 package fuse
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
@@ -46,8 +47,25 @@ func IsCopy(op *ir.Op) bool {
 	return op.Kind == ir.Reshape || op.Kind == ir.Bitcast || op.Kind == ir.Words
 }
 
+// Copied is the value whose bytes an op that IsCopy gives. It looks past a Reshape, which would be one more copy.
+func Copied(op *ir.Op) *ir.Value {
+	if x := op.Args[0]; op.Kind == ir.Words && x.Is(ir.Reshape) {
+		return x.Op.Args[0]
+	}
+	return op.Args[0]
+}
+
 // nest is what is known of the loop nest that a value would be inlined in.
-type nest struct{ hasProduct bool }
+type nest struct {
+	hasProduct bool
+	// awaited is the product that the nest is kept for, as it has taken that product's quantisation.
+	awaited *ir.Op
+}
+
+// admits reports whether a product may be summed in d's nest.
+func (d demand) admits(product *ir.Op) bool {
+	return d.roomy && !d.nest.hasProduct && (d.nest.awaited == nil || d.nest.awaited == product)
+}
 
 // demand is how a value is used.
 type demand struct {
@@ -203,6 +221,7 @@ func (p *Placement) region(r *ir.Region) {
 			p.store(needed...)
 			d = p.moved(demand{nest: &nest{}, roomy: true})
 		}
+		d.nest.awaited = cmp.Or(d.nest.awaited, p.quantises(op))
 		p.operands(op, d)
 		p.demand(p.often(d), op.Captures()...)
 	}
@@ -240,16 +259,40 @@ func (p *Placement) inlines(op *ir.Op, d demand) bool {
 		return !d.tiled
 	case op.Kind == ir.Concat:
 		return d.vectorAxis == op.Axis()+1 || once && !d.strays && joinsRows(op)
+	case once && p.quantises(op) != nil:
+		// If the product cannot come along, it is better to store these bytes than its wide sums.
+		return d.admits(p.quantises(op))
 	case IsPointwise(op):
 		hoists := v.Len() == 1 && !d.several && elementwise.Cost(op.Kind, op.Args[0].DType) <= hoistable
 		return once || !d.tiled && (hoists || p.price[v.ID] <= cheap || p.savesMemory(op))
 	case !op.Kind.Has(ir.Reduction) || !once:
 		return false
 	case IsProduct(op), op.HasWords():
-		return d.roomy && !d.nest.hasProduct
+		return d.admits(op)
 	default:
 		return Terms(op) <= UnrolledTerms || d.roomy && !d.nest.hasProduct && (v.Len() == 1 || !runsAlongTerms(op))
 	}
+}
+
+// quantises returns the product whose sums op converts to bytes, by way of pointwise ops that nothing else uses, or nil.
+func (p *Placement) quantises(op *ir.Op) *ir.Op {
+	if op.Kind != ir.Convert || op.Results[0].DType.Size() > 1 {
+		return nil
+	}
+	for IsPointwise(op) {
+		arrays := slices.DeleteFunc(slices.Clone(op.Args), func(v *ir.Value) bool { return p.price[v.ID] == 0 })
+		if len(arrays) != 1 || arrays[0].Op == nil || p.uses[arrays[0].ID] > 1 {
+			return nil
+		}
+		op = arrays[0].Op
+		if op.Kind == ir.Convert && op.Results[0].DType.Size() == 1 {
+			return nil
+		}
+	}
+	if !IsProduct(op) {
+		return nil
+	}
+	return op
 }
 
 // savesMemory reports whether a pointwise op is a trifle on one array that is likely

@@ -12,7 +12,7 @@ import (
 func (p *Placement) operands(op *ir.Op, d demand) {
 	switch {
 	case IsCopy(op) && p.Stored(op.Results[0]):
-		p.store(op.Args[0])
+		p.store(Copied(op))
 	case IsPointwise(op):
 		d.vectorAxis = 0
 		p.demand(d, op.Args...)

@@ -79,7 +79,7 @@ func (p *product) chooseReading(inPlace bool) {
 			span += v.Max * max(p.right.Index.Scale(v), -p.right.Index.Scale(v)) * p.rightSize
 		}
 	}
-	if !inPlace || (rows > 2 || !p.isPlain()) && span > near {
+	if !inPlace || !p.isPlain() || rows > 2 && span > near {
 		p.weights = p.layoutOfRight()
 		if p.weights != nil && p.weights.PackedBytes() <= 2*p.constantBytes {
 			p.packs = p.unpacksBlocks()

@@ -108,7 +108,7 @@ func (s *folder) need(v *ir.Value, isWords bool) {
 		return
 	}
 	widens := v.Bytes() > smallResult && 2*v.Bytes() > 3*s.weight[v]
-	if !v.Is(ir.Constant) && v.Len() > 0 && (isWords && !isFree(v) || s.weight[v] > 0 && !widens && !isFree(v)) {
+	if !v.Is(ir.Constant) && v.Len() > 0 && (isWords || s.weight[v] > 0 && !widens && !isFree(v)) {
 		s.folded = append(s.folded, v)
 		return
 	}

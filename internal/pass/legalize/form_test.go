@@ -13,7 +13,7 @@ import (
 
 // lowered runs the end of the pipeline, and checks that its result has the promised form, which simplify.Run keeps.
 func lowered(f *ir.Func) (*ir.Func, error) {
-	g := pass.Run(simplify.Run(f), legalize.Passes...)
+	g := pass.Run(pass.Run(f, simplify.Pass, simplify.After(legalize.Pass)), legalize.Last...)
 	if err := checkForm(g); err != nil {
 		return g, err
 	}

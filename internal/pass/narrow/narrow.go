@@ -73,6 +73,8 @@ func (n *narrower) rule(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value
 	case n.inLanes:
 	case op.Kind.Has(ir.Contraction):
 		v = n.product(op, args[0], args[1])
+	case op.Kind == ir.ReduceWindow:
+		v = n.maximumOfCodes(op, args[0], args[1])
 	case op.Kind == ir.Div && n.rescaled[args[0]]:
 		v = n.byReciprocal(args[0], args[1])
 	}

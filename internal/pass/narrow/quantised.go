@@ -126,27 +126,33 @@ func (q *quantised) coarse() []*ir.Value {
 	return slices.Concat(q.scales, ir.Each(slices.Concat(q.shifts, q.offsets), func(a addend) *ir.Value { return a.value }))
 }
 
+// isUniform reports whether each part of q but the codes is one number.
+func (n *narrower) isUniform(q *quantised) bool {
+	return !slices.ContainsFunc(q.coarse(), func(v *ir.Value) bool { return !slices.Equal(n.runsOf(v), v.Shape) })
+}
+
+// first is the first element of v, as a scalar.
+func (n *narrower) first(v *ir.Value) *ir.Value {
+	return n.Reshape(n.Slice(v, make([]int, v.Rank()), ir.Repeat(1, v.Rank())))
+}
+
 // padded is q with a border of zeros, whose code is the zero point. That must be one number, which the codes' type holds.
 func (n *narrower) padded(q *quantised, pad *ir.Op) *quantised {
 	fill := pad.Args[1].Splat()
 	if q == nil || fill == nil || fill.Float(0) != 0 || q.offsets != nil || q.codes.Len() == 0 {
 		return nil
 	}
-	varies := func(v *ir.Value) bool { return !slices.Equal(n.runsOf(v), v.Shape) }
 	zeroPoint := n.shiftRange(q).negated()
-	if slices.ContainsFunc(q.coarse(), varies) || zeroPoint == unknown || !zeroPoint.within(limitsOf(q.codes.DType)) {
+	if !n.isUniform(q) || zeroPoint == unknown || !zeroPoint.within(limitsOf(q.codes.DType)) {
 		return nil
 	}
-	first := func(v *ir.Value) *ir.Value {
-		return n.Reshape(n.Slice(v, make([]int, v.Rank()), ir.Repeat(1, v.Rank())))
-	}
-	code := n.Convert(n.Apply(ir.Neg, n.sum(q.shifts, first, array.Of(array.Int32))), q.codes.DType)
+	code := n.Convert(n.Apply(ir.Neg, n.sum(q.shifts, n.first, array.Of(array.Int32))), q.codes.DType)
 	codes := n.Op(ir.Pad, pad.Attr, q.codes, code)
 	n.ranges[codes] = n.rangeOf(q.codes).union(zeroPoint)
 	if n.ranges[codes].width() > bytes.width() {
 		return nil
 	}
-	q = q.mapped(func(part *ir.Value) *ir.Value { return n.Splat(first(part), codes.Shape) })
+	q = q.mapped(func(part *ir.Value) *ir.Value { return n.Splat(n.first(part), codes.Shape) })
 	q.codes = codes
 	return q
 }

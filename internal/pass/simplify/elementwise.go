@@ -101,6 +101,8 @@ func (s *simplifier) convert(x *ir.Value, to array.DType) *ir.Value {
 		return x
 	case x.Is(ir.Convert) && s.keepsValue(x.Op.Args[0], x.DType):
 		return s.op(ir.Convert, ir.ElementType(to), x.Op.Args[0])
+	case saturates(x, to):
+		return s.op(ir.Convert, ir.ElementType(to), x.Op.Args[0])
 	case !x.DType.Is(array.Integer) || !to.Is(array.Integer) || x.Op == nil:
 		return nil
 	case x.Is(ir.Iota) && s.iotaFits(x) && s.bounds(x).fits(to):
@@ -110,6 +112,16 @@ func (s *simplifier) convert(x *ir.Value, to array.DType) *ir.Value {
 		return s.op(x.Op.Kind, nil, s.op(ir.Convert, ir.ElementType(to), x.Op.Args[0]), s.op(ir.Convert, ir.ElementType(to), x.Op.Args[1]))
 	}
 	return nil
+}
+
+// saturates reports whether x is a float that is limited no further than its conversion to a narrow integer would limit it.
+func saturates(x *ir.Value, to array.DType) bool {
+	if !x.Is(ir.Min) && !x.Is(ir.Max) || !x.DType.Is(array.Float) || !to.Is(array.Integer) || to.Size() > 2 {
+		return false
+	}
+	limit := x.Op.Args[1].Splat()
+	least, most := to.Limits()
+	return limit != nil && (x.Is(ir.Min) && limit.Float(0) >= float64(most) || x.Is(ir.Max) && limit.Float(0) <= float64(least))
 }
 
 // iotaFits reports whether the element type of an integer Iota holds all its indices.

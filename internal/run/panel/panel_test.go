@@ -15,7 +15,7 @@ func TestPackPutsEachElementInItsPanel(t *testing.T) {
 	}
 	for _, columns := range []Axis{{21, 1}, {17, 3}, {16, -2}} {
 		l := &Layout{Size: 4, Start: 50, Stack: []Axis{{2, 7}}, Terms: []Axis{{35, 100}, {2, 40}}, Columns: columns}
-		packed := view[uint32](l.Pack(array.From(data, len(data)).Data))
+		packed := view[uint32](new(Cache).Pack(l, Source{Arrays: [][]byte{array.From(data, len(data)).Data}}).Data)
 		for m := range 2 {
 			for term := range 70 {
 				for c := range (columns.Steps + 15) / 16 * 16 {
@@ -34,7 +34,7 @@ func TestPackPutsEachElementInItsPanel(t *testing.T) {
 
 func TestCacheSharesPanelsWhileTheyAreInUse(t *testing.T) {
 	var c Cache
-	data := make([]byte, 4*6*20)
+	data := Source{Arrays: [][]byte{make([]byte, 4*6*20)}}
 	split := &Layout{Size: 4, Terms: []Axis{{2, 60}, {3, 20}}, Columns: Axis{20, 1}}
 	whole := &Layout{Size: 4, Terms: []Axis{{6, 20}}, Columns: Axis{20, 1}}
 	across := &Layout{Size: 4, Terms: []Axis{{6, 1}}, Columns: Axis{20, 6}}
