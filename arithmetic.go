@@ -116,8 +116,14 @@ func (t Tensor) Clamp(low, high Operand) Tensor {
 
 // Cast converts the elements. A float becomes an integer by truncating and
 // saturating, with 0 for NaN; a number becomes a bool by not being zero.
+//
+// A compiled function that casts a captured Float16 or BFloat16 tensor to Float32 keeps it in 16 bits.
 func (t Tensor) Cast(dtype DType) Tensor {
-	return t.op("Cast", func(b builder, x node) node { return b.Convert(x, dtype.checked()) })
+	convert := func(b builder, x []node) node { return b.Convert(x[0], dtype.checked()) }
+	if dtype == Float32 && t.typ("Cast").DType.IsHalf() {
+		return decode("Cast", valuesOf(t), convert)
+	}
+	return apply("Cast", valuesOf(t), convert)
 }
 
 // Bitcast reads the elements' bits as another type. A narrower type adds a last axis, and a wider one consumes it.

@@ -113,6 +113,11 @@ func apply(name string, operands []*trace.Value, build func(b builder, args []no
 	return applyAll(name, operands, func(b builder, args []node) []node { return []node{build(b, args)} })[0]
 }
 
+// decode is apply for an op that widens a weight, which a program should keep narrow even if it is captured.
+func decode(name string, operands []*trace.Value, build func(b builder, args []node) node) Tensor {
+	return Tensor{trace.Decode(name, operands, func(b *ir.Builder, args []node) []node { return []node{build(builder{Builder: b}, args)} })}
+}
+
 // op runs or records an op whose one operand is t.
 func (t Tensor) op(name string, build func(b builder, x node) node) Tensor {
 	return apply(name, valuesOf(t), func(b builder, args []node) node { return build(b, args[0]) })

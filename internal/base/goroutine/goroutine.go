@@ -1,4 +1,5 @@
-// Package goroutine tells goroutines apart, so that one that would wait for itself can fail instead.
+// Package goroutine tells goroutines apart, so that one that would wait for itself can fail instead,
+// and so that an op can tell whether its caller is tracing.
 package goroutine
 
 import (

@@ -51,7 +51,7 @@ func listTypes(types []array.Type) string {
 	return strings.Join(names, ", ")
 }
 
-// compute interprets an op's IR, but leaves fills, iotas and broadcasts unmaterialised.
+// compute interprets an op's IR, but leaves fills, iotas, broadcasts and views of a decoder unmaterialised.
 func compute(operands []*Value, build Build) []*Value {
 	b := ir.NewBuilder()
 	f := b.Finish("", build(b, b.Params(Types(operands)))...)
@@ -80,8 +80,20 @@ func compute(operands []*Value, build Build) []*Value {
 	return results
 }
 
+// waits reports whether op's result is made only on demand.
+func waits(op *ir.Op, values []*Value) bool {
+	switch op.Kind {
+	case ir.Iota, ir.Broadcast:
+		return true
+	case ir.Reshape:
+		return values[op.Args[0].ID].lazy != nil
+	default:
+		return op.Kind.Has(ir.StaticView) && values[op.Args[0].ID].decodes()
+	}
+}
+
 func step(op *ir.Op, values []*Value) {
-	if op.Kind == ir.Iota || op.Kind == ir.Broadcast || op.Kind == ir.Reshape && values[op.Args[0].ID].lazy != nil {
+	if waits(op, values) {
 		lazy := &recipe{kind: op.Kind, attr: op.Attr}
 		if op.Kind != ir.Iota {
 			lazy.source = values[op.Args[0].ID]

@@ -53,6 +53,9 @@ func (g *Graph) Func(name string, params []array.Type, body func(params []*Value
 // within runs body in a new scope, for the builder's current region.
 func (g *Graph) within(owner string, params []array.Type, body func([]*Value) []*Value) []*ir.Value {
 	outer, inner := g.scope, &scope{graph: g, owner: owner}
+	if outer == nil {
+		defer markTracing()()
+	}
 	g.scope = inner
 	defer func() { g.scope, inner.closed = outer, true }()
 	return g.lift(body(g.wrap(g.builder.Params(params))))

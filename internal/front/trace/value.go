@@ -24,12 +24,13 @@ type Value struct {
 	spare    []byte      // where its next elements go while a call still reads the present ones
 }
 
-// recipe is an iota, or a broadcast or reshape of another concrete value.
+// recipe is an iota, a view of another concrete value, or a decoder.
 type recipe struct {
-	kind   ir.Kind
-	attr   ir.Attr
-	source *Value
-	once   sync.Once
+	kind    ir.Kind
+	attr    ir.Attr
+	source  *Value
+	decoder *decoder // in place of the fields above
+	once    sync.Once
 }
 
 // Concrete returns the value that borrows a's elements.
@@ -106,16 +107,21 @@ func (v *Value) Array() *array.Array {
 		fault.Raise(fault.ErrInvalid, "a traced %v has no data: return it from the function, decide with Cond or Where, or look at it with Print", t)
 	}
 	if v.lazy != nil {
-		v.lazy.once.Do(func() {
-			op := v.emit(ir.NewBuilder()).Op
-			var args []*array.Array
-			if v.lazy.source != nil {
-				args = append(args, v.lazy.source.Array())
-			}
-			v.dense.Data = interp.Eval(op, args)[0].Data
-		})
+		v.lazy.once.Do(func() { v.dense.Data = v.follow().Data })
 	}
 	return &v.dense
+}
+
+// follow computes what v's recipe says.
+func (v *Value) follow() *array.Array {
+	if d := v.lazy.decoder; d != nil {
+		return compute(d.operands, d.build)[0].Array()
+	}
+	var args []*array.Array
+	if v.lazy.source != nil {
+		args = append(args, v.lazy.source.Array())
+	}
+	return interp.Eval(v.emit(ir.NewBuilder()).Op, args)[0]
 }
 
 // emit gives b a concrete value.
@@ -123,6 +129,8 @@ func (v *Value) emit(b *ir.Builder) *ir.Value {
 	switch {
 	case v.lazy == nil:
 		return b.Constant(&v.dense)
+	case v.lazy.decoder != nil:
+		return v.lazy.decoder.emit(b)
 	case v.lazy.source == nil:
 		return b.Op(v.lazy.kind, v.lazy.attr)
 	default:
