@@ -11,6 +11,7 @@
 //   - [Vmap] and [PFor] run code written for one example on a whole batch.
 //   - [Grad], [JVP], [VJP] and [Jacobian] differentiate.
 //   - [Replicate] and [Shard] run code written for one device on many.
+//   - A [Quantized] weight takes 8 or 4 bits for each element.
 //   - A [Var] keeps state between calls, and a [Key] gives random numbers.
 //
 // A function may be traced again at any time, so what it captures must not change.

@@ -12,6 +12,19 @@ func (t Tensor) MatMul(y Tensor) Tensor {
 	return apply("MatMul", agreeing("MatMul", t, y), func(b builder, x []node) node { return b.MatMul(x[0], x[1]) })
 }
 
+// MatMulInt32 is MatMul for 8-bit integers, with Int32 results. Each operand is Int8 or Uint8.
+// The sums are exact, and wrap around only if they pass the range of Int32.
+func (t Tensor) MatMulInt32(y Tensor) Tensor {
+	return apply("MatMulInt32", valuesOf(t, y), func(b builder, x []node) node {
+		for _, operand := range x {
+			if operand.DType != array.Int8 && operand.DType != array.Uint8 {
+				invalid("needs int8 or uint8, not %v", operand.DType)
+			}
+		}
+		return b.MatMul(b.Convert(x[0], array.Int32), b.Convert(x[1], array.Int32))
+	})
+}
+
 // Einsum multiplies and sums as a specification such as "bij,bjk->bik" says, in
 // NumPy's notation. It contracts the operands from left to right.
 func Einsum(spec string, operands ...Tensor) Tensor {

@@ -37,7 +37,7 @@ func buildAll(t *testing.T, m aottest.Module, config aot.Config) {
 		config.Dir = filepath.Join(m.Dir, name)
 		return config
 	}
-	for _, p := range aottest.Programs(1, 0) {
+	for _, p := range append(aottest.Programs(1, 0), aottest.Quantized()) {
 		check(t, p.Build(ctx, in(p.Name)))
 		for range calls {
 			check(t, p.Call(ctx))

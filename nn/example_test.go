@@ -59,3 +59,17 @@ func ExampleUpdate() {
 	fmt.Println(run.Model.Apply(images).ArgMax(1))
 	// Output: [2 0 1]
 }
+
+// The layer is captured, so the compiled function holds its weight in 8 bits.
+func ExampleDense_Quantize() {
+	trained := nn.Dense{Weight: weft.From([]float32{0.5, -1, 0.25, 2}, 2, 2), Bias: weft.From([]float32{1, 0})}
+	small := trained.Quantize(weft.Quantization{Bits: 8})
+	apply := weft.Jit(func(_ *weft.Graph, x weft.Tensor) weft.Tensor { return small.Apply(x) })
+	x := weft.From([]float32{3, 4})
+	y, err := apply.Call(context.Background(), x)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%.2f %.2f\n", trained.Apply(x), y)
+	// Output: [3.50 5.00] [3.51 4.98]
+}

@@ -9,6 +9,7 @@
 #include "lookup/lookup.h"
 #include "loop/loop.h"
 #include "odd/odd.h"
+#include "quantized/quantized.h"
 #include "sizes/sizes.h"
 #include "solve/solve.h"
 #include "train/train.h"
@@ -77,6 +78,7 @@ static void same_results(void) {
     COMPARE(divergent, DIVERGENT, threads);
     COMPARE(solve, SOLVE, threads);
     COMPARE(cache, CACHE, threads);
+    COMPARE(quantized, QUANTIZED, threads);
   }
   REQUIRE(shared_kernels > 0);
 }

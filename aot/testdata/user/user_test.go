@@ -29,6 +29,7 @@ import (
 	"example.com/user/lookup"
 	"example.com/user/loop"
 	"example.com/user/odd"
+	"example.com/user/quantized"
 	"example.com/user/sizes"
 	"example.com/user/solve"
 	"example.com/user/team"
@@ -113,6 +114,7 @@ func TestSameResultsAsTheRunTimeCompiler(t *testing.T) {
 		compare(t, "loop", loop.New(threads), nil)
 		compare(t, "divergent", divergent.New(threads), nil)
 		compare(t, "solve", solve.New(threads), nil)
+		compare(t, "quantized", quantized.New(threads), nil)
 		trainer, cacher := train.New(threads), cache.New(threads)
 		compare(t, "train", trainer, func() fields { return trainer.Vars() })
 		compare(t, "cache", cacher, func() fields { return cacher.Vars() })

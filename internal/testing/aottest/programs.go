@@ -176,3 +176,16 @@ func cache(scale, threads int) Program {
 			return all.At(weft.CheckIndex(g, s.Token, length))
 		})
 }
+
+// Quantized has captured weights in 4, 8 and 16 bits.
+func Quantized() Program {
+	type out struct{ Scores tensor }
+	const n = 64
+	table := normal(1, 0.1, 50, n).Quantize(weft.Quantization{Bits: 4, Block: 32})
+	first := normal(2, 0.1, n, n).Quantize(weft.Quantization{Bits: 8, Block: 16, Offsets: true})
+	second := normal(3, 0.1, n, n).Cast(weft.Float16)
+	return define("quantized", 0, weft.From([]int32{7, 49, 0}), nil, func(_ *graph, ids tensor) out {
+		hidden := first.MatVecQuantized(table.Take(ids).Dequantize())
+		return out{table.MatVec(hidden.MatMul(second.Cast(weft.Float32)))}
+	})
+}
