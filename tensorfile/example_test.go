@@ -27,3 +27,16 @@ func Example() {
 	// {2 0.5} <nil>
 	// map[Offset:0.5 Slope:2] <nil>
 }
+
+func ExampleReadGGUF() {
+	file, err := tensorfile.ReadGGUF("testdata/tiny.gguf")
+	if err != nil {
+		panic(err)
+	}
+	weight := file.Quantized["Q4_K"]
+	fmt.Println(file.Metadata["general.architecture"], weight.Shape())
+	fmt.Println(weight.MatVec(weft.Ones(weft.Float32, 3, 512)).Shape())
+	// Output:
+	// tiny [2 512]
+	// [3 2]
+}

@@ -1,5 +1,6 @@
 // Package tensorfile saves and loads trees of tensors, such as a model with its
 // optimiser's state, as safetensors files. A tensor's name is its [weft.Leaf] path.
+// It also reads GGUF files, with their metadata and quantised weights.
 package tensorfile
 
 import (
@@ -12,6 +13,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/atomicfile"
 	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/base/gguf"
 	"github.com/weft/weft/internal/base/safetensors"
 	"github.com/weft/weft/internal/bridge"
 )
@@ -40,8 +42,12 @@ func Save[T any](path string, tree T) (err error) {
 	return atomicfile.Write(context.Background(), path, func(w io.Writer) error { return safetensors.Write(w, arrays) })
 }
 
-// Read returns all tensors of a file, by name.
+// Read returns all tensors of a safetensors or GGUF file, by name. A quantised tensor "w" of the
+// latter comes as the leaves of a [weft.Quantized]: "w.Codes", "w.Scales" and perhaps "w.Offsets".
 func Read(path string) (map[string]weft.Tensor, error) {
+	if gguf.Detect(path) {
+		return readLeavesOfGGUF(path)
+	}
 	arrays, err := safetensors.ReadFile(path)
 	if err != nil {
 		return nil, err
