@@ -304,7 +304,7 @@ func (p *Placement) savesMemory(op *ir.Op) bool {
 	}
 	x, cost := arrays[0], elementwise.Cost(op.Kind, arrays[0].DType)
 	if op.Kind == ir.Convert {
-		return x.Op == nil && x.DType.Size() < op.Results[0].DType.Size()
+		return (x.Op == nil || x.Is(ir.Constant) || x.Is(ir.Folded)) && x.DType.Size() < op.Results[0].DType.Size()
 	}
 	return cost <= 2 && (x.Op == nil || p.uses[x.ID] > 1 && !IsPointwise(x.Op))
 }
