@@ -22,6 +22,7 @@ A StableHLO program's inputs are named arg0, arg1... and its results out0, out1.
   weft run saved_model/ --signature classify --inputs in.npz
   weft run graph.pb --input x=x.npy --fetch logits:0 --init init`,
 		RunE: action(func(cmd *cobra.Command, modelPath string) error {
+			limitGarbage()
 			p, err := prepare(cmd, modelPath, &flags)
 			if err != nil {
 				return err
