@@ -6,5 +6,5 @@ import (
 )
 
 func init() {
-	loaders[kindONNX] = func(r loadRequest) (model.Source, error) { return onnx.Load(r.path) }
+	loaders[kindONNX] = func(r loadRequest) (model.Source, error) { return onnx.LoadMapped(r.path) }
 }

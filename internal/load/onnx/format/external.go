@@ -12,6 +12,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/base/memory"
 )
 
 // File is an open file that can be read in any order.
@@ -19,6 +20,8 @@ type File struct {
 	io.ReaderAt
 	io.Closer
 	Size int64
+
+	mayMap bool
 }
 
 // RandomAccess takes the results of opening a file. One that can only be read in order is read whole.
@@ -28,14 +31,14 @@ func RandomAccess(f fs.File, err error) (File, error) {
 	}
 	info, err := f.Stat()
 	if at, ok := f.(io.ReaderAt); ok && err == nil && info.Mode().IsRegular() {
-		return File{at, f, info.Size()}, nil
+		return File{ReaderAt: at, Closer: f, Size: info.Size()}, nil
 	}
 	data, err := io.ReadAll(f)
 	if err != nil {
 		_ = f.Close() // the first error says more
 		return File{}, err
 	}
-	return File{bytes.NewReader(data), f, int64(len(data))}, nil
+	return File{ReaderAt: bytes.NewReader(data), Closer: f, Size: int64(len(data))}, nil
 }
 
 // Beside opens the external data of the model at a path on disk. Links are followed, and must
@@ -87,6 +90,15 @@ func BesideIn(fsys fs.FS, model string) func(string) (File, error) {
 	}
 }
 
+// Mapping lets the files that open gives be mapped, on the terms of memory.MapFile.
+func Mapping(open func(string) (File, error)) func(string) (File, error) {
+	return func(name string) (File, error) {
+		f, err := open(name)
+		f.mayMap = true
+		return f, err
+	}
+}
+
 type loader struct {
 	open        func(path string) (File, error)
 	files       map[string]*dataFile
@@ -96,6 +108,7 @@ type loader struct {
 type dataFile struct {
 	File
 	read   int64
+	mapped []byte               // the whole file, or nil
 	shared map[placement][]byte // tied weights name the same bytes twice
 }
 
@@ -170,7 +183,31 @@ func (l *loader) readExternal(t *Tensor, typ array.Type) *array.Array {
 	if f.read > 2*f.Size {
 		t.fail("and others overlap in %q", t.external["location"])
 	}
-	a := t.readRaw(typ, f, at.offset)
+	a := &array.Array{Type: typ, Data: f.view(typ, at)}
+	if a.Data == nil {
+		a = t.readRaw(typ, f, at.offset)
+	}
 	f.shared[at] = a.Data
 	return a
+}
+
+// A process has a limited number of mappings, and a small tensor would hold far more pages than it fills.
+const (
+	leastMappedFile   = 1 << 20
+	leastMappedTensor = 8 << 10
+)
+
+// view returns a tensor's elements where they lie in the mapped file, or nil if they must be read.
+func (f *dataFile) view(typ array.Type, at placement) []byte {
+	isVerbatim := at.size == int64(typ.Bytes()) && typ.DType != array.Bool
+	if !isVerbatim || at.size < leastMappedTensor || at.offset%int64(typ.DType.Size()) != 0 {
+		return nil
+	}
+	if file, ok := f.ReaderAt.(*os.File); ok && f.mayMap && f.mapped == nil && f.Size >= leastMappedFile {
+		f.mapped, f.mayMap = memory.MapFile(file.Fd(), f.Size), false
+	}
+	if at.offset+at.size > int64(len(f.mapped)) {
+		return nil
+	}
+	return f.mapped[at.offset:][:at.size:at.size]
 }

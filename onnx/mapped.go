@@ -1,0 +1,16 @@
+package onnx
+
+import (
+	"github.com/weft/weft"
+	"github.com/weft/weft/internal/load/onnx"
+)
+
+// LoadMapped is [Load], but on Linux it maps large files of external data instead of reading them,
+// so that a weight takes memory only where it is used.
+//
+// Such a file must not be written to or truncated while the model, or any tensor or function that has its
+// weights, is in use: results would be wrong, or the process would crash. It may be deleted, or replaced by a rename.
+func LoadMapped(path string, options ...weft.Option) (*weft.Model, error) {
+	source, err := onnx.LoadMapped(path)
+	return newModel(source, err, options)
+}
