@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/weft/weft/internal/base/isa"
 )
 
 // Builder makes the expressions of one loop nest. Equal expressions are one node.
@@ -80,6 +82,11 @@ func (b *Builder) Cast(op Op, t Type, x *Node) *Node {
 		return x
 	}
 	return b.node(op, t, x)
+}
+
+// Dot is a LaneDot.
+func (b *Builder) Dot(form isa.Dot, x, y, addend *Node) *Node {
+	return b.intern(Node{Op: LaneDot, Type: I32, Bits: uint64(form), Args: [3]*Node{x, y, addend}})
 }
 
 // Not negates a Bool, or flips the bits of another type.

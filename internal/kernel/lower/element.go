@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/isa"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/kernel/elementwise"
 	"github.com/weft/weft/internal/kernel/fuse"
@@ -67,6 +68,10 @@ func (n *nest) compute(op *ir.Op, at point) []*kir.Node {
 		return n.reduce(op, at)
 	case op.Kind == ir.Dot || op.Kind == ir.Conv:
 		x = n.product(op, at)
+	case op.HasWords():
+		x = n.wordProduct(op, at)
+	case op.Kind == ir.LaneDot:
+		x = n.Dot(isa.Dot(op.Attr.(ir.LaneForm)), n.scalar(op.Args[0]), n.scalar(op.Args[1]), n.scalar(op.Args[2]))
 	case op.Kind == ir.Iota:
 		spec := op.Attr.(ir.IotaSpec)
 		x = n.integer(at.axes[spec.Axis], spec.Type.Shape[spec.Axis], spec.Type.DType)

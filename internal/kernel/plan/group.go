@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/kernel/kir"
 )
@@ -85,7 +86,7 @@ func (s *Step) dependsOn(earlier *Step) bool {
 
 // absorb adds the nest of next to s, if that is right and likely to pay.
 func (s *Step) absorb(next *Step, widestRow int) bool {
-	rows, nests := gcd(s.Rows, next.Rows), slices.Concat(s.Nests, next.Nests)
+	rows, nests := arith.GCD(s.Rows, next.Rows), slices.Concat(s.Nests, next.Nests)
 	if rows < fewestRows || len(nests) > mostNests || !overlap(s.touched(), next.touched()) {
 		return false
 	}
@@ -125,11 +126,4 @@ func touchedBy(x *kir.Index, outer *kir.Atom, rows, size int) row {
 	scale, perRow := x.Scale(outer), outer.Steps()/rows
 	low, high := x.Range()
 	return row{scale * perRow * size, low * size, (high - scale*(outer.Steps()-perRow) + 1) * size}
-}
-
-func gcd(a, b int) int {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return a
 }
