@@ -41,7 +41,7 @@ func compile(t *testing.T, f *ir.Func) (functions [][]string) {
 	l.functions = [][]byte{slices.Clone(l.code)}
 	f = pass.Run(f, simplify.Pass, simplify.After(decompose.Pass), simplify.After(batch.Pass(batch.Options{Light: fuse.Light})))
 	cpu := tuning.For(isa.NEON)
-	codegen.Generate(plan.Make(fuse.Place(pass.Run(f, legalize.Passes...)), nil, cpu), codegen.Target{Image: l, CPU: cpu, Threads: 1})
+	codegen.Generate(plan.Make(fuse.Place(pass.Run(pass.Run(f, simplify.After(legalize.Pass)), legalize.Last...)), nil, cpu), codegen.Target{Image: l, CPU: cpu, Threads: 1})
 	for _, code := range l.functions {
 		functions = append(functions, disassemble(t, code))
 	}
