@@ -26,6 +26,6 @@ func pace(none struct{}) {
 
 // garbagePercent allows as much garbage as there is to scan, which is what a program without weights would get.
 func garbagePercent(live, scanned uint64) int {
-	const leastGarbage = 16 << 20
+	const leastGarbage = 8 << 20
 	return int(min(100*max(scanned, leastGarbage)/(live+1)+1, 100))
 }
