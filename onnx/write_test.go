@@ -17,8 +17,12 @@ import (
 
 const (
 	float32Type = 1
+	uint8Type   = 2
+	int8Type    = 3
+	int32Type   = 6
 	int64Type   = 7
 	stringType  = 8
+	float8Type  = 17
 	int4Type    = 22
 )
 

@@ -68,6 +68,14 @@ func (c *Context) Return(tensors ...*ir.Value) { c.out = Values(tensors) }
 // ReturnValues is Return for any values.
 func (c *Context) ReturnValues(values ...Value) { c.out = values }
 
+// Compute runs another lowering as a part of this one, on other inputs, and returns its first output.
+func (c *Context) Compute(lower Lowering, inputs []Value) *ir.Value {
+	part := *c
+	part.in, part.out = inputs, nil
+	lower(&part)
+	return Tensors(part.out)[0]
+}
+
 // Invalid refuses the node as wrong.
 func (c *Context) Invalid(format string, args ...any) { fault.Raise(fault.ErrInvalid, format, args...) }
 

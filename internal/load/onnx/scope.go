@@ -69,7 +69,7 @@ type scope struct {
 
 type value struct {
 	dataflow.Ref
-	packed format.Element // of integers narrower than a byte, which few ops may take
+	encoded *format.Tensor // the weight whose bytes it is, if weft lacks the element type; few ops take one
 }
 
 // setting is an attribute, and the scope of the names in it.
@@ -88,8 +88,8 @@ func (s *scope) fill(g *format.Graph) {
 	}
 	var results []dataflow.Ref
 	for i, result := range s.add(g, params) {
-		if result.packed != 0 {
-			fault.Raise(fault.ErrUnsupported, "output %q has the element type %v, which is not supported", g.Outputs[i].Name, result.packed)
+		if result.encoded != nil {
+			fault.Raise(fault.ErrUnsupported, "output %q has the element type %v, which is not supported", g.Outputs[i].Name, result.encoded.Element)
 		}
 		results = append(results, result.Ref)
 	}
@@ -137,8 +137,8 @@ func (s *scope) constant(t *format.Tensor) value {
 		return value{Ref: s.graph.Add(dataflow.Node{Name: t.Name, Op: "Constant", Outputs: 1, Refusal: refusal})[0]}
 	}
 	v := value{Ref: s.graph.Const(t.Array)}
-	if t.Element.Packed() {
-		v.packed = t.Element
+	if t.Element.Encoded() {
+		v.encoded = t
 	}
 	return v
 }
@@ -241,7 +241,7 @@ func (s *scope) apply(n *format.Node, inputs []value) []value {
 		return inner.graph
 	}
 	for _, input := range inputs {
-		use.Packed = cmp.Or(use.Packed, input.packed)
+		use.Encoded = append(use.Encoded, input.encoded)
 	}
 	node, constant := rules.Bind(use)
 	if constant != nil {

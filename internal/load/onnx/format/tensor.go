@@ -1,12 +1,14 @@
 package format
 
 import (
+	"cmp"
 	"encoding/binary"
 	"io"
 	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/base/limit"
@@ -16,8 +18,10 @@ import (
 type Tensor struct {
 	Name    string
 	Element Element
-	// Array is set by ReadTensors, unless weft has no such element type.
+	// Array is set by ReadTensors, unless the element type is neither weft's nor Encoded.
 	Array *array.Array
+	// Shape is set with it. It differs from the array's only if the element type is Encoded.
+	Shape []int
 
 	dims            []int64
 	message         span
@@ -91,7 +95,7 @@ func (m *Model) ReadTensors(open func(path string) (File, error)) (err error) {
 	defer fault.Catch(&err)
 	for _, t := range m.tensors {
 		t.Array = l.read(t)
-		*t = Tensor{Name: t.Name, Element: t.Element, Array: t.Array} // lets go of the file
+		*t = Tensor{Name: t.Name, Element: t.Element, Array: t.Array, Shape: t.Shape} // lets go of the file
 	}
 	return nil
 }
@@ -115,19 +119,21 @@ func (t *Tensor) arrayType() array.Type {
 }
 
 // storedBytes is the size of the elements in a file.
-func (t *Tensor) storedBytes(typ array.Type) int {
-	if bits := elements[t.Element].packed; bits > 0 {
-		return (typ.Len() + 8/bits - 1) / (8 / bits)
-	}
-	return typ.Bytes()
-}
+func (t *Tensor) storedBytes(typ array.Type) int { return typ.Bytes() }
 
 // read allocates nothing until it knows that a file holds the elements.
 func (l *loader) read(t *Tensor) *array.Array {
 	if elements[t.Element].dtype == 0 {
 		return nil
 	}
-	switch typ := t.arrayType(); {
+	typ := t.arrayType()
+	t.Shape = typ.Shape
+	if t.Element.Encoded() {
+		typ = array.Of(array.Uint8, arith.CeilDiv(typ.Len(), 8/cmp.Or(elements[t.Element].packed, 8)))
+	}
+	switch {
+	case t.values != nil && t.Element.Encoded():
+		return nil
 	case t.values != nil:
 		return l.densify(t, typ)
 	case t.external != nil:
@@ -145,14 +151,14 @@ func (l *loader) read(t *Tensor) *array.Array {
 func (t *Tensor) readRaw(typ array.Type, file io.ReaderAt, at int64) *array.Array {
 	a := array.New(typ)
 	if typ.Len() > 0 {
-		readAt(file, a.Data[:t.storedBytes(typ)], at)
+		readAt(file, a.Data, at)
 	}
 	if bigEndian := binary.NativeEndian.Uint16([]byte{0, 1}) == 1; bigEndian {
 		for part := range slices.Chunk(a.Data, typ.DType.Real().Size()) {
 			slices.Reverse(part)
 		}
 	}
-	return t.widened(a)
+	return normalised(a)
 }
 
 func (t *Tensor) readList(typ array.Type) *array.Array {
@@ -181,20 +187,11 @@ func (t *Tensor) readList(typ array.Type) *array.Array {
 	if got != want {
 		t.fail("is %v, but holds %d numbers", typ, got)
 	}
-	return t.widened(a)
+	return normalised(a)
 }
 
-// widened gives each packed integer a byte, in place, and makes each Bool 0 or 1.
-func (t *Tensor) widened(a *array.Array) *array.Array {
-	if bits := elements[t.Element].packed; bits > 0 {
-		for i := len(a.Data) - 1; i >= 0; i-- {
-			top := a.Data[i/(8/bits)] << (8 - bits - i%(8/bits)*bits)
-			a.Data[i] = top >> (8 - bits)
-			if a.DType == array.Int8 {
-				a.Data[i] = byte(int8(top) >> (8 - bits))
-			}
-		}
-	}
+// normalised makes each Bool 0 or 1, in place.
+func normalised(a *array.Array) *array.Array {
 	if a.DType == array.Bool {
 		for i, x := range a.Data {
 			a.Data[i] = min(x, 1)

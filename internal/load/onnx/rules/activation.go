@@ -51,7 +51,7 @@ func init() {
 	define("PRelu", 2, plain(func(c *dataflow.Context) {
 		c.Return(c.LeakyRelu(c.In(0), c.In(1), ir.LE))
 	}))
-	define("Softmax", 1, alongAxis(func(c *dataflow.Context, x *ir.Value, axis int) *ir.Value { return c.Softmax(x, axis, false) }))
+	define("Softmax", 1, alongAxis(softmax))
 	define("LogSoftmax", 1, alongAxis(func(c *dataflow.Context, x *ir.Value, axis int) *ir.Value { return c.Softmax(x, axis, true) }))
 	define("Hardmax", 1, alongAxis(hardmax))
 }
@@ -124,26 +124,33 @@ func shrink(c *dataflow.Context, x *ir.Value, lambda, bias float64) *ir.Value {
 	return c.Apply(ir.Select, c.Lt(x, -lambda), c.Add(x, bias), c.Where(c.Gt(x, lambda), c.Sub(x, bias), 0))
 }
 
+type axisFunction func(c *dataflow.Context, x *ir.Value, axis int) *ir.Value
+
 // alongAxis is the rule of the ops that, before opset 13, work on all axes from theirs on as one.
-func alongAxis(f func(c *dataflow.Context, x *ir.Value, axis int) *ir.Value) rule {
+func alongAxis(f axisFunction) rule {
 	return func(n *node) dataflow.Lowering {
-		axis, flattens := n.int("axis", -1), n.Opset < 13
-		if flattens {
-			axis = n.int("axis", 1)
+		if n.Opset < 13 {
+			return onAxis(f, n.int("axis", 1), true)
 		}
-		return func(c *dataflow.Context) {
-			x := wide(c, c.In(0))
-			axis, shape := compose.Axis(axis, x.Rank()), x.Shape
-			if flattens {
-				x = c.Reshape(x, append(shape[:axis:axis], array.Count(shape[axis:]))...)
-			}
-			if x.Len() > 0 {
-				x = f(c, x, axis)
-			}
-			returnAs(c, c.In(0), c.Reshape(x, shape...))
-		}
+		return onAxis(f, n.int("axis", -1), false)
 	}
 }
+
+func onAxis(f axisFunction, axis int, flattens bool) dataflow.Lowering {
+	return func(c *dataflow.Context) {
+		x := wide(c, c.In(0))
+		axis, shape := compose.Axis(axis, x.Rank()), x.Shape
+		if flattens {
+			x = c.Reshape(x, append(shape[:axis:axis], array.Count(shape[axis:]))...)
+		}
+		if x.Len() > 0 {
+			x = f(c, x, axis)
+		}
+		returnAs(c, c.In(0), c.Reshape(x, shape...))
+	}
+}
+
+func softmax(c *dataflow.Context, x *ir.Value, axis int) *ir.Value { return c.Softmax(x, axis, false) }
 
 func hardmax(c *dataflow.Context, x *ir.Value, axis int) *ir.Value {
 	return c.Eq(c.ExpandDims(c.Arg(ir.Max, x, axis), axis), c.Iota(array.Of(array.Int32, x.Shape...), axis))

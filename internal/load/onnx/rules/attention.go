@@ -36,6 +36,7 @@ func afterPast(c *dataflow.Context, past, x *ir.Value) *ir.Value {
 type attention struct {
 	scale, softcap float64     // 0 for the usual scale, and for no cap
 	biases         []*ir.Value // added to the scores; any may be nil
+	sinks          *ir.Value   // unless nil, a further score for each head, whose value is 0
 	precision      array.DType // of the softmax, if not 0
 }
 
@@ -61,8 +62,20 @@ func (a attention) run(c *dataflow.Context, q, k, v *ir.Value) (y *ir.Value, sco
 	for _, bias := range a.biases {
 		s = onto(c, ir.Add, s, bias)
 	}
-	scores[2], scores[3] = s, c.Convert(c.Softmax(stashed(c, s, a.precision), 3, false), s.DType)
+	scores[2], scores[3] = s, c.Convert(a.normalize(c, stashed(c, s, a.precision)), s.DType)
 	return product(scores[3], v, 2), scores
+}
+
+// normalize is the softmax over the keys, in which a sink takes its share too.
+func (a attention) normalize(c *dataflow.Context, s *ir.Value) *ir.Value {
+	if a.sinks == nil {
+		return c.Softmax(s, 3, false)
+	}
+	top := c.ExpandDims(c.Reduce(ir.Max, s, 3), 3)
+	sinks := along(c, c.Convert(a.sinks, s.DType), top, 1)
+	top = c.Stop(c.Max(top, sinks))
+	weights := c.Exp(c.Sub(s, top))
+	return c.Div(weights, c.Add(c.ExpandDims(c.Reduce(ir.Add, weights, 3), 3), c.Exp(c.Sub(sinks, top))))
 }
 
 // hiding is the bias that lowers the scores which are not seen.

@@ -13,19 +13,7 @@ import (
 // These ops take weights that have a scale and a zero point for each block of codes along one axis.
 func init() {
 	defineFused("MatMulNBits", 6, matMulNBits)
-	defineFused("GatherBlockQuantized", 4, gatherBlockQuantized)
-}
-
-// unpack replaces the bytes on the last axis of x with the integers of so many bits in them, the lowest first.
-func unpack(c *dataflow.Context, x *ir.Value, bits int) *ir.Value {
-	require(x.DType == array.Uint8, "packed integers must be uint8, not %v", x.DType)
-	if bits == 8 {
-		return x
-	}
-	last := x.Rank() - 1
-	shifts := c.Scale(counting(c, array.Uint8, 8/bits), float64(bits))
-	fields := c.Do(ir.ShiftRightLogical, c.ExpandDims(x, last+1), shifts)
-	return c.Reshape(c.And(fields, float64(int(1)<<bits-1)), ir.With(x.Shape, last, x.Shape[last]*(8/bits))...)
+	defineFused("MatMulBnb4", 3, matMulBnb4)
 }
 
 // inBlocks splits an axis of x into whole blocks and the places in a block, after padding it with zeros.
@@ -40,19 +28,14 @@ func outOfBlocks(c *dataflow.Context, x *ir.Value, axis, length int) *ir.Value {
 	return c.SliceAxis(c.Reshape(x, joined...), axis, 0, length)
 }
 
-// decodeBlocks dequantises codes to Float32. The scale, and the zero point if there is one, have an element for each block along the axis.
-func decodeBlocks(c *dataflow.Context, codes, scale, zero *ir.Value, axis, block int) *ir.Value {
-	length := codes.Shape[axis]
-	w := c.Convert(inBlocks(c, codes, axis, min(block, max(length, 1))), array.Float32)
-	if zero != nil {
-		w = onto(c, ir.Sub, w, c.ExpandDims(zero, axis+1))
+// decodeBlocks gives the numbers as Float32, from parameters that have an element for each block along the axis.
+func (q quantized) decodeBlocks(c *dataflow.Context, axis, block int) *ir.Value {
+	length := q.codes.Shape[axis]
+	w := c.Convert(inBlocks(c, q.codes, axis, min(block, max(length, 1))), array.Float32)
+	if q.zero != nil {
+		w = onto(c, ir.Sub, w, c.ExpandDims(q.zero, axis+1))
 	}
-	return outOfBlocks(c, onto(c, ir.Mul, w, c.ExpandDims(scale, axis+1)), axis, length)
-}
-
-// midpoints are the zero points of unsigned codes that come without any.
-func midpoints(c *dataflow.Context, scale *ir.Value, bits int) *ir.Value {
-	return c.Full(array.Of(array.Float32, scale.Shape...), float64(int(1)<<(bits-1)))
+	return outOfBlocks(c, onto(c, ir.Mul, w, c.ExpandDims(q.scale, axis+1)), axis, length)
 }
 
 // roundBlocks rounds each block on the last axis of x to symmetric 8-bit codes, and keeps the derivative of x.
@@ -68,71 +51,77 @@ func roundBlocks(c *dataflow.Context, x *ir.Value, block int) *ir.Value {
 	return c.Like(outOfBlocks(c, rounded, last, x.Shape[last]), x)
 }
 
+// byWeights multiplies input 0, as x, by a matrix that has a row for each column of the result, and adds a bias.
+func byWeights(c *dataflow.Context, x, w, bias *ir.Value) {
+	returnAs(c, c.In(0), onto(c, ir.Add, dot(c, x, x.Rank()-1, c.Convert(w, x.DType), 1), bias))
+}
+
+// activationsOf is input 0, widened, which must have so many terms on its last axis.
+func activationsOf(c *dataflow.Context, terms int) *ir.Value {
+	x := c.In(0)
+	compose.Require(x.DType, array.Float)
+	require(x.Rank() > 0 && x.Shape[x.Rank()-1] == terms, "the last axis of %v must have the length K, %d", x.Type, terms)
+	return wide(c, x)
+}
+
 func matMulNBits(n *node) dataflow.Lowering {
 	const int8Accuracy = 4
 	terms, columns, block, bits := n.count("K", 0), n.count("N", 0), n.count("block_size", 0), n.option("bits", 4, 2, 8)
-	rounds := n.int("accuracy_level", 0) == int8Accuracy
-	if n.hasInput(4) {
-		refuse("g_idx")
-	}
+	mayRound := n.int("accuracy_level", 0) == int8Accuracy
 	return func(c *dataflow.Context) {
-		x, blocks := wide(c, inexact(c, c.In(0))), arith.CeilDiv(terms, block)
-		require(x.Rank() > 0 && x.Shape[x.Rank()-1] == terms, "the last axis of %v must have the length K, %d", x.Type, terms)
-		codes := c.Reshape(unpack(c, c.ReshapeTo(c.In(1), []int{columns, -1}), bits), columns, blocks*block)
-		scale, zero := c.Reshape(c.In(2), columns, blocks), c.Optional(3)
+		x, blocks, groups := activationsOf(c, terms), arith.CeilDiv(terms, block), c.Optional(4)
+		rowsOf := func(packed *ir.Value) *ir.Value { return unpack(c, c.ReshapeTo(packed, []int{columns, -1}), bits) }
+		q := quantized{c.Reshape(rowsOf(c.In(1)), columns, blocks*block), c.Reshape(c.In(2), columns, blocks), c.Optional(3)}
+		// ONNX Runtime computes in floats unless it has an integer kernel, and the results should be its own.
+		rounds := mayRound && bits > 2 && groups == nil
 		switch {
-		case zero == nil:
-			zero = midpoints(c, scale, bits)
-		case zero.DType == array.Uint8:
-			zero = c.SliceAxis(unpack(c, c.ReshapeTo(zero, []int{columns, -1}), bits), 1, 0, blocks)
+		case q.zero == nil:
+			q.zero = midpoints(c, q.scale, bits)
+		case q.zero.DType == array.Uint8:
+			q.zero = c.SliceAxis(rowsOf(q.zero), 1, 0, blocks)
+		default:
+			q.zero, rounds = c.Reshape(q.zero, columns, blocks), false
 		}
-		w := decodeBlocks(c, codes, scale, c.Reshape(zero, columns, blocks), 1, block)
 		if rounds {
 			x = roundBlocks(c, x, block)
 		}
-		y := dot(c, x, x.Rank()-1, c.Convert(c.SliceAxis(w, 1, 0, terms), x.DType), 1)
-		returnAs(c, c.In(0), onto(c, ir.Add, y, c.Optional(5)))
+		if groups == nil {
+			byWeights(c, x, c.SliceAxis(q.decodeBlocks(c, 1, block), 1, 0, terms), c.Optional(5))
+			return
+		}
+		require(groups.Rank() == 1 && groups.Len() >= terms, "g_idx must name a block for each of %d terms, not be %v", terms, groups.Type)
+		groups = c.SliceAxis(groups, 0, 0, terms)
+		checkRange(c, "block", groups, 0, blocks-1)
+		q = quantized{c.SliceAxis(q.codes, 1, 0, terms), c.TakeInRange(q.scale, 1, groups), c.TakeInRange(q.zero, 1, groups)}
+		byWeights(c, x, q.dequantize(c, 0), c.Optional(5))
 	}
 }
 
-// gatherBlockQuantized gathers before it decodes, so that the work follows the indices and not the table.
-func gatherBlockQuantized(n *node) dataflow.Lowering {
-	gatherAxis, blockAxis := n.int("gather_axis", 0), n.int("quantize_axis", 1)
-	block, bits, inBytes := n.count("block_size", 128), n.option("bits", 4, 2, 8), n.Packed == 0
-	return func(c *dataflow.Context) {
-		codes, scale, zero, perByte := c.In(0), inexact(c, c.In(2)), c.Optional(3), 1
-		from, axis := compose.Axis(gatherAxis, codes.Rank()), compose.Axis(blockAxis, codes.Rank())
-		if inBytes {
-			require(axis == codes.Rank()-1 && from != axis, "bytes must be quantised along their last axis, and gathered along another")
-			perByte = 8 / bits
-		}
-		blocks := arith.CeilDiv(codes.Shape[axis]*perByte, block)
-		shaped(scale, "the scales", ir.With(codes.Shape, axis, blocks)...)
-		shaped(zero, "the zero points", ir.With(codes.Shape, axis, arith.CeilDiv(blocks, perByte))...)
-		require(zero == nil || zero.DType == codes.DType, "the zero points' type is not that of %v", codes.Type)
+// bnb4Numbers has the numbers that the codes of bitsandbytes stand for, in its formats FP4 and NF4.
+var bnb4Numbers = [2][]float64{
+	{0, 1.0 / 192, 2.0 / 3, 1, 1.0 / 3, 1.0 / 2, 1.0 / 6, 1.0 / 4, 0, -1.0 / 192, -2.0 / 3, -1, -1.0 / 3, -1.0 / 2, -1.0 / 6, -1.0 / 4},
+	{
+		-1, -0.6961928, -0.52507305, -0.3949175, -0.28444138, -0.18477343, -0.091050036, 0,
+		0.0795803, 0.1609302, 0.2461123, 0.33791524, 0.44070983, 0.562617, 0.72295684, 1,
+	},
+}
 
-		at := index(c, c.In(1), codes.Shape[from])
-		codes = c.TakeInRange(codes, from, at)
-		if from == axis {
-			at = c.Div(at, block)
+// matMulBnb4 takes blocks that run on from one row to the next, with the first code of each byte in its high half.
+func matMulBnb4(n *node) dataflow.Lowering {
+	terms, columns, block := n.count("K", 0), n.count("N", 0), n.count("block_size", 0)
+	n.need("quant_type")
+	numbers := bnb4Numbers[n.option("quant_type", 0, 1)]
+	n.option("transB", 1)
+	n.hints("training_mode")
+	return func(c *dataflow.Context) {
+		x, packed := activationsOf(c, terms), c.ReshapeTo(c.In(1), []int{-1, 1})
+		require(int64(packed.Len()) == (int64(terms)*int64(columns)+1)/2, "%v does not hold %d by %d codes", c.In(1).Type, columns, terms)
+		codes := c.ReshapeTo(c.Op(ir.Reverse, ir.AxisList{1}, unpack(c, packed, 4)), []int{-1})
+		codes = c.Convert(c.SliceAxis(codes, 0, 0, terms*columns), array.Int32)
+		q := quantized{
+			codes: c.TakeInRange(c.Constant(arrayOf(array.Float32, numbers)), 0, codes),
+			scale: shaped(c.In(2), "absmax", arith.CeilDiv(codes.Len(), block)),
 		}
-		scale = c.TakeInRange(scale, from, at)
-		if zero != nil {
-			zero = c.TakeInRange(zero, from, at)
-		}
-		if from == axis {
-			returnAs(c, scale, onto(c, ir.Mul, onto(c, ir.Sub, c.Convert(codes, array.Float32), zero), scale))
-			return
-		}
-		if axis > from {
-			axis += at.Rank() - 1
-		}
-		switch {
-		case inBytes && zero == nil:
-			codes, zero = unpack(c, codes, bits), midpoints(c, scale, bits)
-		case inBytes:
-			codes, zero = unpack(c, codes, bits), c.SliceAxis(unpack(c, zero, bits), axis, 0, blocks)
-		}
-		returnAs(c, scale, decodeBlocks(c, codes, scale, zero, axis, block))
+		byWeights(c, x, c.Reshape(q.decodeBlocks(c, 0, block), columns, terms), nil)
 	}
 }

@@ -167,7 +167,7 @@ func isInf(n *node) dataflow.Lowering {
 	}
 }
 
-// The 8-bit floats, to which alone these attributes apply, are refused.
+// These attributes apply only to results in 8-bit floats, which are refused.
 var float8Attributes = []string{"saturate", "round_mode"}
 
 func target(n *node) array.DType {
@@ -178,8 +178,8 @@ func target(n *node) array.DType {
 
 func cast(n *node) dataflow.Lowering {
 	n.hints(float8Attributes...)
-	to := target(n)
-	return func(c *dataflow.Context) { c.Return(c.Convert(c.In(0), to)) }
+	to, x := target(n), n.encoded(0)
+	return func(c *dataflow.Context) { c.Return(c.Convert(x.numbers(c), to)) }
 }
 
 func castLike(n *node) dataflow.Lowering {

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/dataflow"
 )
@@ -14,21 +13,9 @@ func init() {
 	defineFused("FastGelu", 2, biased(tanhGelu))
 	defineFused("SkipLayerNormalization", 5, skipNormalization(true))
 	defineFused("SkipSimplifiedLayerNormalization", 4, skipNormalization(false))
-	defineFused("EmbedLayerNormalization", 9, embedNormalization)
 	defineFused("FusedMatMul", 2, fusedMatMul)
 	defineFused("FusedGemm", 3, fusedGemm)
 	defineFused("FusedConv", 4, fusedConv)
-	defineFused("QuantizeLinear", 3, quantizeLinear)
-	defineFused("DequantizeLinear", 3, dequantizeLinear)
-	defineFused("QLinearAdd", 8, qLinear(ir.Add))
-	defineFused("QLinearMul", 8, qLinear(ir.Mul))
-	defineFused("MatMulIntegerToFloat", 7, plain(func(c *dataflow.Context) {
-		c.Return(scaledMatMul(c, c.In(0), c.In(2), c.Optional(4), c.In(1), c.In(3), c.Optional(5), c.Optional(6)))
-	}))
-	defineFused("DynamicQuantizeMatMul", 5, plain(func(c *dataflow.Context) {
-		a, scale, zero := quantizeDynamically(c, c.In(0))
-		c.Return(scaledMatMul(c, a, scale, zero, c.In(1), c.In(2), c.Optional(3), c.Optional(4)))
-	}))
 }
 
 func biased(f curve) rule {
@@ -54,28 +41,6 @@ func skipNormalization(centres bool) rule {
 			y = onto(c, ir.Add, onto(c, ir.Mul, y, c.In(2)), shift)
 			c.Return(c.Convert(y, c.In(0).DType), centre, factor, c.Convert(x, c.In(0).DType))
 		}
-	}
-}
-
-func embedNormalization(n *node) dataflow.Lowering {
-	n.option("mask_index_type", 1, 0) // 0 only says that the second output is unused
-	epsilon := n.float("epsilon", 1e-12)
-	return func(c *dataflow.Context) {
-		tokens, places := ranked(c, 0, 2), c.Optional(8)
-		if places == nil {
-			places = counting(c, array.Int32, tokens.Shape[1])
-		}
-		x := onto(c, ir.Add, wide(c, lookUp(c, "token", c.In(2), tokens)), lookUp(c, "position", c.In(3), places))
-		if segments := c.Optional(1); segments != nil {
-			x = onto(c, ir.Add, x, lookUp(c, "segment", c.In(4), segments))
-		}
-		y, _, _ := standardize(c, x, []int{2}, epsilon, true)
-		y = onto(c, ir.Add, onto(c, ir.Mul, y, c.In(5)), c.In(6))
-		lengths := zeros(c, array.Int32, tokens.Shape[0])
-		if mask := shaped(c.Optional(7), "the mask", tokens.Shape...); mask != nil {
-			lengths = c.Reduce(ir.Add, c.Convert(c.Eq(mask, 1), array.Int32), 1)
-		}
-		c.Return(c.Convert(y, c.In(2).DType), lengths, c.Convert(x, c.In(2).DType))
 	}
 }
 
@@ -115,21 +80,4 @@ func fusedConv(n *node) dataflow.Lowering {
 	return func(c *dataflow.Context) {
 		c.Return(activate(c, onto(c, ir.Add, addBias(c, convolve(c, c.In(0), c.In(1)), c.Optional(2)), c.Optional(3))))
 	}
-}
-
-func qLinear(kind ir.Kind) rule {
-	return plain(func(c *dataflow.Context) {
-		operand := func(first int) *ir.Value {
-			x := c.In(first)
-			return onto(c, ir.Mul, c.Convert(centred(c, x, c.Optional(first+2)), array.Float32), scalar(c, c.In(first+1)))
-		}
-		y := onto(c, ir.Div, c.Do(kind, operand(0), operand(3)), scalar(c, c.In(6)))
-		c.Return(saturate(c, y, c.Optional(7), c.In(0).DType))
-	})
-}
-
-func scaledMatMul(c *dataflow.Context, a, aScale, aZero, b, bScale, bZero, bias *ir.Value) *ir.Value {
-	sums := integerMatMul(c, a, aZero, b, bZero)
-	y := onto(c, ir.Mul, c.Convert(sums, array.Float32), productScale(c, sums, aScale, bScale))
-	return c.Convert(onto(c, ir.Add, y, bias), bScale.DType)
 }

@@ -1,17 +1,16 @@
 package rules
 
 import (
-	"math"
+	"cmp"
 
-	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/dataflow"
 )
 
 func init() {
 	defineFused("Attention", 7, packedAttention)
+	defineFused("QAttention", 9, quantizedAttention)
 	defineFused("MultiHeadAttention", 10, multiHeadAttention)
-	defineFused("GroupQueryAttention", 14, groupQueryAttention)
 	defineFused("RotaryEmbedding", 4, fusedRotaryEmbedding)
 }
 
@@ -58,25 +57,43 @@ func maskedAttention(n *node) func(c *dataflow.Context, q, k, v *ir.Value, added
 	}
 }
 
-func packedAttention(n *node) dataflow.Lowering {
-	heads, sizes, attend := n.count("num_heads", 0), n.ints("qkv_hidden_sizes"), maskedAttention(n)
+// projectedAttention reads the attributes of the ops that get queries, keys and values from one product, all.
+// What it returns sets the node's outputs.
+func projectedAttention(n *node, sizes []int) func(c *dataflow.Context, all, mask, past, bias *ir.Value) {
+	heads, attend := n.count("num_heads", 0), maskedAttention(n)
 	n.option("do_rotary", 0)
 	n.option("past_present_share_buffer", 0)
-	n.hints("rotary_embedding_dim")
-	refuseInputs(n, 6, "past_sequence_length")
-	return func(c *dataflow.Context) {
-		all := onto(c, ir.Add, dot(c, ranked(c, 0, 3), 2, ranked(c, 1, 2), 0), c.Optional(2))
+	return func(c *dataflow.Context, all, mask, past, bias *ir.Value) {
 		parts := cut(c, all, 2, listOr("qkv_hidden_sizes", sizes, 3, all.Shape[2]/3))
 		q, k, v := splitHeads(c, parts[0], heads), splitHeads(c, parts[1], heads), splitHeads(c, parts[2], heads)
-		if c.Optional(4) != nil {
-			past := ranked(c, 4, 5)
+		if past != nil {
+			require(past.Rank() == 5 && past.Shape[0] == 2, "the past must have rank 5 and hold keys and values, not be %v", past.Type)
 			k, v = afterPast(c, c.Item(past, 0, 0), k), afterPast(c, c.Item(past, 0, 1), v)
 		}
-		y := attend(c, q, k, v, q.Shape[2], c.Optional(3), c.Optional(5))
+		y := attend(c, q, k, v, q.Shape[2], mask, bias)
 		c.Return(y)
 		if c.NumOut() > 1 {
 			c.Return(y, c.Join(0, []*ir.Value{k, v}, true))
 		}
+	}
+}
+
+func packedAttention(n *node) dataflow.Lowering {
+	attend := projectedAttention(n, n.ints("qkv_hidden_sizes"))
+	n.hints("rotary_embedding_dim")
+	refuseInputs(n, 6, "past_sequence_length")
+	return func(c *dataflow.Context) {
+		all := onto(c, ir.Add, dot(c, ranked(c, 0, 3), 2, ranked(c, 1, 2), 0), c.Optional(2))
+		attend(c, all, c.Optional(3), c.Optional(4), c.Optional(5))
+	}
+}
+
+func quantizedAttention(n *node) dataflow.Lowering {
+	attend := projectedAttention(n, nil)
+	return func(c *dataflow.Context) {
+		x := quantized{ranked(c, 0, 3), scalar(c, c.In(3)), c.Optional(6)}
+		all := onto(c, ir.Add, scaledMatMul(c, x, quantized{ranked(c, 1, 2), c.In(4), c.Optional(7)}), c.In(2))
+		attend(c, c.Convert(all, c.In(2).DType), c.Optional(5), c.Optional(8), nil)
 	}
 }
 
@@ -111,7 +128,13 @@ func fusedRotaryEmbedding(n *node) dataflow.Lowering {
 	}
 	return func(c *dataflow.Context) {
 		x, at, size, heads := c.In(0), c.In(1), 2*ranked(c, 2, 2).Shape[1], heads
-		require(size > 0 && (turned == 0 || turned == size), "the caches must have half the rotated size")
+		require(size > 0 && turned >= 0 && turned <= size && turned%2 == 0, "the caches must have at least half the rotated size, which must be even")
+		// ONNX Runtime takes a cache as rows of half the rotated size, even if its own rows are longer.
+		angles := func(input int) *ir.Value {
+			cache, pairs := shaped(c.In(input), "each cache", c.In(2).Shape...), cmp.Or(turned, size)/2
+			used := c.SliceAxis(c.Reshape(cache, cache.Len()), 0, 0, cache.Shape[0]*pairs)
+			return lookUp(c, "position", c.Reshape(used, cache.Shape[0], pairs), at)
+		}
 		if x.Rank() == 3 {
 			if heads == 0 {
 				heads = x.Shape[2] / size
@@ -122,59 +145,10 @@ func fusedRotaryEmbedding(n *node) dataflow.Lowering {
 		if at.Rank() < 2 { // where the positions start
 			at = c.Add(scalar(c, at), countingOn(c, at.DType, x.Shape[2], 1, 2))
 		}
-		y := rotate(c, x, lookUp(c, "position", c.In(2), at), lookUp(c, "position", c.In(3), at), interleaved)
+		y := rotate(c, x, angles(2), angles(3), interleaved)
 		if c.In(0).Rank() == 3 {
 			y = joinHeads(c, y)
 		}
 		returnAs(c, x, y)
-	}
-}
-
-// cached writes keys or values behind so many of each batch entry's past ones, in a cache of a length.
-func cached(c *dataflow.Context, past, x, kept *ir.Value, length int) *ir.Value {
-	cache := zeros(c, x.DType, ir.With(x.Shape, 2, length)...)
-	if past != nil {
-		cache = c.Where(c.MoveAxis(keysBefore(c, kept, length), 3, 2), padTo(c, past, 2, length, 0), 0)
-	}
-	return writeRows(c, cache, x, 2, kept)
-}
-
-func groupQueryAttention(n *node) dataflow.Lowering {
-	heads, shared, window := n.count("num_heads", 0), n.count("kv_num_heads", 0), n.int("local_window_size", -1)
-	base := attention{scale: n.float("scale", 0), softcap: n.float("softcap", 0)}
-	rotates, interleaved := n.flag("do_rotary", false), n.flag("rotary_interleaved", false)
-	n.option("smooth_softmax", 0, -1)
-	n.option("qk_output", 0)
-	refuseInputs(n, 9, "position_ids", "attention_bias", "head_sink", "k_scale", "v_scale")
-	return func(c *dataflow.Context) {
-		var qkv []*ir.Value
-		if c.Optional(1) == nil {
-			qkv = cut(c, splitHeads(c, c.In(0), heads+2*shared), 1, []int{heads, shared, shared})
-		} else {
-			qkv = []*ir.Value{splitHeads(c, c.In(0), heads), splitHeads(c, c.In(1), shared), splitHeads(c, c.In(2), shared)}
-		}
-		batch, queries, total := qkv[0].Shape[0], qkv[0].Shape[2], c.Int(c.In(6))
-		require(total >= queries, "total_sequence_length is %d, but there are %d queries", total, queries)
-		length, kept := total, zeros(c, array.Int32, batch)
-		if c.Optional(3) != nil {
-			length = max(total, ranked(c, 3, 4).Shape[2])
-		}
-		if total > queries { // not the first prompt
-			checkRange(c, "seqlens_k", c.In(5), queries-1, length-1)
-			kept = c.Sub(c.Reshape(c.Convert(c.In(5), array.Int32), batch), float64(queries-1))
-		}
-		at := c.Add(c.ExpandDims(kept, 1), counting(c, array.Int32, queries))
-		for i := 0; rotates && i < 2; i++ {
-			qkv[i] = c.Convert(rotate(c, qkv[i], lookUp(c, "position", c.In(7), at), lookUp(c, "position", c.In(8), at), interleaved), qkv[i].DType)
-		}
-		k, v := cached(c, c.Optional(3), qkv[1], kept, length), cached(c, c.Optional(4), qkv[2], kept, length)
-		back := c.Sub(c.ExpandDims(at, 1, 3), counting(c, array.Int32, length))
-		a, seen := base, c.Ge(back, 0)
-		if window >= 0 {
-			seen = c.Apply(ir.And, seen, c.Lt(back, float64(window)))
-		}
-		a.biases = []*ir.Value{hiding(c, seen, math.Inf(-1))}
-		y, _ := a.run(c, qkv[0], k, v)
-		returnAs(c, c.In(0), joinHeads(c, y), k, v)
 	}
 }

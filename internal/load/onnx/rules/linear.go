@@ -30,15 +30,20 @@ func batchDot(c *dataflow.Context, shared int, x *ir.Value, left int, y *ir.Valu
 	return c.Op(ir.Dot, ir.DotSpec{LeftBatch: batch, RightBatch: batch, LeftContract: []int{left}, RightContract: []int{right}}, x, y)
 }
 
-func gemm(n *node) func(*dataflow.Context) *ir.Value {
-	alpha, beta := n.float("alpha", 1), n.float("beta", 1)
-	left, right := 1, 0
-	if n.flag("transA", false) {
-		left = 0
+// gemmAxes gives the axis of each matrix along which Gemm sums.
+func gemmAxes(n *node) (left, right int) {
+	if !n.flag("transA", false) {
+		left = 1
 	}
 	if n.flag("transB", false) {
 		right = 1
 	}
+	return left, right
+}
+
+func gemm(n *node) func(*dataflow.Context) *ir.Value {
+	alpha, beta := n.float("alpha", 1), n.float("beta", 1)
+	left, right := gemmAxes(n)
 	return func(c *dataflow.Context) *ir.Value {
 		y := wide(c, dot(c, ranked(c, 0, 2), left, ranked(c, 1, 2), right))
 		if alpha != 1 || beta != 1 {

@@ -13,6 +13,7 @@ import (
 type node struct {
 	Use
 	read     map[string]bool
+	decoded  []int // the inputs that the rule can take in an encoded type
 	graphs   []*dataflow.Graph
 	constant *format.Tensor // what the node is, if its rule says so
 }

@@ -17,10 +17,15 @@ func init() {
 		step := gruStep(n.flag("linear_before_reset", false))
 		return recurrent(cell{gates: 3, states: 1, curves: []string{"Sigmoid", "Tanh"}, step: step})(n)
 	})
-	define("LSTM", 8, func(n *node) dataflow.Lowering {
+	define("LSTM", 8, lstm(false))
+	defineFused("DynamicQuantizeLSTM", 12, lstm(true))
+}
+
+func lstm(quantizes bool) rule {
+	return func(n *node) dataflow.Lowering {
 		step := lstmStep(n.flag("input_forget", false))
-		return recurrent(cell{gates: 4, states: 2, curves: []string{"Sigmoid", "Tanh", "Tanh"}, step: step})(n)
-	})
+		return recurrent(cell{gates: 4, states: 2, curves: []string{"Sigmoid", "Tanh", "Tanh"}, step: step, quantizes: quantizes})(n)
+	}
 }
 
 // cell is a kind of recurrent op.
@@ -28,7 +33,11 @@ type cell struct {
 	gates, states int
 	curves        []string // the default activations
 	step          step
+	quantizes     bool // the weights are transposed integers, and what they multiply is quantised dynamically
 }
+
+// product multiplies the last axis of x by the weights of some gates.
+type product func(x *ir.Value, first, count int) *ir.Value
 
 // step gives the next state, whose first part is the output, from the product of the input and its weights.
 type step func(d *direction, x *ir.Value, state []*ir.Value) []*ir.Value
@@ -38,10 +47,12 @@ type function func(c *dataflow.Context, x *ir.Value) *ir.Value
 // direction is one pass over the sequence.
 type direction struct {
 	*dataflow.Context
-	hidden                   int
-	weights, bias, peepholes *ir.Value // of the state
-	curves                   []function
-	clip                     float64
+	index, of       int // which of how many directions it is
+	hidden          int
+	recurrence      product
+	bias, peepholes *ir.Value // of the state
+	curves          []function
+	clip            float64
 }
 
 // gates takes some of the gates that lie one after another on an axis.
@@ -54,7 +65,37 @@ func (d *direction) gates(x *ir.Value, axis, first, count int) *ir.Value {
 
 // recur multiplies a state by the weights of some gates, and adds their bias.
 func (d *direction) recur(h *ir.Value, first, count int) *ir.Value {
-	return onto(d.Context, ir.Add, dot(d.Context, h, 1, d.gates(d.weights, 0, first, count), 1), d.gates(d.bias, 0, first, count))
+	return onto(d.Context, ir.Add, d.recurrence(h, first, count), d.gates(d.bias, 0, first, count))
+}
+
+// own takes this direction's part of an input that has so many elements for each direction. It passes nil on.
+func (d *direction) own(x *ir.Value, what string, shape ...int) *ir.Value {
+	if shaped(x, what, slices.Concat([]int{d.of}, shape)...) == nil {
+		return nil
+	}
+	return wide(d.Context, d.Item(x, 0, d.index))
+}
+
+// weights gives the product with input 1, which is W, or with input 2, which is R.
+func (d *direction) weights(kind cell, input, terms int) product {
+	c, what, width := d.Context, map[int]string{1: "W", 2: "R"}[input], kind.gates*d.hidden
+	if !kind.quantizes {
+		w := d.own(c.In(input), what, width, terms)
+		return func(x *ir.Value, first, count int) *ir.Value {
+			return dot(c, x, x.Rank()-1, d.gates(w, 0, first, count), 1)
+		}
+	}
+	codes := c.Item(shaped(c.In(input), what, d.of, terms, width), 0, d.index)
+	parameter := func(input int) *ir.Value {
+		if c.In(input).Rank() == 1 {
+			return d.own(c.In(input), "a scale or zero point of "+what)
+		}
+		return d.own(c.In(input), "a scale or zero point of "+what, width)
+	}
+	w := quantized{codes, parameter(6 + 2*input), parameter(7 + 2*input)}
+	return func(x *ir.Value, first, count int) *ir.Value {
+		return d.gates(scaledMatMul(c, quantizeDynamically(c, x), w), x.Rank()-1, first, count)
+	}
 }
 
 func (d *direction) activate(curve int, x *ir.Value) *ir.Value {
@@ -160,6 +201,9 @@ func recurrent(kind cell) rule {
 				return x
 			}
 			x, hidden := swapped(wide(c, ranked(c, 0, 3))), ranked(c, 2, 3).Shape[2]
+			if kind.quantizes {
+				hidden = c.In(2).Shape[1]
+			}
 			require(declared == 0 || declared == hidden, "hidden_size is %d, but the weights have %d", declared, hidden)
 			batch, width, lengths := x.Shape[1], kind.gates*hidden, shaped(c.Optional(4), "sequence_lens", x.Shape[1])
 			if lengths != nil {
@@ -167,23 +211,17 @@ func recurrent(kind cell) rule {
 			}
 			outputs := make([][]*ir.Value, 1+kind.states)
 			for i, reverse := range reverses {
-				own := func(x *ir.Value, what string, shape ...int) *ir.Value {
-					if shaped(x, what, slices.Concat([]int{len(reverses)}, shape)...) == nil {
-						return nil
-					}
-					return wide(c, c.Item(x, 0, i))
-				}
-				bias := own(c.Optional(3), "B", 2*width)
-				d := &direction{Context: c, hidden: hidden, curves: curves[i], clip: clip}
-				d.weights, d.peepholes = own(c.In(2), "R", width, hidden), own(c.Optional(7), "P", 3*hidden)
+				d := &direction{Context: c, index: i, of: len(reverses), hidden: hidden, curves: curves[i], clip: clip}
+				bias := d.own(c.Optional(3), "B", 2*width)
+				d.recurrence, d.peepholes = d.weights(kind, 2, hidden), d.own(c.Optional(7), "P", 3*hidden)
 				d.bias = d.gates(bias, 0, kind.gates, kind.gates)
 				state := ir.Repeat(zeros(c, x.DType, batch, hidden), kind.states)
 				for k := range state {
-					if given := own(swapped(c.Optional(5+k)), "an initial state", batch, hidden); given != nil {
+					if given := d.own(swapped(c.Optional(5+k)), "an initial state", batch, hidden); given != nil {
 						state[k] = given
 					}
 				}
-				products := onto(c, ir.Add, dot(c, x, 2, own(c.In(1), "W", width, x.Shape[2]), 1), d.gates(bias, 0, 0, kind.gates))
+				products := onto(c, ir.Add, d.weights(kind, 1, x.Shape[2])(x, 0, kind.gates), d.gates(bias, 0, 0, kind.gates))
 				for k, y := range d.run(kind.step, products, lengths, state, reverse) {
 					outputs[k] = append(outputs[k], y)
 				}

@@ -52,8 +52,8 @@ type Use struct {
 	Name       string
 	Opset      int
 	Attributes map[string]*format.Attribute
-	// Packed is the type of an input whose integers are narrower than a byte, if there is one.
-	Packed format.Element
+	// Encoded has an entry for each input, which is nil unless the input is the bytes of that weight.
+	Encoded []*format.Tensor
 	// Subgraph translates the graph in an attribute.
 	Subgraph func(attribute string) *dataflow.Graph
 }
@@ -95,10 +95,13 @@ func (n *node) bind(d definition) (_ dataflow.Lowering, err error) {
 		refuse("opset %d", n.Opset)
 	case len(n.Inputs) > d.inputs:
 		refuse("%d inputs", len(n.Inputs))
-	case n.Packed != 0 && n.Op != "DequantizeLinear" && n.Op != "Cast" && n.Op != "GatherBlockQuantized":
-		refuse("element type %v", n.Packed)
 	}
 	lower := d.rule(n)
+	for i, weight := range n.Encoded {
+		if weight != nil && !slices.Contains(n.decoded, i) {
+			refuse("element type %v", weight.Element)
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(n.Attributes)) {
 		if !n.read[name] {
 			refuse("attribute %s in opset %d", name, n.Opset)

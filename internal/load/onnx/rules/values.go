@@ -61,6 +61,14 @@ func wide(c *dataflow.Context, x *ir.Value) *ir.Value {
 	return c.Widen(x)
 }
 
+// converted is Convert for an input that may be absent. It passes nil on.
+func converted(c *dataflow.Context, x *ir.Value, dtype array.DType) *ir.Value {
+	if x == nil {
+		return nil
+	}
+	return c.Convert(x, dtype)
+}
+
 // returnAs returns results in the element type of like.
 func returnAs(c *dataflow.Context, like *ir.Value, results ...*ir.Value) {
 	converted := make([]*ir.Value, len(results))

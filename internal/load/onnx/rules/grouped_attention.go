@@ -1,0 +1,93 @@
+package rules
+
+import (
+	"math"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/load/dataflow"
+)
+
+func init() { defineFused("GroupQueryAttention", 14, groupQueryAttention) }
+
+// cached writes keys or values behind so many of each batch entry's past ones, in a cache of a length.
+func cached(c *dataflow.Context, past, x, kept *ir.Value, length int) *ir.Value {
+	cache := zeros(c, x.DType, ir.With(x.Shape, 2, length)...)
+	if past != nil {
+		cache = c.Where(c.MoveAxis(keysBefore(c, kept, length), 3, 2), padTo(c, past, 2, length, 0), 0)
+	}
+	return writeRows(c, cache, x, 2, kept)
+}
+
+func groupQueryAttention(n *node) dataflow.Lowering {
+	heads, shared, window := n.count("num_heads", 0), n.count("kv_num_heads", 0), n.int("local_window_size", -1)
+	base := attention{scale: n.float("scale", 0), softcap: n.float("softcap", 0)}
+	rotates, interleaved := n.flag("do_rotary", false), n.flag("rotary_interleaved", false)
+	smooth, shown := n.option("smooth_softmax", 0, -1, 1) == 1, n.option("qk_output", 0, 1, 2)
+	require(shown != 0 || !n.gives(3), "the output output_qk needs the attribute qk_output")
+	n.choice("k_quant_type", "NONE")
+	n.choice("v_quant_type", "NONE")
+	n.option("kv_cache_bit_width", 0)
+	refuseInputs(n, 12, "k_scale", "v_scale")
+	return func(c *dataflow.Context) {
+		var qkv []*ir.Value
+		if c.Optional(1) == nil {
+			qkv = cut(c, splitHeads(c, c.In(0), heads+2*shared), 1, []int{heads, shared, shared})
+		} else {
+			qkv = []*ir.Value{splitHeads(c, c.In(0), heads), splitHeads(c, c.In(1), shared), splitHeads(c, c.In(2), shared)}
+		}
+		batch, queries, total := qkv[0].Shape[0], qkv[0].Shape[2], c.Int(c.In(6))
+		require(total >= queries, "total_sequence_length is %d, but there are %d queries", total, queries)
+		length, kept := total, zeros(c, array.Int32, batch)
+		if c.Optional(3) != nil {
+			length = max(total, ranked(c, 3, 4).Shape[2])
+		}
+		if total > queries { // not the first prompt
+			checkRange(c, "seqlens_k", c.In(5), queries-1, length-1)
+			kept = c.Sub(c.Reshape(c.Convert(c.In(5), array.Int32), batch), float64(queries-1))
+		}
+		at := c.Add(c.ExpandDims(kept, 1), counting(c, array.Int32, queries))
+		if rotates {
+			turns := rotaryPositions(c, at, total == queries)
+			cos, sin := lookUp(c, "position", c.In(7), turns), lookUp(c, "position", c.In(8), turns)
+			for i, x := range qkv[:2] {
+				qkv[i] = c.Convert(rotate(c, x, cos, sin, interleaved), x.DType)
+			}
+		}
+		k, v := cached(c, c.Optional(3), qkv[1], kept, length), cached(c, c.Optional(4), qkv[2], kept, length)
+		back := c.Sub(c.ExpandDims(at, 1, 3), counting(c, array.Int32, length))
+		a, seen := base, c.Ge(back, 0)
+		if window >= 0 {
+			seen = c.Apply(ir.And, seen, c.Lt(back, float64(window)))
+		}
+		if c.Optional(10) != nil {
+			bias := ranked(c, 10, 4)
+			require(bias.Shape[3] == total, "attention_bias is %v, but there are %d keys", bias.Type, total)
+			a.biases = append(a.biases, padTo(c, bias, 3, length, 0))
+		}
+		a.biases = append(a.biases, hiding(c, seen, math.Inf(-1)))
+		a.sinks = shaped(c.Optional(11), "head_sink", heads)
+		if smooth && a.sinks == nil {
+			a.sinks = zeros(c, array.Float32, heads)
+		}
+		y, scores := a.run(c, qkv[0], k, v)
+		results := []*ir.Value{joinHeads(c, y), k, v}
+		if shown != 0 {
+			results = append(results, c.SliceAxis(c.Where(seen, scores[1+shown], 0), 3, 0, total))
+		}
+		returnAs(c, c.In(0), results...)
+	}
+}
+
+// rotaryPositions gives the positions by which queries and keys turn: position_ids, or else their places in the cache.
+// Of a first prompt's position_ids, the op uses only the first, and counts on from there.
+func rotaryPositions(c *dataflow.Context, places *ir.Value, first bool) *ir.Value {
+	if c.Optional(9) == nil || places.Len() == 0 {
+		return places
+	}
+	given := shaped(c.In(9), "position_ids", places.Shape...)
+	if first {
+		return c.Add(c.Convert(places, given.DType), c.Slice(given, []int{0, 0}, []int{1, 1}))
+	}
+	return given
+}
