@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from onnxcase import Array, Case, Draw, Stored, family, node
+from onnxcase import Array, Case, Draw, Stored, family, fused, node
 
 
 def window(d: Draw, kernel: Array, dilates: bool = True) -> dict[str, Any]:
@@ -198,10 +198,6 @@ def attention(d: Draw) -> Case:
     return node("Attention", 23, q, k, v, mask, *pasts, is_causal=d.maybe(1), outputs=3 if past else 1)
 
 
-def fused(op: str, *operands: Any, **attributes: Any) -> Case:
-    return node(f"com.microsoft.{op}", 17, *operands, **attributes)
-
-
 @family(24)
 def fused_layers(d: Draw) -> Case:
     x, vectors = d.floats(2, 2, 4), [Stored(d.floats(4)) for _ in range(3)]
@@ -274,3 +270,25 @@ def decoding(d: Draw) -> Case:
     operands += [ends, d.either(np.int32(past + queries)), *d.pick([], [cos, sin])]
     settings = {"do_rotary": int(len(operands) > 7), "rotary_interleaved": interleaved, "local_window_size": d.maybe(2)}
     return fused("GroupQueryAttention", *operands, num_heads=2, kv_num_heads=1, outputs=3, **settings)
+
+
+@family(16)
+def decoding_options(d: Draw) -> Case:
+    batch, queries, past = d.pick((2, 1, 3), (1, 2, 2), (2, 3, 0))
+    total, shown = past + queries, d.in_turn(None, None, 1, 2)
+    ragged = past > 0 and not shown  # the scores that ONNX Runtime shows past the end of a row mean nothing
+    operands: list[Any] = [d.floats(batch, queries, 16 * heads) / 2 for heads in (2, 1, 1)]
+    operands += [d.floats(batch, 1, past, 16) if past else None for _ in range(2)]
+    operands += [np.array([total - 1 - i * ragged for i in range(batch)], np.int32), np.int32(total)]
+    operands += [Stored(d.floats(8, 8) / 2), Stored(d.floats(8, 8) / 2), d.maybe(d.ints((batch, queries), 0, 5))]
+    operands += [d.maybe(d.floats(d.pick(1, batch), d.pick(1, 2), queries, total)), d.maybe(d.floats(2))]
+    settings = {"smooth_softmax": d.maybe(1), "softcap": d.maybe(1.5), "local_window_size": d.maybe(2)}
+    settings |= {"do_rotary": 1, "num_heads": 2, "kv_num_heads": 1, "qk_output": shown}
+    return fused("GroupQueryAttention", *operands, outputs=4 if shown else 3, **settings)
+
+
+@family(4)
+def partial_rotation(d: Draw) -> Case:
+    x, width = d.pick(d.floats(2, 3, 16), d.floats(2, 2, 3, 8)), d.in_turn(2, 4)
+    operands = [x, d.pick(np.array([1]), d.ints((2, 3), 0, 4)), Stored(d.floats(5, width)), Stored(d.floats(5, width))]
+    return fused("RotaryEmbedding", *operands, num_heads=2, rotary_embedding_dim=4, interleaved=d.maybe(1))

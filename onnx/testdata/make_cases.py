@@ -30,7 +30,7 @@ def run(case: Case) -> dict[str, Array]:
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(case.model.SerializeToString(), options)
+    session = onnxruntime.InferenceSession((case.reference or case.model).SerializeToString(), options)
     return dict(zip([y.name for y in session.get_outputs()], session.run(None, case.inputs), strict=True))
 
 
@@ -62,7 +62,7 @@ def files_of(name: str, variant: int) -> dict[str, bytes]:
 
 
 def all_files(scale: int) -> Iterator[tuple[str, bytes]]:
-    for module in ("cases_tensors", "cases_layers", "cases_graphs"):
+    for module in ("cases_tensors", "cases_layers", "cases_graphs", "cases_quantized"):
         importlib.import_module(module)
     for name, (_, variants) in FAMILIES.items():
         for variant in range(variants * scale):

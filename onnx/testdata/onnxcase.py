@@ -22,6 +22,7 @@ class Case:
     model: Any
     inputs: dict[str, Array]
     error: list[str] = field(default_factory=list)
+    reference: Any = None  # a model with the same meaning, for ONNX Runtime to run instead
 
 
 @dataclass
@@ -83,7 +84,7 @@ def family(variants: int) -> Callable[[Family], Family]:
     return register
 
 
-def node(op: str, opset: int, *operands: Any, outputs: int | Sequence[str] = 1, **attributes: Any) -> Case:
+def node(op: str, opset: int, /, *operands: Any, outputs: int | Sequence[str] = 1, **attributes: Any) -> Case:
     """A model of one node. An op such as "com.microsoft.Gelu" names its domain. None is absent."""
     domain, _, op = op.rpartition(".")
     names = ["" if x is None else f"x{i}" for i, x in enumerate(operands)]
@@ -105,6 +106,10 @@ def node(op: str, opset: int, *operands: Any, outputs: int | Sequence[str] = 1, 
     )
     opsets = [helper.make_opsetid("", opset)] + [helper.make_opsetid(domain, 1)] * bool(domain)
     return Case(helper.make_model(graph, opset_imports=opsets, ir_version=10), inputs)
+
+
+def fused(op: str, *operands: Any, **attributes: Any) -> Case:
+    return node(f"com.microsoft.{op}", 17, *operands, **attributes)
 
 
 def text(opset: int, source: str, **inputs: Any) -> Case:
