@@ -71,6 +71,18 @@ def mismatch(got: NDArray[Any], want: NDArray[Any], case: dict[str, Any]) -> str
     return f"differs in {wrong.sum()} of {want.size}; at {list(at)} is {got[at]}, want {want[at]}"
 
 
+def worst_distance(got: Arrays, expected: Arrays) -> tuple[float, str]:
+    """The greatest relative L2 error of any result, and its name. It is infinite if one is missing or misshapen."""
+
+    def distance(name: str, want: NDArray[Any]) -> float:
+        if name not in got or (got[name].shape, got[name].dtype) != (want.shape, want.dtype):
+            return np.inf
+        exact = want.astype(np.float64)
+        return float(np.nan_to_num(np.linalg.norm(got[name] - exact) / (np.linalg.norm(exact) or 1), nan=np.inf))
+
+    return max((distance(name, want), name) for name, want in expected.items())
+
+
 def read_arrays(path: Path) -> Arrays:
     with np.load(path) as archive:
         return {name: np.asarray(array) for name, array in archive.items()}
