@@ -154,7 +154,7 @@ func (t *Tensor) entry(key string, otherwise int64) int64 {
 }
 
 func (l *loader) readExternal(t *Tensor, typ array.Type) *array.Array {
-	size := int64(t.storedBytes(typ))
+	size := int64(typ.Bytes())
 	if length := t.entry("length", size); length != size && length != 0 {
 		t.fail("is %v, of %d bytes, but its external data has %d", typ, size, length)
 	}

@@ -118,9 +118,6 @@ func (t *Tensor) arrayType() array.Type {
 	return typ
 }
 
-// storedBytes is the size of the elements in a file.
-func (t *Tensor) storedBytes(typ array.Type) int { return typ.Bytes() }
-
 // read allocates nothing until it knows that a file holds the elements.
 func (l *loader) read(t *Tensor) *array.Array {
 	if elements[t.Element].dtype == 0 {
@@ -139,8 +136,8 @@ func (l *loader) read(t *Tensor) *array.Array {
 	case t.external != nil:
 		return l.readExternal(t, typ)
 	case t.raw != nil:
-		if t.raw.length() != int64(t.storedBytes(typ)) {
-			t.fail("is %v, of %d bytes, but holds %d", typ, t.storedBytes(typ), t.raw.length())
+		if t.raw.length() != int64(typ.Bytes()) {
+			t.fail("is %v, of %d bytes, but holds %d", typ, typ.Bytes(), t.raw.length())
 		}
 		return t.readRaw(typ, t.raw.file, t.raw.at)
 	default:
@@ -163,7 +160,7 @@ func (t *Tensor) readRaw(typ array.Type, file io.ReaderAt, at int64) *array.Arra
 
 func (t *Tensor) readList(typ array.Type) *array.Array {
 	list, part := elements[t.Element].list, typ.DType.Real()
-	want, got := t.storedBytes(typ)/part.Size(), 0
+	want, got := typ.Bytes()/part.Size(), 0
 	leastBytes := int64(want)
 	if list.encoding != protowire.VarintType {
 		leastBytes *= int64(part.Size())
