@@ -37,7 +37,7 @@ func TestOnlyAlignedAndVerbatimWeightsAreMapped(t *testing.T) {
 		{float32Type, 2, halves, 0.5, false},
 		{uint8Element, 3, bytesOf51, 0x33, true},
 		{boolElement, 0, bytesOf51, 1, false},
-		{uint4Element, 0, bytesOf51, 3, false},
+		{uint4Element, 0, bytesOf51, 3, true},
 	} {
 		modelPath, dataPath := saveLarge(t, c.element, c.offset, c.stored)
 		m := must(onnx.LoadMapped(modelPath))

@@ -14,7 +14,8 @@ func init() { defineFused("GroupQueryAttention", 14, groupQueryAttention) }
 func cached(c *dataflow.Context, past, x, kept *ir.Value, length int) *ir.Value {
 	cache := zeros(c, x.DType, ir.With(x.Shape, 2, length)...)
 	if past != nil {
-		cache = c.Where(c.MoveAxis(keysBefore(c, kept, length), 3, 2), padTo(c, past, 2, length, 0), 0)
+		// Padding comes last, so that the past is read and written once.
+		cache = padTo(c, c.Where(c.MoveAxis(keysBefore(c, kept, past.Shape[2]), 3, 2), past, 0), 2, length, 0)
 	}
 	return writeRows(c, cache, x, 2, kept)
 }
