@@ -28,6 +28,8 @@ type Processor struct {
 	// These are the least sizes at which software prefetches pay: of packed weights, of an operand that is
 	// packed at run time, and of an array that a reduction reads down its columns.
 	PrefetchWeights, PrefetchOperand, PrefetchColumns int
+	// PrefetchDistance is how far ahead a product with few rows asks for its narrow weights.
+	PrefetchDistance int
 
 	// SharedWork is the least work that gains from a second thread.
 	SharedWork float64
@@ -48,7 +50,7 @@ var avx2 = Processor{
 	GroupBuffer: 8 << 10, GroupRow: 128 << 10,
 	SweptSmall: 64 << 10, SweptLarge: 256 << 10,
 
-	PrefetchWeights: 32 << 10, PrefetchOperand: 2 << 20, PrefetchColumns: 1 << 20,
+	PrefetchWeights: 32 << 10, PrefetchOperand: 2 << 20, PrefetchColumns: 1 << 20, PrefetchDistance: 768,
 
 	SharedWork: 30_000, ClaimedWork: 6_000, UnitWork: 200_000, UnitsPerThread: 16,
 

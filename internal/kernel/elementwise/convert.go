@@ -82,6 +82,9 @@ func floatToFloat(to array.DType, x value) value {
 
 // floatToInt truncates and saturates, and gives 0 for NaN.
 func floatToInt(to array.DType, x value) value {
+	if code := quantize(to, x); code.Node != nil {
+		return code
+	}
 	t, half := TypeOf(to), math.Ldexp(1, width(to)-1)
 	least, most := to.Limits()
 	if to.Is(array.Signed) {
@@ -101,6 +104,9 @@ func floatToInt(to array.DType, x value) value {
 
 // intToFloat rounds once.
 func intToFloat(from, to array.DType, x value) value {
+	if f := dequantize(x); f.Node != nil && to == array.Float32 && (from.Size() < 4 || from == array.Int32) {
+		return f
+	}
 	if from.Size() >= 4 && fits(x, 0, math.MaxInt32) || from == array.Int64 && fits(x, math.MinInt32, math.MaxInt32) {
 		from, x = array.Int32, x.Convert(kir.I32)
 	}

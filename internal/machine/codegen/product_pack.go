@@ -182,6 +182,11 @@ func (t tile) prefetchNextWeights(row, right mir.Value) {
 	if t.isCut() {
 		ahead = t.blockTerms() * t.depth() * panel.RowBytes
 	}
+	level := int64(mir.FarAhead)
+	if strips == 1 && !t.isPlain() {
+		// Each line is read once and memory sets the pace, so a line is best asked for just in time.
+		ahead, level = t.cpu.PrefetchDistance, 0
+	}
 	// With more strips than a trip has lines, the strips take turns at them.
 	const turns = 4
 	lines := arith.CeilDiv(t.unrolled()*t.depth(), min(strips, turns))
@@ -190,7 +195,7 @@ func (t tile) prefetchNextWeights(row, right mir.Value) {
 	for line := range lines {
 		for j := 0; j < t.vectors()*t.VectorBytes; j += panel.RowBytes {
 			at := mir.Address{Base: right, Index: offset, Scale: 1, Disp: ahead + line*panel.RowBytes + t.right.vectorOffset(j)}
-			t.Access(mir.Instr{Op: mir.Prefetch, Imm: mir.FarAhead}, at)
+			t.Access(mir.Instr{Op: mir.Prefetch, Imm: level}, at)
 		}
 	}
 }

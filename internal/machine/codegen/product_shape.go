@@ -36,7 +36,8 @@ func (p *product) chooseTile(image Image, inPlace bool) {
 		if byLane { // or one for each row, with several of its terms
 			height = free / (perSum*width + 1)
 		}
-		if height < 1 {
+		// With one vector there is a load for every multiply-add, and a subtotal leaves no slack for that.
+		if height < 1 || p.hasSubtotal && width == 1 && vectors > 1 && height > 4 {
 			continue
 		}
 		height = arith.CeilDiv(rows, arith.CeilDiv(rows, min(height, mostRowAddresses)))
@@ -46,6 +47,9 @@ func (p *product) chooseTile(image Image, inPlace bool) {
 	}
 	if rows <= 2 && inPlace && p.mixed == 1 {
 		p.tileRows, p.tileVectors = rows, min(vectors, chains/rows)
+	}
+	if X("H") > 0 && !p.isPlain() {
+		p.tileRows, p.tileVectors = min(rows, X("H")), min(vectors, X("W"))
 	}
 	p.tileColumns = p.tileVectors * per
 }
@@ -67,7 +71,10 @@ func tiledCycles(rows, vectors, height, width, chains int, unpacking float64) fl
 // unpacksBlocks reports whether so many rows share a narrow right operand that it is best unpacked once for each block.
 func (p *product) unpacksBlocks() bool {
 	const manyRows = 24
-	return p.unpacking > 0 && kir.Steps(p.rows) > manyRows && 4*p.unpacking > 5*p.mixed
+	if X("U") != 0 {
+		return X("U") > 0 && p.unpacking > 0
+	}
+	return p.unpacking > 0 && kir.Steps(p.rows) > manyRows && 2*p.unpacking > p.mixed
 }
 
 // chooseReading decides whether right is packed, and when.

@@ -38,6 +38,14 @@ func (i interval) width() int { return i.high - i.low }
 
 func (i interval) magnitude() int { return max(-i.low, i.high) }
 
+// dtype is the type of byte that holds i.
+func (i interval) dtype() array.DType {
+	if i.low < 0 {
+		return array.Int8
+	}
+	return array.Uint8
+}
+
 // limitsOf gives the whole numbers that a type holds exactly, as far as they are known.
 func limitsOf(dtype array.DType) interval {
 	switch {

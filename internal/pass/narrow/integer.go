@@ -62,10 +62,7 @@ func (p product) ofWords(x, y *quantised) (_, _ *quantised, total *ir.Value) {
 	x, y = p.recoded(x, m.left), p.recoded(y, m.right)
 
 	size := m.fields.perWord()
-	narrowed := p.Convert(x.codes, array.Uint8)
-	if m.left == signedBytes {
-		narrowed = p.Convert(x.codes, array.Int8)
-	}
+	narrowed := p.Convert(x.codes, m.left.dtype())
 	left := p.leftWords(m, p.blocks(p.filled(narrowed, p.packedAxis(leftSide), size), p.packedAxis(leftSide), size))
 	right := p.pack(p.blocks(p.filled(y.codes, p.packedAxis(rightSide), size), p.packedAxis(rightSide), size), m.fields)
 	return x, y, p.emit(left, right, func(left, right []*ir.Value) *ir.Value { return p.dot(m, left, right, p.Scalar(array.Int32, 0)) })

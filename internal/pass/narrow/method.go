@@ -52,17 +52,12 @@ func (n *narrower) reach(q *quantised, into interval) int {
 	return n.rangeOf(q.codes).moved(n.move(q, into)).magnitude()
 }
 
-// leftWords packs left's codes, which are in blocks along the last axis.
+// leftWords packs left's codes, which are bytes in blocks along the last axis.
 func (n *narrower) leftWords(m method, codes *ir.Value) *ir.Value {
-	dtype := array.Int16
-	switch {
-	case m.form == isa.Shorts:
-	case m.left == bytes:
-		dtype = array.Uint8
-	default:
-		dtype = array.Int8
+	if m.form == isa.Shorts {
+		codes = n.Convert(codes, array.Int16)
 	}
-	return n.Op(ir.Words, nil, n.Convert(codes, dtype))
+	return n.Op(ir.Words, nil, codes)
 }
 
 // dot adds to total the products of the codes in the words of a left and a right element.

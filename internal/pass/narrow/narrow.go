@@ -35,7 +35,7 @@ type narrower struct {
 	ranges    map[*ir.Value]interval
 	runs      map[*ir.Value][]int
 	constants map[*ir.Value]bool
-	// rescaled holds the results of products whose scales have moved, and what is computed from them before the next rounding to integers.
+	// rescaled holds the results of products whose scales have moved, and what is computed from them element by element.
 	rescaled map[*ir.Value]bool
 }
 
@@ -87,7 +87,7 @@ func (n *narrower) rule(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value
 	results := r.Copy(op, args)
 	n.inLanes = outer
 	switch op.Kind {
-	case ir.Add, ir.Mul, ir.Max, ir.Min, ir.Clamp, ir.Reshape, ir.Transpose:
+	case ir.Add, ir.Sub, ir.Mul, ir.Max, ir.Min, ir.Clamp, ir.RoundEven, ir.Convert, ir.Reshape, ir.Transpose:
 		n.rescaled[results[0]] = slices.ContainsFunc(args, func(x *ir.Value) bool { return n.rescaled[x] })
 	}
 	return results
@@ -114,10 +114,12 @@ func (n *narrower) product(op *ir.Op, x, y *ir.Value) *ir.Value {
 func (n *narrower) byReciprocal(x, divisor *ir.Value) *ir.Value {
 	const limit = 1 << 60
 	scale := divisor.Splat()
-	if scale == nil || !(scale.Float(0) > 1.0/limit && scale.Float(0) < limit) {
+	if x.DType != array.Float32 || scale == nil || !(scale.Float(0) > 1.0/limit && scale.Float(0) < limit) {
 		return nil
 	}
-	return n.Apply(ir.Mul, x, n.Full(x.Type, 1/scale.Float(0)))
+	quotient := n.Apply(ir.Mul, x, n.Full(x.Type, 1/scale.Float(0)))
+	n.rescaled[quotient] = true
+	return quotient
 }
 
 // isConstant reports whether v is the same on every call.

@@ -195,7 +195,15 @@ func (n *narrower) move(q *quantised, into interval) int {
 func (n *narrower) recoded(q *quantised, into interval) *quantised {
 	codes, shift := n.rangeOf(q.codes), n.shiftRange(q)
 	result, by := *q, n.move(q, into)
-	result.codes = n.with(ir.Add, n.Convert(q.codes, array.Int32), by)
+	moved := func(v *ir.Value) *ir.Value {
+		return n.Convert(n.with(ir.Add, n.Convert(v, array.Int32), by), into.dtype())
+	}
+	if pad := q.codes.Op; q.codes.Is(ir.Pad) { // whatever computes the codes can then move them too
+		result.codes = n.Op(ir.Pad, pad.Attr, moved(pad.Args[0]), moved(pad.Args[1]))
+	} else {
+		result.codes = moved(q.codes)
+	}
+	result.codes = n.Convert(result.codes, array.Int32)
 	n.ranges[result.codes] = codes.moved(by)
 	rest := -by
 	if shift.width() == 0 {

@@ -51,6 +51,20 @@ func roundBlocks(c *dataflow.Context, x *ir.Value, block int) *ir.Value {
 	return c.Like(outOfBlocks(c, rounded, last, x.Shape[last]), x)
 }
 
+// roundedProduct multiplies x, rounded to 8 bits in blocks, by a matrix that has a row for each column of the result.
+//
+// One row by a large matrix waits for memory, so a second row costs little. That carries what rounding took
+// from the first, and the product is then as accurate as with 15 bits. An accuracy level is only a lower bound.
+func roundedProduct(c *dataflow.Context, x, w *ir.Value, block int) *ir.Value {
+	const largeMatrix = 1 << 18
+	w, last := c.Convert(w, x.DType), x.Rank()-1
+	if x.Len() != x.Shape[last] || w.Len() < largeMatrix {
+		return dot(c, roundBlocks(c, x, block), last, w, 1)
+	}
+	rows := c.Join(0, []*ir.Value{x, c.Sub(x, roundBlocks(c, x, block))}, true)
+	return c.Reduce(ir.Add, dot(c, roundBlocks(c, rows, block), last+1, w, 1), 0)
+}
+
 // byWeights multiplies input 0, as x, by a matrix that has a row for each column of the result, and adds a bias.
 func byWeights(c *dataflow.Context, x, w, bias *ir.Value) {
 	returnAs(c, c.In(0), onto(c, ir.Add, dot(c, x, x.Rank()-1, c.Convert(w, x.DType), 1), bias))
@@ -82,11 +96,13 @@ func matMulNBits(n *node) dataflow.Lowering {
 		default:
 			q.zero, rounds = c.Reshape(q.zero, columns, blocks), false
 		}
-		if rounds {
-			x = roundBlocks(c, x, block)
-		}
 		if groups == nil {
-			byWeights(c, x, c.SliceAxis(q.decodeBlocks(c, 1, block), 1, 0, terms), c.Optional(5))
+			w := c.SliceAxis(q.decodeBlocks(c, 1, block), 1, 0, terms)
+			if rounds {
+				returnAs(c, c.In(0), onto(c, ir.Add, roundedProduct(c, x, w, block), c.Optional(5)))
+			} else {
+				byWeights(c, x, w, c.Optional(5))
+			}
 			return
 		}
 		require(groups.Rank() == 1 && groups.Len() >= terms, "g_idx must name a block for each of %d terms, not be %v", terms, groups.Type)
