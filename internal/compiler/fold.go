@@ -2,8 +2,10 @@ package compiler
 
 import (
 	"context"
+	"runtime"
 
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/isa"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/mlir/printer"
 	"github.com/weft/weft/internal/run/panel"
@@ -31,7 +33,12 @@ func (f *folder) source(recipe *ir.Recipe) panel.Source {
 
 func (f *folder) program(text string, source *ir.Func) *Executable {
 	if f.programs[text] == nil {
-		e, err := Compile(source, Options{Threads: f.threads})
+		// The least level gives the same bits on every machine of an architecture, so that builds repeat.
+		options := Options{Threads: f.threads}
+		if levels := isa.Of(runtime.GOARCH); levels != nil {
+			options.Level = levels[0]
+		}
+		e, err := Compile(source, options)
 		if err != nil {
 			panic(err)
 		}

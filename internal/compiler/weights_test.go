@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/weft/weft/internal/base/array"
@@ -70,4 +71,39 @@ func TestProgramsSharePackedWeights(t *testing.T) {
 			t.Errorf("%v: %d constants, the first at %p; want one, the panels at %p", level, len(code.Constants), at, want)
 		}
 	}
+}
+
+func TestExpressionsOnWeightsAreComputedOnce(t *testing.T) {
+	u, v, shared := small(1, array.Float32, 90, 100), small(2, array.Float32, 90, 60), new(panel.Cache)
+	var first *codegen.Program
+	for i, rows := range []int{5, 70} {
+		inputs := arrays{small(3, array.Float32, rows, 90)}
+		body := func(b *ir.Builder, p values) values {
+			w := b.Concat(1, with(b, ir.Mul, b.Constant(u), 2), b.Constant(v))
+			product := matmul(b, p[0], w)
+			return values{b.Apply(ir.Add, product, b.Broadcast(b.Reduce(ir.Add, w, 0), product.Shape, []int{1}))}
+		}
+		check(t, fmt.Sprint(rows), inputs, body)
+		code := Generate(build(inputs, body), Options{Level: isa.AVX2, Threads: 2, Panels: shared})
+		if i == 0 {
+			first = code
+		}
+		same := func(a, b []byte) bool { return &a[0] == &b[0] }
+		if len(code.Kernels) != 1 || code.ArenaBytes > 0 || len(code.Constants) != 2 || !slices.EqualFunc(code.Constants, first.Constants, same) {
+			t.Errorf("%d rows: %d kernels, %d constants and an arena of %d bytes; want one kernel on the first program's two constants",
+				rows, len(code.Kernels), len(code.Constants), code.ArenaBytes)
+		}
+	}
+}
+
+// Recipes that differ only in a number, or only in a weight, must not be taken for each other.
+func TestFoldedConstantsAreToldApart(t *testing.T) {
+	u, v := small(1, array.Float32, 30, 40), small(2, array.Float32, 30, 40)
+	check(t, "folds", arrays{small(3, array.Float32, 30, 40), int32Of(2)}, func(b *ir.Builder, p values) values {
+		scaled := func(w *array.Array, by float64) *ir.Value {
+			return b.Apply(ir.Add, p[0], with(b, ir.Mul, b.Constant(w), by))
+		}
+		inBranch := b.If(is(b, p[1], ir.GT, 0), func() values { return values{scaled(v, 5)} }, func() values { return values{p[0]} })
+		return values{scaled(u, 2), scaled(u, 3), scaled(v, 2), inBranch[0], b.Apply(ir.Neg, b.Constant(u))}
+	})
 }

@@ -23,8 +23,7 @@ func (p *Placement) operands(op *ir.Op, d demand) {
 	case IsView(op):
 		p.viewOperands(op, d)
 	case op.HasWords():
-		p.store(op.Args...)
-		d.nest.hasProduct = d.nest.hasProduct || IsProduct(op)
+		p.wordOperands(op, d)
 	case op.Kind.Has(ir.Reduction):
 		p.reductionOperands(op, d)
 	default:
@@ -101,6 +100,18 @@ func (p *Placement) reductionOperands(op *ir.Op, d demand) {
 			inner.tiled = false // it is converted as it is packed
 		}
 		p.demand(inner, x)
+	}
+}
+
+// wordOperands stores the operands of a WordDot or WordConv, but for a Reshape that only splits axes and so keeps plain strides.
+func (p *Placement) wordOperands(op *ir.Op, d demand) {
+	d.nest.hasProduct = d.nest.hasProduct || IsProduct(op)
+	for _, x := range op.Args {
+		if x.Is(ir.Reshape) && onlySplits(x.Op.Args[0].Shape, x.Shape) {
+			p.demand(p.often(d), x)
+			x = x.Op.Args[0]
+		}
+		p.store(x)
 	}
 }
 

@@ -10,9 +10,12 @@ import (
 	"github.com/weft/weft/internal/run/panel"
 )
 
+// mostTileVectors is the most vectors of right that a tile holds at once.
+const mostTileVectors = 4
+
 // chooseTile picks the register tile that takes the fewest cycles over the whole product.
 func (p *product) chooseTile(image Image, inPlace bool) {
-	const mostRowAddresses, mostVectors = 8, 4
+	const mostRowAddresses = 8
 	per, rows := image.VectorBytes()/p.size, kir.Steps(p.rows)
 	vectors, best := arith.CeilDiv(p.column.Steps(), per), math.Inf(1)
 	chains, byLane := image.MultiplyAdds()
@@ -26,7 +29,7 @@ func (p *product) chooseTile(image Image, inPlace bool) {
 	} else if p.mixed > len(p.summands) {
 		spare = 2
 	}
-	for width := 1; width <= min(vectors, mostVectors); width++ {
+	for width := 1; width <= min(vectors, mostTileVectors); width++ {
 		if width < vectors && width*image.VectorBytes()%panel.RowBytes != 0 {
 			continue
 		}
@@ -48,9 +51,6 @@ func (p *product) chooseTile(image Image, inPlace bool) {
 	if rows <= 2 && inPlace && p.mixed == 1 {
 		p.tileRows, p.tileVectors = rows, min(vectors, chains/rows)
 	}
-	if X("H") > 0 && !p.isPlain() {
-		p.tileRows, p.tileVectors = min(rows, X("H")), min(vectors, X("W"))
-	}
 	p.tileColumns = p.tileVectors * per
 }
 
@@ -71,9 +71,6 @@ func tiledCycles(rows, vectors, height, width, chains int, unpacking float64) fl
 // unpacksBlocks reports whether so many rows share a narrow right operand that it is best unpacked once for each block.
 func (p *product) unpacksBlocks() bool {
 	const manyRows = 24
-	if X("U") != 0 {
-		return X("U") > 0 && p.unpacking > 0
-	}
 	return p.unpacking > 0 && kir.Steps(p.rows) > manyRows && 2*p.unpacking > p.mixed
 }
 

@@ -114,30 +114,45 @@ func (t tile) innermost(sums []mir.Value, row mir.Value) []mir.Value {
 }
 
 // add adds that many terms to the sums.
-func (t tile) add(state []mir.Value, count int) (next []mir.Value) {
-	leftAt, rightAt := state[len(state)-2], state[len(state)-1]
+func (t tile) add(state []mir.Value, count int) []mir.Value {
+	state = slices.Clone(state)
+	leftAt, rightAt := &state[len(state)-2], &state[len(state)-1]
 	leftStride, rightStride := t.left.strides[len(t.terms)-1], t.right.strides[len(t.terms)-1]
-	var sums []vectorize.Value
-	for regs := range slices.Chunk(state[:len(state)-2], t.vectors()) {
-		sums = append(sums, vectorize.Value{Regs: regs, Wide: t.size == 8})
-	}
+	rows, per := slices.Collect(slices.Chunk(state[:len(state)-2], t.vectors())), t.VectorBytes/t.size
 	for k := range count {
-		loadLeft := func(n *kir.Node, row int) vectorize.Value {
-			at := t.left.rows[row].Plus(k*leftStride + wordOf(n, t.lefts)*t.size)
-			at.Index, at.Scale = leftAt, 1
-			if t.shared {
-				at.Base, at.Index = leftAt, 0
+		// A tile of one row is too wide for all its vectors of right to be in registers at once.
+		for first := 0; first < t.vectors(); first += mostTileVectors {
+			right := mir.Address{Base: *rightAt, Disp: t.right.at.Disp + k*rightStride + first*per*t.rightSize}
+			if t.inPanels() {
+				right.Disp = t.right.at.Disp + k*rightStride + t.right.vectorOffset(first*t.VectorBytes)
 			}
-			x := t.Access(mir.Instr{Op: mir.VLoadSplat, Lane: vectorize.LaneOf(n.Type), Size: uint8(t.size)}, at)
-			return vectorize.Value{Regs: []mir.Value{x}, Wide: t.size == 8, Uniform: true}
+			t.WithLanes(min(t.Lanes()-first*per, mostTileVectors*per), func() {
+				sums := make([]vectorize.Value, len(rows))
+				for i, row := range rows {
+					sums[i] = vectorize.Value{Regs: row[first:][:t.vectors()], Wide: t.size == 8}
+				}
+				t.addTerm(sums, *leftAt, k*leftStride, right)
+				for i, row := range rows {
+					copy(row[first:], sums[i].Regs)
+				}
+			})
 		}
-		loadRight := func(n *kir.Node) vectorize.Value {
-			return t.load(t.right, n, mir.Address{Base: rightAt, Disp: t.right.at.Disp + k*rightStride})
+	}
+	*leftAt, *rightAt = t.Imm(mir.Add, *leftAt, count*leftStride), t.Imm(mir.Add, *rightAt, count*rightStride)
+	return state
+}
+
+// addTerm adds to sums the term whose left lies at an offset from leftAt, and whose right lies at an address.
+func (t tile) addTerm(sums []vectorize.Value, leftAt mir.Value, offset int, right mir.Address) {
+	loadLeft := func(n *kir.Node, row int) vectorize.Value {
+		at := t.left.rows[row].Plus(offset + wordOf(n, t.lefts)*t.size)
+		at.Index, at.Scale = leftAt, 1
+		if t.shared {
+			at.Base, at.Index = leftAt, 0
 		}
-		termEmitter{term: &t.term, Emitter: t.Emitter, rows: len(sums), loadLeft: loadLeft, loadRight: loadRight, inMemory: t.right.nodes}.add(sums)
+		x := t.Access(mir.Instr{Op: mir.VLoadSplat, Lane: vectorize.LaneOf(n.Type), Size: uint8(t.size)}, at)
+		return vectorize.Value{Regs: []mir.Value{x}, Wide: t.size == 8, Uniform: true}
 	}
-	for _, sum := range sums {
-		next = append(next, sum.Regs...)
-	}
-	return append(next, t.Imm(mir.Add, leftAt, count*leftStride), t.Imm(mir.Add, rightAt, count*rightStride))
+	loadRight := func(n *kir.Node) vectorize.Value { return t.load(t.right, n, right) }
+	termEmitter{term: &t.term, Emitter: t.Emitter, rows: len(sums), loadLeft: loadLeft, loadRight: loadRight, inMemory: t.right.nodes}.add(sums)
 }

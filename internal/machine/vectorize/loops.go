@@ -92,6 +92,14 @@ func (e *Emitter) Across(v *kir.Atom, r Range, lanes int, init []mir.Value, body
 // Lanes is the number of lanes being computed.
 func (e *Emitter) Lanes() int { return e.lanes }
 
+// WithLanes runs body as if there were only so many lanes. It must Supply all that depends on which they are.
+func (e *Emitter) WithLanes(lanes int, body func()) {
+	e.Scope(func() {
+		e.lanes = lanes
+		body()
+	})
+}
+
 // Current is the value of v; in the first lane, if lanes run along it.
 func (e *Emitter) Current(v *kir.Atom) mir.Value { return e.atom(v) }
 

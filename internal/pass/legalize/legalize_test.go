@@ -102,7 +102,7 @@ func TestNothingToDo(t *testing.T) {
 	b := ir.NewBuilder()
 	x := b.Param(array.Of(array.Float32, 8, 8))
 	f := b.Finish("main", b.Reduce(ir.Add, b.Op(ir.Dot, ir.DotSpec{LeftContract: []int{1}, RightContract: []int{0}}, x, x), 0))
-	if pass.Run(f, legalize.Passes...) != f {
+	if pass.Run(pass.Run(f, legalize.Pass), legalize.Last...) != f {
 		t.Error("Run made a new function")
 	}
 }

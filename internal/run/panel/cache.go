@@ -58,23 +58,28 @@ func keyOf(l *Layout, s Source) key {
 }
 
 // write fills result with the source in a layout, or as it is if that is nil.
+// All else is given up as soon as it has been read, or the weights would be resident twice.
 func (s Source) write(result []byte, l *Layout) {
 	switch {
 	case s.Compute == nil:
 		l.packInto(result, s.Arrays[0])
+		s.evict()
 	case l == nil:
 		s.Compute(result)
+		s.evict()
 	default:
-		// What is only a step on the way to the panels is freed at once, or all weights would be resident twice.
 		plain := memory.Map(s.Bytes)
 		if plain == nil {
 			plain = memory.Alloc(s.Bytes)
 		} else {
 			defer memory.Unmap(plain)
 		}
-		s.Compute(plain)
+		s.write(plain, nil)
 		l.packInto(result, plain)
 	}
+}
+
+func (s Source) evict() {
 	for _, data := range s.Arrays {
 		memory.Evict(data)
 	}

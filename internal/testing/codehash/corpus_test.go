@@ -61,7 +61,12 @@ func randomPrograms() (entries []entry) {
 		}
 		entries = append(entries, e)
 	}
-	return entries
+	narrow := entry{name: "random/narrow"}
+	for seed := range uint64(2 * seeds) {
+		f, _ := irtest.Narrow(seed)
+		narrow.funcs = append(narrow.funcs, f)
+	}
+	return append(entries, narrow)
 }
 
 func stablehloModels() (entries []entry) {
