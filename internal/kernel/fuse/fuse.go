@@ -43,13 +43,11 @@ func (p *Placement) Scheduled(op *ir.Op) bool {
 func (p *Placement) IsSink(op *ir.Op, i int) bool { return i < len(p.light[op]) && p.light[op][i] }
 
 // IsCopy reports whether op's result has the bytes of its operand.
-func IsCopy(op *ir.Op) bool {
-	return op.Kind == ir.Reshape || op.Kind == ir.Bitcast || op.Kind == ir.Words
-}
+func IsCopy(op *ir.Op) bool { return op.Kind == ir.Reshape || op.Kind == ir.Bitcast }
 
-// Copied is the value whose bytes an op that IsCopy gives. It looks past a Reshape, which would be one more copy.
-func Copied(op *ir.Op) *ir.Value {
-	if x := op.Args[0]; op.Kind == ir.Words && x.Is(ir.Reshape) {
+// Reinterpreted is the value whose memory a Words op reads. It looks past a Reshape, which would be a copy.
+func Reinterpreted(op *ir.Op) *ir.Value {
+	if x := op.Args[0]; x.Is(ir.Reshape) {
 		return x.Op.Args[0]
 	}
 	return op.Args[0]
@@ -241,6 +239,8 @@ func (p *Placement) enter(op *ir.Op) {
 func (p *Placement) inlines(op *ir.Op, d demand) bool {
 	v, once := op.Results[0], !d.several && !d.repeated
 	switch {
+	case op.Kind == ir.Words:
+		return true
 	case op.Kind == ir.Iota:
 		return !d.tiled
 	case d.doublings >= mostDoublings && (op.Kind == ir.Reshape || op.Kind.Has(ir.Reduction)):

@@ -12,7 +12,9 @@ import (
 func (p *Placement) operands(op *ir.Op, d demand) {
 	switch {
 	case IsCopy(op) && p.Stored(op.Results[0]):
-		p.store(Copied(op))
+		p.store(op.Args[0])
+	case op.Kind == ir.Words:
+		p.store(Reinterpreted(op))
 	case IsPointwise(op):
 		d.vectorAxis = 0
 		p.demand(d, op.Args...)
@@ -103,15 +105,23 @@ func (p *Placement) reductionOperands(op *ir.Op, d demand) {
 	}
 }
 
-// wordOperands stores the operands of a WordDot or WordConv, but for a Reshape that only splits axes and so keeps plain strides.
+// wordOperands stores the operands of a WordDot or WordConv, unless they have plain strides as they are.
+// The parts of a right operand that is joined are read as it is packed.
 func (p *Placement) wordOperands(op *ir.Op, d demand) {
 	d.nest.hasProduct = d.nest.hasProduct || IsProduct(op)
-	for _, x := range op.Args {
-		if x.Is(ir.Reshape) && onlySplits(x.Op.Args[0].Shape, x.Shape) {
-			p.demand(p.often(d), x)
-			x = x.Op.Args[0]
+	for i, x := range op.Args {
+		switch inner := p.often(d); {
+		case x.Is(ir.Words):
+			p.demand(inner, x)
+		case x.Is(ir.Reshape) && onlySplits(x.Op.Args[0].Shape, x.Shape):
+			p.demand(inner, x)
+			p.store(x.Op.Args[0])
+		case i == 1 && x.Is(ir.Concat):
+			inner.repeated, inner.vectorAxis = false, x.Rank()
+			p.demand(inner, x)
+		default:
+			p.store(x)
 		}
-		p.store(x)
 	}
 }
 

@@ -95,6 +95,10 @@ func (b *Builder) simplifyCast(op Op, t Type, x *Node) *Node {
 		if x.Op == Bitcast {
 			return inner
 		}
+	case FromHalf:
+		if x.withConst(And) && x.Args[1].is(0xffff) {
+			return b.Cast(op, t, inner)
+		}
 	case ToHalf:
 		if x.Op == FromHalf {
 			return b.Apply(And, inner, b.Int(I32, 0xffff))

@@ -70,6 +70,8 @@ func (n *nest) compute(op *ir.Op, at point) []*kir.Node {
 		x = n.product(op, at)
 	case op.HasWords():
 		x = n.wordProduct(op, at)
+	case op.Kind == ir.Words:
+		x = n.Load(n.bufferAs(fuse.Reinterpreted(op), array.Int32), at.flat)
 	case op.Kind == ir.LaneDot:
 		x = n.Dot(isa.Dot(op.Attr.(ir.LaneForm)), n.scalar(op.Args[0]), n.scalar(op.Args[1]), n.scalar(op.Args[2]))
 	case op.Kind == ir.Iota:

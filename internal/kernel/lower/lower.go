@@ -41,7 +41,7 @@ func (l *Lowerer) Op(op *ir.Op) (copies []Copy, nests []*Nest) {
 		return nil, nil
 	}
 	if fuse.IsCopy(op) {
-		return []Copy{{op.Results[0], fuse.Copied(op)}}, nil
+		return []Copy{{op.Results[0], op.Args[0]}}, nil
 	}
 	for i, x := range op.Args {
 		if l.IsSink(op, i) || i < len(fuse.Targets(op)) {

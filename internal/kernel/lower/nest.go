@@ -123,11 +123,17 @@ func (n *nest) refine() bool {
 	return len(refined) > 0
 }
 
-func (n *nest) buffer(v *ir.Value) int {
-	if i := slices.Index(n.values, v); i >= 0 {
-		return i
+func (n *nest) buffer(v *ir.Value) int { return n.bufferAs(v, v.DType) }
+
+// bufferAs is v's memory, with elements of a type.
+func (n *nest) bufferAs(v *ir.Value, dtype array.DType) int {
+	element := elementwise.ElementOf(dtype)
+	for i, value := range n.values {
+		if value == v && n.Buffers[i].Element == element {
+			return i
+		}
 	}
-	i := n.Buffer(elementwise.ElementOf(v.DType))
+	i := n.Buffer(element)
 	n.values = append(append(n.values, make([]*ir.Value, i-len(n.values))...), v)
 	return i
 }

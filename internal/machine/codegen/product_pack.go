@@ -93,7 +93,10 @@ func byteStrides(shape []int, size int) []int {
 
 // pack computes the factors for the block, and stores them in panels.
 func (p productEmitter) pack() {
-	alongRows := p.weights == nil && (p.rights == nil || p.right.Index.Scale(p.column) == 1)
+	strides := func(n *kir.Node) bool {
+		return n.Op == kir.Load && !slices.Contains([]int{0, 1}, n.Index.Scale(p.column))
+	}
+	alongRows := p.weights == nil && !slices.ContainsFunc(expression(p.factors...), strides)
 	copyVectors := vectorize.Stateless(func() {
 		to := p.packed()
 		at := p.current(to)

@@ -12,7 +12,7 @@ const (
 	mostIntegerBlock  = 128
 )
 
-// inBlocks gives the product of symmetric codes and a weight, whose parts are constant in blocks along the sum, or nil.
+// inBlocks gives the product of symmetric codes and a quantised weight, whose parts are constant in blocks along the sum, or nil.
 //
 // For a block with codes a and w, scales s and t and the weight's offset m, Σ (a·s)(w·t + m) = s·t·Σ aw + m·s·Σ a.
 // An element of each operand is a block: its codes, its scale, and then what is needed for the last of those terms.
@@ -23,6 +23,10 @@ func (p product) inBlocks(x, y *quantised) *ir.Value {
 	}
 	inNibbles := p.rangeOf(y.codes).width() <= nibbles.width()
 	m := p.methodFor(x, y, true, inNibbles)
+	weights := p.weightWords(y, m, size)
+	if weights == nil {
+		return nil
+	}
 	x, y = p.recoded(x, m.left), p.recoded(y, m.right)
 
 	leftAxis, rightAxis := p.packedAxis(leftSide), p.packedAxis(rightSide)
@@ -31,8 +35,11 @@ func (p product) inBlocks(x, y *quantised) *ir.Value {
 	codes := p.blocks(p.Convert(x.codes, array.Int8), leftAxis, size)
 	sums := p.withUnitAxis(p.Reduce(ir.Add, p.Convert(codes, array.Int32), codes.Rank()-1))
 	leftScale, rightScale := p.scale(x.scales, ofLeft, sums.Shape), p.scale(y.scales, ofRight, ofRight(y.codes).Shape)
+	if !p.isConstant(p.right) {
+		codes = p.inLaneOrder(codes, m.fields)
+	}
 	left := []*ir.Value{p.leftWords(m, codes), p.toWord(leftScale)}
-	right := []*ir.Value{p.pack(p.blocks(y.codes, rightAxis, size), m.fields), p.toWord(rightScale)}
+	right := []*ir.Value{weights, p.toWord(rightScale)}
 	leftCodes, rightCodes := left[0].Shape[p.left.Rank()], right[0].Shape[p.right.Rank()]
 
 	// One shift for the whole weight costs nothing: its part of the sum is where the sum starts.
@@ -60,10 +67,26 @@ func (p product) inBlocks(x, y *quantised) *ir.Value {
 	})
 }
 
+// weightWords gives the words of y's codes, recoded for a method, in blocks of a size. It is nil if they would have to be repacked on every call.
+func (p product) weightWords(y *quantised, m method, size int) *ir.Value {
+	if p.isConstant(p.right) {
+		return p.pack(p.blocks(p.recoded(y, m.right).codes, p.packedAxis(rightSide), size), m.fields)
+	}
+	const signs = -0x7f7f7f80 // the top bit of each byte
+	words := p.storedWords(y.codes, m.fields.bits, size)
+	switch by := p.move(y, m.right); {
+	case words == nil || by == 0:
+		return words
+	case m.fields.bits == 8 && (by == 128 || by == -128):
+		return p.with(ir.Xor, words, signs)
+	}
+	return nil
+}
+
 // integerBlock is the number of terms in a block, or 0 if inBlocks does not apply.
 func (p product) integerBlock(x, y *quantised) int {
 	isSymmetric := x.offsets == nil && p.shiftRange(x).width() == 0 && p.centred(x).within(signedBytes)
-	if p.result.DType != array.Float32 || !isSymmetric || !p.isConstant(p.right) {
+	if p.result.DType != array.Float32 || !isSymmetric {
 		return 0
 	}
 	size := p.length()

@@ -50,7 +50,7 @@ type view struct {
 // decoding gives the product of floats and a narrow weight, which it decodes as it goes, or nil.
 // An element of the weight is a block of codes, and then a word for each coarse input.
 func (p product) decoding() *ir.Value {
-	if p.result.DType != array.Float32 || !p.isConstant(p.right) {
+	if p.result.DType != array.Float32 {
 		return nil
 	}
 	d := &decoder{product: p, steps: map[viewed]*step{}}
@@ -63,7 +63,7 @@ func (p product) decoding() *ir.Value {
 	for _, v := range d.coarse {
 		size = arith.GCD(size, p.runsOf(v)[axis])
 	}
-	if len(d.coarse) == 0 {
+	if len(d.coarse) == 0 && p.isConstant(p.right) {
 		size = largestDivisor(size, f.perWord())
 	} else {
 		size = largestDivisor(size, mostCodeWords*f.perWord())
@@ -72,7 +72,17 @@ func (p product) decoding() *ir.Value {
 	if codeWords+len(d.coarse) >= size {
 		return nil
 	}
-	parts := []*ir.Value{p.pack(p.blocks(p.toWord(d.codes), axis, size), f)}
+	var words *ir.Value
+	if p.isConstant(p.right) {
+		words = p.pack(p.blocks(p.toWord(d.codes), axis, size), f)
+	} else {
+		f = storedFields(f.bits)
+		words = p.storedWords(d.codes, f.bits, size)
+	}
+	if words == nil {
+		return nil
+	}
+	parts := []*ir.Value{words}
 	for _, v := range d.coarse {
 		parts = append(parts, p.toWord(p.perBlock(v, axis, size)))
 	}
@@ -121,9 +131,9 @@ func (d *decoder) newStep(v viewed) *step {
 	case d.runsOf(whole)[d.packedAxis(rightSide)] >= min(leastRun, max(d.length(), 2)):
 		d.coarse = append(d.coarse, whole)
 		return &step{input: whole}
-	case op.Kind.Has(ir.StaticView) && !isRepeated(x):
+	case op != nil && op.Kind.Has(ir.StaticView) && !isRepeated(x):
 		return d.follow(viewed{op.Args[0], &view{op, v.views}})
-	case (op.Kind.Elementwise() || op.Kind == ir.Bitcast) && !unpacks(op):
+	case op != nil && (op.Kind.Elementwise() || op.Kind == ir.Bitcast) && !unpacks(op):
 		args := ir.Each(op.Args, func(arg *ir.Value) *step { return d.follow(viewed{arg, v.views}) })
 		if slices.Contains(args, nil) {
 			return nil

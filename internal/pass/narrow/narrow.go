@@ -4,8 +4,8 @@
 //
 //   - Both operands are small integers, less zero points and times scales that are constant along the sum.
 //     The codes are multiplied as bytes, zero points become sums of rows and of columns, and scales apply to the result.
-//   - They are such in blocks along the sum, and one is a weight. Each block is summed in integers and scaled once.
-//   - One operand is a weight that any elementwise expression decodes from 4, 8 or 16 bits. The expression moves into the product.
+//   - They are such in blocks along the sum, and the left has no zero point. Each block is summed in integers and scaled once.
+//   - The right operand is a weight that some elementwise expression decodes from 4, 8 or 16 bits. The expression moves into the product.
 //
 // Integer results are exact. The first two cases move scales out of a sum of floats, and so round differently, and less often.
 // Nothing is quantised here that the program does not quantise.

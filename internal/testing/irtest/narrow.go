@@ -22,9 +22,9 @@ func Narrow(seed uint64) (*ir.Func, []*array.Array) {
 	} else {
 		attr, left, right = g.narrowDot()
 	}
-	right.isConstant = !g.chance(4)
+	right.isConstant = !g.chance(3)
 	terms := array.Count(ir.Pick(right.shape, right.summed))
-	left.size, right.size = 1, 64/float64(terms)
+	left.size, right.size = 1, 16/float64(terms)
 
 	var x, y *ir.Value
 	switch style := g.rand.IntN(8); {
