@@ -75,8 +75,8 @@ func (n *narrower) rule(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value
 		v = n.product(op, args[0], args[1])
 	case op.Kind == ir.ReduceWindow:
 		v = n.maximumOfCodes(op, args[0], args[1])
-	case op.Kind == ir.Div && n.rescaled[args[0]]:
-		v = n.byReciprocal(args[0], args[1])
+	case op.Kind == ir.RoundEven && args[0].Is(ir.Div) && n.rescaled[args[0].Op.Args[0]]:
+		v = n.requantised(args[0].Op.Args[0], args[0].Op.Args[1])
 	}
 	if v != nil {
 		n.changed = true
@@ -110,14 +110,15 @@ func (n *narrower) product(op *ir.Op, x, y *ir.Value) *ir.Value {
 	}
 }
 
-// byReciprocal divides a rescaled sum by the scale of its next quantisation. The sum's own rounding has changed already, so a product will do.
-func (n *narrower) byReciprocal(x, divisor *ir.Value) *ir.Value {
+// requantised divides a rescaled sum by the scale of its next quantisation, and rounds it. Or it returns nil.
+// The sum's own rounding has changed already, so a product with the reciprocal will do.
+func (n *narrower) requantised(x, divisor *ir.Value) *ir.Value {
 	const limit = 1 << 60
 	scale := divisor.Splat()
 	if x.DType != array.Float32 || scale == nil || !(scale.Float(0) > 1.0/limit && scale.Float(0) < limit) {
 		return nil
 	}
-	quotient := n.Apply(ir.Mul, x, n.Full(x.Type, 1/scale.Float(0)))
+	quotient := n.Apply(ir.RoundEven, n.Apply(ir.Mul, x, n.Full(x.Type, 1/scale.Float(0))))
 	n.rescaled[quotient] = true
 	return quotient
 }
