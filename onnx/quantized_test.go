@@ -71,6 +71,22 @@ func TestRoundedActivationsKeepTheirDerivative(t *testing.T) {
 	wantElements(t, weft.Data[float32](must(slopes.Call(t.Context(), activations(127, 2.5, 0.25)))), slices.Repeat([]float32{2}, 32)...)
 }
 
+func TestOneRowByALargeMatrixMakesUpForItsRounding(t *testing.T) {
+	const columns = 1 << 13
+	settings := map[string]int64{"K": 32, "N": columns, "block_size": 16, "accuracy_level": 4}
+	m := must(load(fused("MatMulNBits", of("x", "w", "s"), settings,
+		input("x", float32Type, 32), filled("w", uint8Type, 0xaa, columns, 2, 8), ones("s", 2*columns))))
+	x := activations(127, 2.5, 0.25)
+	// What rounding leaves is at most a half, and is itself rounded to 127ths of that.
+	if y := result(t, m, tensors{"x": x}); math.Abs(float64(y[0])-259.5) > 0.5/127+1e-4 || y[columns-1] != y[0] {
+		t.Errorf("got %v and %v, want nearly 259.5", y[0], y[columns-1])
+	}
+	slopes := weft.Jit(func(g *weft.Graph, x weft.Tensor) weft.Tensor {
+		return weft.Grad(g, x, func(x weft.Tensor) weft.Tensor { return m.Apply(g, tensors{"x": x})["y"].Sum() })
+	})
+	wantElements(t, weft.Data[float32](must(slopes.Call(t.Context(), x))), slices.Repeat([]float32{2 * columns}, 32)...)
+}
+
 // A table may be shared with MatMulNBits, so its rows of zero points are padded to whole bytes as that op's are.
 func TestGathersPaddedRowsOfZeroPoints(t *testing.T) {
 	for bits, zeros := range map[int64]string{4: "\x21\xf3\x23\xf0", 2: "\xf9\xcb"} {

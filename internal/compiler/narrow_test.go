@@ -163,3 +163,45 @@ func TestLookupDecodesOnlyItsRows(t *testing.T) {
 		t.Errorf("an arena of %d bytes and %d constants; want none, and the table itself", code.ArenaBytes, len(code.Constants))
 	}
 }
+
+func TestNarrowProductsInMaps(t *testing.T) {
+	needNative(t)
+	for seed := range uint64(40 * *scale) {
+		f, inputs := irtest.Narrow(seed)
+		// Each program maps some of its inputs, over two lanes that hold the same.
+		isMapped := make([]bool, len(inputs))
+		for i, input := range inputs {
+			isMapped[i] = i == 0 || seed>>i&1 == 1
+			if isMapped[i] {
+				inputs[i] = array.New(array.Of(input.DType, slices.Concat([]int{2}, input.Shape)...))
+				copy(inputs[i].Data, slices.Repeat(input.Data, 2))
+			}
+		}
+		if err := agree(t, irtest.Mapped(f, isMapped, 2), inputs, Options{}); err != nil {
+			t.Errorf("seed %d: %v", seed, err)
+		}
+	}
+}
+
+func TestNarrowProductsInLoopsAndUnderExtents(t *testing.T) {
+	const n = 64
+	half, bytes := small(1, array.Float16, n, n), codes(2, array.Int8, n, n)
+	for name, layer := range map[string]func(b *ir.Builder, x *ir.Value) *ir.Value{
+		"half": func(b *ir.Builder, x *ir.Value) *ir.Value {
+			return matmul(b, b.Convert(x, array.Float32), b.Convert(b.Constant(half), array.Float32))
+		},
+		"bytes": func(b *ir.Builder, x *ir.Value) *ir.Value {
+			return matmul(b, dequantised(b, x, 100, 0.5), dequantised(b, b.Constant(bytes), 1, 0x1p-6))
+		},
+	} {
+		step := func(b *ir.Builder, x *ir.Value) *ir.Value { return quantised(b, layer(b, x), 100, 16, array.Uint8) }
+		for _, length := range []int{0, 1, 29, 45} {
+			check(t, fmt.Sprint(name, length), arrays{codes(3, array.Uint8, 45, n), int32Of(length)}, func(b *ir.Builder, p values) values {
+				return b.For(20, p[:1], func(_ *ir.Value, state values) values {
+					y := step(b, step(b, b.Op(ir.Extent, ir.Axis(0), state[0], p[1])))
+					return values{b.Op(ir.Extent, ir.Axis(0), y, p[1], b.Scalar(array.Uint8, 7))}
+				})
+			})
+		}
+	}
+}

@@ -91,7 +91,8 @@ func (b Builder) Quantize(x *ir.Value, bits, block int, offsets bool) Quantized 
 			codes, least = codes.Sub(128), least.Add(scales.Mul(128))
 		}
 	case bits == 8:
-		codes, scales = symmetricInt8(w)
+		scales = w.Abs().ReduceKeeping(ir.Max, last).Div(127)
+		codes = steps(w, scales, -127, 127)
 	default:
 		// The element of greatest magnitude takes the code -8, which has no positive twin, so that all 16 serve.
 		low, high := w.ReduceKeeping(ir.Min, last), w.ReduceKeeping(ir.Max, last)
@@ -115,15 +116,12 @@ func (b Builder) Quantize(x *ir.Value, bits, block int, offsets bool) Quantized 
 // Its derivative is that of x itself. A block with a NaN or an infinity has such a scale, and so becomes NaN.
 func (b Builder) RoundToInt8(x *ir.Value, block int) *ir.Value {
 	return b.WithTangent("round_to_int8", func(b Builder, x []*ir.Value) *ir.Value {
-		codes, scales := symmetricInt8(b.Expr(b.splitLast(x[0], block)))
-		return b.joinLast(codes.Convert(array.Int8).Convert(scales.DType).Mul(scales).Value)
+		blocks := b.Expr(b.splitLast(x[0], block))
+		peak := blocks.Abs().ReduceKeeping(ir.Max, blocks.Rank()-1)
+		// One division serves a whole block, as in ONNX Runtime and llama.cpp.
+		codes := blocks.Mul(b.Div(127, peak.Unless(peak.Eq(0), 1).Value)).Apply(ir.RoundEven)
+		return b.joinLast(codes.Convert(array.Int8).Convert(peak.DType).Mul(peak.Div(127)).Value)
 	}, func(_ Builder, _ []*ir.Value, _ *ir.Value, dx []*ir.Value) *ir.Value { return dx[0] }, x)
-}
-
-// symmetricInt8 gives the greatest magnitude along the last axis the code 127. The codes are still floats.
-func symmetricInt8(blocks Expr) (codes, scales Expr) {
-	scales = blocks.Abs().ReduceKeeping(ir.Max, blocks.Rank()-1).Div(127)
-	return steps(blocks, scales, -127, 127), scales
 }
 
 // steps rounds x to a count of scales. It avoids 0/0, at which the debugging mode would stop.

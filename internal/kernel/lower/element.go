@@ -71,7 +71,7 @@ func (n *nest) compute(op *ir.Op, at point) []*kir.Node {
 	case op.HasWords():
 		x = n.wordProduct(op, at)
 	case op.Kind == ir.Words:
-		x = n.Load(n.bufferAs(fuse.Reinterpreted(op), array.Int32), at.flat)
+		x = n.word(op, at)
 	case op.Kind == ir.LaneDot:
 		x = n.Dot(isa.Dot(op.Attr.(ir.LaneForm)), n.scalar(op.Args[0]), n.scalar(op.Args[1]), n.scalar(op.Args[2]))
 	case op.Kind == ir.Iota:
@@ -87,6 +87,17 @@ func (n *nest) compute(op *ir.Op, at point) []*kir.Node {
 		x = n.computeFixed(op, at)
 	}
 	return []*kir.Node{x}
+}
+
+// word is an element of a Words op. The axes that it shares with its source keep their run-time lengths.
+func (n *nest) word(op *ir.Op, at point) *kir.Node {
+	source, shape := fuse.Reinterpreted(op), op.Results[0].Shape
+	for axis, length := range n.extents[source] {
+		if length != nil && axis < len(shape)-1 && slices.Equal(source.Shape[:axis+1], shape[:axis+1]) {
+			n.limit(at.axes[axis], length)
+		}
+	}
+	return n.Load(n.bufferAs(source, array.Int32), at.flat)
 }
 
 // integer is an index below bound, as a number.

@@ -38,17 +38,11 @@ func (q quantized) decodeBlocks(c *dataflow.Context, axis, block int) *ir.Value 
 	return outOfBlocks(c, onto(c, ir.Mul, w, c.ExpandDims(q.scale, axis+1)), axis, length)
 }
 
-// roundBlocks rounds each block on the last axis of x to symmetric 8-bit codes, and keeps the derivative of x.
-// A NaN or an infinity gets into its block's scale, and so is not lost.
+// roundBlocks is RoundToInt8 for a last axis whose last block may be short.
 func roundBlocks(c *dataflow.Context, x *ir.Value, block int) *ir.Value {
-	const mostCode = 127
 	last := x.Rank() - 1
-	blocks := inBlocks(c, x, last, block)
-	peak := c.ExpandDims(c.Reduce(ir.Max, c.Abs(blocks), last+1), last+1)
-	reciprocal := c.Where(c.Eq(peak, 0), 0, c.Div(mostCode, peak))
-	codes := c.Convert(c.Apply(ir.RoundEven, onto(c, ir.Mul, blocks, reciprocal)), array.Int8)
-	rounded := onto(c, ir.Mul, c.Convert(codes, x.DType), c.Div(peak, mostCode))
-	return c.Like(outOfBlocks(c, rounded, last, x.Shape[last]), x)
+	whole := padTo(c, x, last, arith.RoundUp(x.Shape[last], block), 0)
+	return c.SliceAxis(c.RoundToInt8(whole, block), last, 0, x.Shape[last])
 }
 
 // roundedProduct multiplies x, rounded to 8 bits in blocks, by a matrix that has a row for each column of the result.
