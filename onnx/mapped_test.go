@@ -52,6 +52,23 @@ func TestOnlyAlignedAndVerbatimWeightsAreMapped(t *testing.T) {
 	}
 }
 
+func TestNarrowWeightsAreMappedFromTheModelsOwnFile(t *testing.T) {
+	path := save(t, filepath.Join(t.TempDir(), "m.onnx"), storing(filled("w", uint8Type, 7, largeWeight)))
+	isMapped := func() bool { return bytes.Contains(must(os.ReadFile("/proc/self/maps")), []byte(path)) }
+	canMap := runtime.GOOS == "linux" && (runtime.GOARCH == "amd64" || runtime.GOARCH == "arm64")
+	read := must(onnx.Load(path))
+	if canMap && isMapped() {
+		t.Error("Load has mapped the file")
+	}
+	mapped := must(onnx.LoadMapped(path))
+	if canMap && !isMapped() {
+		t.Error("LoadMapped has not mapped the file")
+	}
+	for _, m := range []*weft.Model{read, mapped} {
+		wantElements(t, result(t, m, nil)[largeWeight-2:], 7, 7)
+	}
+}
+
 func TestAMappedWeightOutlivesItsModelAndItsFile(t *testing.T) {
 	modelPath, dataPath := saveLarge(t, float32Type, 0, bytes.Repeat(bytesOf(0.5), largeWeight))
 	m := must(onnx.LoadMapped(modelPath))

@@ -20,7 +20,8 @@ on_arm64() {
     QEMU_CPU=cortex-a57 says "$scratch/weft-arm64" "native: neon code for arm64" &&
     .ci/test-on arm64 ./internal/{compiler,machine/target,run/driver} \
       -skip 'NativeAgrees/(straight|all|complex|buffers|rows|large|across|checks|masked)' \
-      -run 'NativeAgrees|EdgeValues|EveryTailOfEveryWidth|TopKOfLongRows|Megabyte|Polls|MultiplyAdds|Dots|Profiler'
+      -run 'NativeAgrees|EdgeValues|EveryTailOfEveryWidth|TopKOfLongRows|Megabyte|Polls|MultiplyAdds|Dots|Profiler|NarrowProductsAgree' &&
+    QEMU_CPU=cortex-a57 .ci/test-on arm64 ./internal/compiler -run NarrowProductsAgree
 }
 
 without_avx2() {

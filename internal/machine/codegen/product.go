@@ -96,6 +96,11 @@ func (p *product) arrange(a *vectorize.Analysis, image Image, cpu *tuning.Proces
 	inPlace := p.rights != nil && isStrided(a, p.right, append(slices.Clip(p.sum.Vars), p.column)...) && p.right.Index.Scale(p.column) == 1 &&
 		(p.rightSize == p.size || p.rightSize < 4 && p.size == 4)
 	p.cost = p.work(image.VectorBytes())
+	if !p.isPlain() {
+		// With few rows, narrow weights take longer to fetch than to multiply, and a second thread doubles the bandwidth.
+		const workPerLine = 16
+		p.cost = max(p.cost, float64(p.constantBytes/array.Alignment*workPerLine))
+	}
 	p.chooseTile(image, inPlace)
 	p.chooseReading(inPlace)
 	p.chooseTerms()

@@ -48,7 +48,7 @@ func (p *product) chooseTile(image Image, inPlace bool) {
 			best, p.tileRows, p.tileVectors = cycles, height, width
 		}
 	}
-	if rows <= 2 && inPlace && p.mixed == 1 {
+	if rows <= 2 && inPlace && p.mixed == 1 && (p.isPlain() || p.constantBytes == 0) {
 		p.tileRows, p.tileVectors = rows, min(vectors, chains/rows)
 	}
 	p.tileColumns = p.tileVectors * per

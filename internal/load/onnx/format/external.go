@@ -90,18 +90,24 @@ func BesideIn(fsys fs.FS, model string) func(string) (File, error) {
 	}
 }
 
-// Mapping lets the files that open gives be mapped, on the terms of memory.MapFile.
+// Mappable is f, with leave to map it on the terms of memory.MapFile.
+func (f File) Mappable() File {
+	f.mayMap = true
+	return f
+}
+
+// Mapping makes the files that open gives Mappable.
 func Mapping(open func(string) (File, error)) func(string) (File, error) {
 	return func(name string) (File, error) {
 		f, err := open(name)
-		f.mayMap = true
-		return f, err
+		return f.Mappable(), err
 	}
 }
 
 type loader struct {
 	open        func(path string) (File, error)
 	files       map[string]*dataFile
+	own         dataFile // the model's file
 	sparseBytes int
 }
 
@@ -189,6 +195,20 @@ func (l *loader) readExternal(t *Tensor, typ array.Type) *array.Array {
 	}
 	f.shared[at] = a.Data
 	return a
+}
+
+// readInline reads a tensor whose bytes are in the model's own file. Those lie at any offset, where
+// code would read floats slowly, so only narrow weights are mapped: they are read once, to be repacked.
+func (l *loader) readInline(t *Tensor, typ array.Type) *array.Array {
+	if l.own.ReaderAt == nil {
+		l.own.File, _ = t.raw.file.(File)
+	}
+	if typ.DType.Size() <= 2 {
+		if data := l.own.view(typ, placement{t.Element, t.raw.at, t.raw.length()}); data != nil {
+			return &array.Array{Type: typ, Data: data}
+		}
+	}
+	return t.readRaw(typ, t.raw.file, t.raw.at)
 }
 
 // A process has a limited number of mappings, and a small tensor would hold far more pages than it fills.

@@ -139,7 +139,7 @@ func (l *loader) read(t *Tensor) *array.Array {
 		if t.raw.length() != int64(typ.Bytes()) {
 			t.fail("is %v, of %d bytes, but holds %d", typ, typ.Bytes(), t.raw.length())
 		}
-		return t.readRaw(typ, t.raw.file, t.raw.at)
+		return l.readInline(t, typ)
 	default:
 		return t.readList(typ)
 	}
