@@ -78,6 +78,9 @@ type generator struct {
 	Target
 	kernels map[string]*kernel // by structure
 	key     []byte
+	entries map[any]int                    // the place of each constant among Constants
+	layouts map[*plan.Buffer]*panel.Layout // of the buffers that stand for a constant's panels
+	pending []pending
 }
 
 // Stage names the stage that writes machine IR.
@@ -85,10 +88,10 @@ const Stage = "mir"
 
 // Generate compiles p.
 func Generate(p *plan.Plan, target Target) *Program {
-	g, image := &generator{Target: target, kernels: map[string]*kernel{}}, target.Image
+	g, image := &generator{Target: target, kernels: map[string]*kernel{}, entries: map[any]int{}, layouts: map[*plan.Buffer]*panel.Layout{}}, target.Image
 	g.ScratchBytes, g.Panels = scratchHeader, cmp.Or(g.Panels, new(panel.Cache))
 	schedule := pass.Stage(g.Runner, Stage, func() *mir.Func {
-		s := scheduler{generator: g, Builder: mir.NewBuilder(image.VectorBytes()), moved: map[*plan.Buffer]mir.Value{}, arrays: p.Arrays, entries: map[*byte]int{}}
+		s := scheduler{generator: g, Builder: mir.NewBuilder(image.VectorBytes()), moved: map[*plan.Buffer]mir.Value{}, arrays: p.Arrays}
 		s.Name = "schedule"
 		s.block(p.Steps)
 		s.Emit(mir.Instr{Op: mir.Yield, Imm: abi.Done})
@@ -96,24 +99,9 @@ func Generate(p *plan.Plan, target Target) *Program {
 	})
 	// The schedule's spill slots lie beyond all that kernels use of the same frame.
 	g.Main, g.FrameBytes = encode(image, schedule, max(g.FrameBytes, 8*abi.Args))
+	g.makeConstants()
 	g.Code, g.Exit, g.ArenaBytes = image.Code(), image.Exit(), p.ArenaBytes
 	return &g.Program
-}
-
-// contents gives the bytes of a constant: as they are or, with a layout, in panels.
-func (g *generator) contents(constant *ir.Recipe, layout *panel.Layout) []byte {
-	var source panel.Source
-	switch {
-	case constant.Func != nil:
-		source = g.Fold(constant)
-	case layout == nil:
-		return constant.Args[0].Data
-	default:
-		source = panel.Source{Arrays: [][]byte{constant.Args[0].Data}}
-	}
-	packed := g.Panels.Pack(layout, source)
-	g.Packed = append(g.Packed, packed)
-	return packed.Data
 }
 
 // encode allocates a function's registers, and adds its bytes to the image.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
-	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/kernel/kir"
 	"github.com/weft/weft/internal/kernel/plan"
 	"github.com/weft/weft/internal/machine/mir"
@@ -90,8 +89,8 @@ func (g *generator) kernel(step *plan.Step) (*kernel, []*plan.Buffer) {
 	for i, a := range k.args {
 		args[i] = buffers[a.buffer]
 		if a.layout != nil {
-			panels := g.contents(args[i].Constant, a.layout)
-			args[i] = &plan.Buffer{Bytes: len(panels), Home: plan.Input, Constant: &ir.Recipe{Args: []*array.Array{array.From(panels, len(panels))}}}
+			args[i] = &plan.Buffer{Bytes: a.layout.PackedBytes(), Home: plan.Input, Constant: args[i].Constant}
+			g.layouts[args[i]] = a.layout
 		}
 	}
 	return k, args

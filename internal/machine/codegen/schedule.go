@@ -2,7 +2,6 @@ package codegen
 
 import (
 	"slices"
-	"unsafe"
 
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/kernel/lower"
@@ -15,9 +14,8 @@ import (
 type scheduler struct {
 	*generator
 	*mir.Builder
-	moved   map[*plan.Buffer]mir.Value // the addresses of buffers that the loops around swap
-	arrays  int                        // the entries of the table before the constants
-	entries map[*byte]int              // by its first byte, the place of a constant among Constants
+	moved  map[*plan.Buffer]mir.Value // the addresses of buffers that the loops around swap
+	arrays int                        // the entries of the table before the constants
 }
 
 // address is worked out anew at each use, which costs less than keeping it across calls.
@@ -30,22 +28,9 @@ func (s *scheduler) address(b *plan.Buffer) mir.Value {
 	}
 	entry := b.Offset
 	if b.Constant != nil {
-		entry = s.arrays + s.constant(s.contents(b.Constant, nil))
+		entry = s.arrays + s.constant(b.Constant, s.layouts[b])
 	}
 	return s.Load(8, mir.Address{Base: s.Word(abi.Table), Disp: 8 * entry})
-}
-
-// constant lists data among Constants, where only what the code reads belongs, and returns its place.
-func (s *scheduler) constant(data []byte) int {
-	i, found := s.entries[unsafe.SliceData(data)]
-	if !found {
-		i, s.Constants = len(s.Constants), append(s.Constants, nil)
-		s.entries[unsafe.SliceData(data)] = i
-	}
-	if len(data) > len(s.Constants[i]) {
-		s.Constants[i] = data
-	}
-	return i
 }
 
 func (s *scheduler) read(b *plan.Buffer) mir.Value {
