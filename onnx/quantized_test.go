@@ -78,7 +78,7 @@ func TestOneRowByALargeMatrixMakesUpForItsRounding(t *testing.T) {
 		input("x", float32Type, 32), filled("w", uint8Type, 0xaa, columns, 2, 8), ones("s", 2*columns))))
 	x := activations(127, 2.5, 0.25)
 	// What rounding leaves is at most a half, and is itself rounded to 127ths of that.
-	if y := result(t, m, tensors{"x": x}); math.Abs(float64(y[0])-259.5) > 0.5/127+1e-4 || y[columns-1] != y[0] {
+	if y := result(t, m, tensors{"x": x}); !(math.Abs(float64(y[0])-259.5) <= 0.5/127+1e-4) || y[columns-1] != y[0] {
 		t.Errorf("got %v and %v, want nearly 259.5", y[0], y[columns-1])
 	}
 	slopes := weft.Jit(func(g *weft.Graph, x weft.Tensor) weft.Tensor {
