@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/weft/weft/internal/base/isa"
 	"github.com/weft/weft/internal/emit/aot"
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/inspect/listing"
@@ -22,7 +23,7 @@ func addCompletions(root *cobra.Command) {
 	completions := map[string]cobra.CompletionFunc{
 		"inputs": files("npz", "safetensors"), "input": completeInput(inputs), "config": files("pbtxt", "pb"), "plugin": files("so", "dylib"),
 		"run output": files("npz"), "export output": files("mlir"), "build output": folders, "profile": files("html", "txt", "pprof", "gz"),
-		"backend": words("native", "interp", "pjrt"), "lang": words("go", "c"), "isa": words("avx2", "avx512", "avx512vnni", "neon", "neondot"), "ir": words(listing.Stages()...),
+		"backend": words("native", "interp", "pjrt"), "lang": words("go", "c"), "isa": words(isa.Names()...), "ir": words(listing.Stages()...),
 		"target": listOf(words(strings.Split(aot.DefaultGoTargets, ",")...)),
 		"vmap":   listOf(inputs), "grad": listOf(inputs), "shard": listOf(inputs), "variable": listOf(fromModel(variableNames)),
 		"shape": keysOf(inputs), "dim": keysOf(fromModel(openDimensions)),

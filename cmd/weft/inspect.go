@@ -67,7 +67,7 @@ func (f *inspectFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.asJSON, "json", false, "print one JSON object, with sizes in bytes")
 	flags.Func("ir", "print the program after the stage `NAME`: "+strings.Join(listing.Stages(), ", "), f.setStage)
 	flags.BoolVar(&f.assembly, "asm", false, "print the generated code as annotated assembly")
-	flags.Func("isa", "generate code for the instruction `set` avx2, avx512, avx512vnni, neon or neondot (default this processor's)", f.setLevel)
+	flags.Func("isa", "generate code for the instruction `set` "+isa.Choices()+" (default this processor's)", f.setLevel)
 	flags.Func("shape", "give an input's shape, as `NAME=1x3x224x224`", f.addShape)
 	flags.Func("dim", "give an open dimension its size, as `NAME=8`; a first axis with no name is batch", f.addDim)
 	flags.Func("threads", "plan for `N` threads (default all cores)", countInto(&f.threads))
@@ -101,7 +101,7 @@ func (f *inspectFlags) setLevel(value string) error {
 			return nil
 		}
 	}
-	return errors.New("want avx2, avx512, avx512vnni, neon or neondot")
+	return errors.New("want " + isa.Choices())
 }
 
 // examine fills in the findings. Its error is for a model that cannot be read, or inputs that do not suit it.

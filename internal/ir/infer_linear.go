@@ -20,6 +20,11 @@ func (d DotSpec) FreeAxes(leftRank, rightRank int) (left, right []int) {
 	return OtherAxes(leftRank, d.LeftBatch, d.LeftContract), OtherAxes(rightRank, d.RightBatch, d.RightContract)
 }
 
+// Swapped describes the same product with its operands exchanged, which also exchanges their free axes in the result.
+func (d DotSpec) Swapped() DotSpec {
+	return DotSpec{LeftBatch: d.RightBatch, RightBatch: d.LeftBatch, LeftContract: d.RightContract, RightContract: d.LeftContract}
+}
+
 func inferDot(op *Op) []array.Type {
 	x, y := op.Factors()
 	d, dtype := op.Attr.(DotSpec), op.termType()

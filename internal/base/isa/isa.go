@@ -5,6 +5,7 @@ package isa
 import (
 	"errors"
 	"runtime"
+	"strings"
 
 	"golang.org/x/sys/cpu"
 )
@@ -73,6 +74,21 @@ func Of(arch string) (list []Level) {
 
 // All lists the levels of every architecture.
 func All() []Level { return append(Of("amd64"), Of("arm64")...) }
+
+// Names lists the names of all levels.
+func Names() (names []string) {
+	for _, l := range All() {
+		names = append(names, l.String())
+	}
+	return names
+}
+
+// Choices is Names as a phrase, such as "a, b or c".
+func Choices() string {
+	names := Names()
+	last := len(names) - 1
+	return strings.Join(names[:last], ", ") + " or " + names[last]
+}
 
 // Best is the most demanding level that this processor has.
 func Best() (best Level, err error) {

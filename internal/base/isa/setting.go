@@ -13,7 +13,7 @@ import (
 const Variable = "WEFT_CODEGEN"
 
 // ErrSetting is the cause of the error for a value of Variable that means nothing.
-var ErrSetting = errors.New("it must be off, avx2, avx512, avx512vnni, neon or neondot")
+var ErrSetting = errors.New("it must be off, " + Choices())
 
 type settingError string
 

@@ -33,11 +33,8 @@ func markTracing() (done func()) {
 // reads it. A program that uses it gets the op itself, and so keeps the narrow operands as its constants.
 // build may be called again at any time.
 func Decode(name string, operands []*Value, build Build) *Value {
-	if slices.ContainsFunc(operands, (*Value).Traced) {
-		return Apply(name, operands, build)[0]
-	}
 	_, tracing := tracers.Load(goroutine.ID())
-	if !tracing {
+	if !tracing || slices.ContainsFunc(operands, (*Value).Traced) {
 		return Apply(name, operands, build)[0]
 	}
 	defer blameOperands(name, operands)

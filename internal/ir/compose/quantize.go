@@ -46,8 +46,7 @@ func (b Builder) Dequantize(q Quantized) *ir.Value {
 	forBlock := func(x *ir.Value) *ir.Value { return b.ExpandDims(b.Convert(x, array.Float32), -1) }
 	codes, packed := q.Codes, q.Codes.DType == array.Uint8
 	if packed {
-		shifts := b.Mul(b.Iota(array.Of(array.Uint8, 2), 0), 4)
-		codes = b.joinLast(b.And(b.Do(ir.ShiftRightLogical, b.ExpandDims(codes, -1), shifts), 15))
+		codes = b.Unpack(codes, 4)
 	}
 	w := b.Convert(codes, array.Float32)
 	if packed && q.Offsets == nil {
@@ -58,6 +57,16 @@ func (b Builder) Dequantize(q Quantized) *ir.Value {
 		w = b.Add(w, forBlock(q.Offsets))
 	}
 	return b.joinLast(w)
+}
+
+// Unpack replaces the bytes on the last axis of x with the integers of so many bits in them, the lowest first.
+// The back end knows this form, and reads such bytes as they lie.
+func (b Builder) Unpack(x *ir.Value, bits int) *ir.Value {
+	if bits == 8 {
+		return x
+	}
+	shifts := b.Mul(b.Iota(array.Of(array.Uint8, 8/bits), 0), bits)
+	return b.joinLast(b.And(b.Do(ir.ShiftRightLogical, b.ExpandDims(x, -1), shifts), 1<<bits-1))
 }
 
 // Quantize rounds floats to codes of 8 or 4 bits, in blocks along the last axis. A block of 0 is the whole axis.

@@ -280,11 +280,11 @@ func (p *Placement) quantises(op *ir.Op) *ir.Op {
 		return nil
 	}
 	for IsPointwise(op) {
-		arrays := slices.DeleteFunc(slices.Clone(op.Args), func(v *ir.Value) bool { return p.price[v.ID] == 0 })
-		if len(arrays) != 1 || arrays[0].Op == nil || p.uses[arrays[0].ID] > 1 {
+		x := p.soleArray(op)
+		if x == nil || x.Op == nil || p.uses[x.ID] > 1 {
 			return nil
 		}
-		op = arrays[0].Op
+		op = x.Op
 		if op.Kind == ir.Convert && op.Results[0].DType.Size() == 1 {
 			return nil
 		}
@@ -298,15 +298,23 @@ func (p *Placement) quantises(op *ir.Op) *ir.Op {
 // savesMemory reports whether a pointwise op is a trifle on one array that is likely
 // to be stored anyway, so that storing its own result would only add traffic.
 func (p *Placement) savesMemory(op *ir.Op) bool {
-	arrays := slices.DeleteFunc(slices.Clone(op.Args), func(v *ir.Value) bool { return p.price[v.ID] == 0 })
-	if len(arrays) != 1 {
+	x := p.soleArray(op)
+	if x == nil {
 		return false
 	}
-	x, cost := arrays[0], elementwise.Cost(op.Kind, arrays[0].DType)
 	if op.Kind == ir.Convert {
 		return (x.Op == nil || x.Is(ir.Constant) || x.Is(ir.Folded)) && x.DType.Size() < op.Results[0].DType.Size()
 	}
-	return cost <= 2 && (x.Op == nil || p.uses[x.ID] > 1 && !IsPointwise(x.Op))
+	return elementwise.Cost(op.Kind, x.DType) <= 2 && (x.Op == nil || p.uses[x.ID] > 1 && !IsPointwise(x.Op))
+}
+
+// soleArray returns the one operand of op that costs anything to read, or nil if there are more or none.
+func (p *Placement) soleArray(op *ir.Op) *ir.Value {
+	arrays := slices.DeleteFunc(slices.Clone(op.Args), func(v *ir.Value) bool { return p.price[v.ID] == 0 })
+	if len(arrays) != 1 {
+		return nil
+	}
+	return arrays[0]
 }
 
 // joinsRows reports whether a Concat has few parts, which are cheap to read, and whole vectors lie within one of them.

@@ -112,12 +112,7 @@ func (n *nest) product(op *ir.Op, at point) *kir.Node {
 		if isLongSum(dtype, shape) && !fuse.IsProduct(op) {
 			return n.longSum(total, vars, func() *kir.Node { return term(inner) })
 		}
-		add := func(x, y *kir.Node) *kir.Node { return elementwise.Apply(n.Builder, ir.Add, nil, dtype, x, y) }
-		total = n.Reduce(vars, total, add, func() *kir.Node { return term(inner) })
-		if fuse.IsProduct(op) {
-			n.Product = total.Control
-		}
-		return total
+		return n.sumTerms(op, vars, total, func() *kir.Node { return term(inner) })
 	}
 	for i := range array.Count(shape) {
 		if x := term(n.nth(shape, i).axes); contracts(dtype) && x.Op == kir.Mul {
@@ -131,14 +126,21 @@ func (n *nest) product(op *ir.Op, at point) *kir.Node {
 
 // wordProduct gives an element of a WordDot or WordConv.
 func (n *nest) wordProduct(op *ir.Op, at point) *kir.Node {
-	dtype := op.Results[0].DType
 	shape, locate := n.factorsOf(op, at)
 	vars, inner := n.loopsOver(op, shape)
-	add := func(x, y *kir.Node) *kir.Node { return elementwise.Apply(n.Builder, ir.Add, nil, dtype, x, y) }
-	total := n.Reduce(vars, elementwise.Constant(n.Builder, ir.Identity(ir.Add, dtype), 0), add, func() *kir.Node {
+	zero := elementwise.Constant(n.Builder, ir.Identity(ir.Add, op.Results[0].DType), 0)
+	return n.sumTerms(op, vars, zero, func() *kir.Node {
 		left, right := locate(inner)
 		return n.call(op.Regions[0], slices.Concat(n.words(op.Args[0], left), n.words(op.Args[1], right)))[0]
 	})
+}
+
+// sumTerms adds up a contraction's terms in loops, and marks those as the nest's product if they are to be tiled.
+func (n *nest) sumTerms(op *ir.Op, vars []*kir.Atom, zero *kir.Node, term func() *kir.Node) *kir.Node {
+	add := func(x, y *kir.Node) *kir.Node {
+		return elementwise.Apply(n.Builder, ir.Add, nil, op.Results[0].DType, x, y)
+	}
+	total := n.Reduce(vars, zero, add, term)
 	if fuse.IsProduct(op) {
 		n.Product = total.Control
 	}

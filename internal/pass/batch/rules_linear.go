@@ -19,7 +19,7 @@ func (l *lowering) dot(op *ir.Op, args []*val) *val {
 	swap := y.stacked()
 	if swap {
 		x, y = y, x
-		d = ir.DotSpec{LeftBatch: d.RightBatch, RightBatch: d.LeftBatch, LeftContract: d.RightContract, RightContract: d.LeftContract}
+		d = d.Swapped()
 	}
 	free, _ := d.FreeAxes(len(x.shape()), len(y.shape()))
 	d.LeftBatch, d.LeftContract = shift(d.LeftBatch), shift(d.LeftContract)

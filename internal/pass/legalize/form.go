@@ -23,7 +23,7 @@ func isIllegal(op *ir.Op) bool {
 		return isHalf(x)
 	case ir.Reduce:
 		_, isMonoid := op.Regions[0].Monoid()
-		return roundsToHalf(op) || isMonoid && x.DType.Is(array.Float) && termsOf(x, op.Axes()) > tuning.MaxReduceTerms
+		return roundsToHalf(op) || isMonoid && termsOf(x, op.Axes()) > tuning.MaxReduceTerms
 	case ir.ReduceWindow:
 		return roundsToHalf(op) || isPadded(op.Attr.(ir.Window))
 	case ir.Sort:

@@ -6,7 +6,7 @@
 //   - Conv has channels last (ir.ConvSpec.ChannelsLast) and one batch group.
 //     Neither it nor ReduceWindow has padding or base dilation.
 //   - A Reduce with a monoid has at most tuning.MaxReduceTerms terms for each result,
-//     and a Dot of floats at most tuning.MaxDotTerms. Later passes may make longer sums of integers, which are exact.
+//     and a Dot of floats at most tuning.MaxDotTerms.
 //   - There is no Barrier.
 //   - JAX's argmax and argmin are Reduces with monoids.
 //   - Sort runs along the last axis. Its last operand is an Int32 Iota along it, and

@@ -59,6 +59,11 @@ func (l *lowering) reduce(op *ir.Op, args []*ir.Value) []*ir.Value {
 	return l.Copy(op, args)
 }
 
+// Sum emits a sum in the back end's form, for a pass that comes after Pass.
+func Sum(r *ir.Rewriter, x *ir.Value, axes []int) *ir.Value {
+	return (&lowering{Rewriter: r}).fold(ir.Add, x, r.Scalar(x.DType, 0), slices.Sorted(slices.Values(axes)))
+}
+
 // fold emits a Reduce with a monoid, in stages if it is long.
 func (l *lowering) fold(monoid ir.Kind, x, initial *ir.Value, axes []int) *ir.Value {
 	if termsOf(x, axes) <= tuning.MaxReduceTerms {

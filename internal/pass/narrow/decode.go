@@ -20,7 +20,6 @@ const (
 // decoder is the elementwise expression that makes a weight of its codes.
 type decoder struct {
 	product
-	root  *step
 	steps map[viewed]*step
 	// codes and coarse are its inputs, with the weight's shape. The coarse ones are constant in runs along the sum.
 	codes  *ir.Value
@@ -54,8 +53,8 @@ func (p product) decoding() *ir.Value {
 		return nil
 	}
 	d := &decoder{product: p, steps: map[viewed]*step{}}
-	d.root = d.follow(viewed{value: p.right})
-	if d.root == nil || d.codes == nil {
+	root := d.follow(viewed{value: p.right})
+	if root == nil || d.codes == nil {
 		return nil
 	}
 	f, isSigned := d.fields()
@@ -94,7 +93,7 @@ func (p product) decoding() *ir.Value {
 		}
 		for i, x := range left {
 			inputs[d.codes] = p.fromWord(p.field(right, f, i, isSigned), d.codes.DType)
-			w := d.apply(d.root, inputs, map[*step]*ir.Value{})
+			w := d.apply(root, inputs, map[*step]*ir.Value{})
 			if i == 0 {
 				total = p.Apply(ir.Mul, x, w)
 			} else {

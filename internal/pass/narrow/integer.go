@@ -8,6 +8,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/isa"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/pass/legalize"
 )
 
 // inIntegers gives the product of operands whose shifts and scales are constant along the sum, or nil.
@@ -27,25 +28,22 @@ func (p product) inIntegers(x, y *quantised) *ir.Value {
 	} else {
 		x, y, total = p.ofWords(x, y)
 	}
-	shift := func(q *quantised, s side) *ir.Value {
-		cut := func(v *ir.Value) *ir.Value { return p.spread(p.once(v, s), s) }
-		return p.sum(q.shifts, cut, total.Type)
-	}
+	ofLeft := func(v *ir.Value) *ir.Value { return p.spread(p.once(v, leftSide), leftSide) }
+	ofRight := func(v *ir.Value) *ir.Value { return p.spread(p.once(v, rightSide), rightSide) }
 	if x.shifts != nil {
 		centred := p.Apply(ir.Add, y.codes, p.sum(y.shifts, func(v *ir.Value) *ir.Value { return v }, y.codes.Type))
-		columns := p.spread(p.Reduce(ir.Add, centred, slices.Sorted(slices.Values(p.summed(rightSide)))...), rightSide)
-		total = p.Apply(ir.Add, total, p.Apply(ir.Mul, shift(x, leftSide), columns))
+		columns := p.sumAlong(centred, rightSide)
+		total = p.Apply(ir.Add, total, p.Apply(ir.Mul, p.sum(x.shifts, ofLeft, total.Type), columns))
 	}
 	if y.shifts != nil {
-		total = p.Apply(ir.Add, total, p.Apply(ir.Mul, shift(y, rightSide), p.rowSums(x.codes)))
+		total = p.Apply(ir.Add, total, p.Apply(ir.Mul, p.sum(y.shifts, ofRight, total.Type), p.rowSums(x.codes)))
 	}
 	if !isFloat {
 		return total
 	}
-	scale := func(q *quantised, s side) *ir.Value {
-		return p.scale(q.scales, func(v *ir.Value) *ir.Value { return p.spread(p.once(v, s), s) }, total.Shape)
-	}
-	result := p.Apply(ir.Mul, p.Convert(total, array.Float32), p.Apply(ir.Mul, scale(x, leftSide), scale(y, rightSide)))
+	sums := p.Convert(total, array.Float32)
+	scale := p.Apply(ir.Mul, p.scale(x.scales, ofLeft, total.Shape), p.scale(y.scales, ofRight, total.Shape))
+	result := p.Apply(ir.Mul, sums, scale)
 	p.rescaled[result] = x.scales != nil && y.scales != nil
 	return result
 }
@@ -93,14 +91,19 @@ func (p product) depthwise(x, y *quantised) (_, _ *quantised, total *ir.Value) {
 	})
 }
 
+// sumAlong adds up a value that has an operand's shape along the summed axes, and spreads that to the result.
+func (p product) sumAlong(v *ir.Value, s side) *ir.Value {
+	return p.spread(legalize.Sum(p.Rewriter, v, p.summed(s)), s)
+}
+
 // rowSums gives, in the shape of the result, the sum of the left codes that go into each element.
 func (p product) rowSums(codes *ir.Value) *ir.Value {
 	c, isConv := p.attr.(ir.ConvSpec)
 	if !isConv {
-		return p.spread(p.Reduce(ir.Add, codes, slices.Sorted(slices.Values(p.summed(leftSide)))...), leftSide)
+		return p.sumAlong(codes, leftSide)
 	}
 	last, groups := codes.Rank()-1, c.FeatureGroups
-	byPixel := p.Reduce(ir.Add, p.blocks(codes, last, p.length()), last+1)
+	byPixel := legalize.Sum(p.Rewriter, p.blocks(codes, last, p.length()), []int{last + 1})
 	around := func(list []int, x int) []int { return slices.Concat([]int{x}, list, []int{x}) }
 	sums := p.Slide(ir.Add, byPixel, ir.Window{
 		Size: around(c.Size, 1), Stride: around(c.Stride, 1), Low: around(c.Low, 0), High: around(c.High, 0),

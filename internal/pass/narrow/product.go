@@ -39,7 +39,7 @@ func (p product) narrow() *ir.Value {
 func (p product) swapped(d ir.DotSpec) *ir.Value {
 	axes, batch, left := ir.Axes(p.result.Rank()), len(d.LeftBatch), p.left.Rank()-len(d.LeftContract)
 	order := slices.Concat(axes[:batch], axes[left:], axes[batch:left])
-	p.attr = ir.DotSpec{LeftBatch: d.RightBatch, RightBatch: d.LeftBatch, LeftContract: d.RightContract, RightContract: d.LeftContract}
+	p.attr = d.Swapped()
 	p.left, p.right, p.result.Shape = p.right, p.left, ir.Pick(p.result.Shape, order)
 	v := p.narrow()
 	if v == nil {

@@ -16,7 +16,7 @@ func storedFields(bits int) fields { return fields{bits: bits, lanes: 32 / bits}
 // storedWords gives the words in memory that hold right's codes, in blocks of a size, or nil if they do not lie so.
 func (p product) storedWords(codes *ir.Value, bits, size int) *ir.Value {
 	last := codes.Rank() - 1
-	if p.packedAxis(rightSide) != last || size%storedFields(bits).perWord() != 0 {
+	if bits > 8 || p.packedAxis(rightSide) != last || size%storedFields(bits).perWord() != 0 {
 		return nil
 	}
 	if bits == 8 && p.left.Len() == p.terms() {
@@ -29,7 +29,7 @@ func (p product) storedWords(codes *ir.Value, bits, size int) *ir.Value {
 	if bits == 4 {
 		source = pairedIn(source)
 	}
-	if source == nil || source.DType.Size() != 1 || bits > 8 || source.Op != nil && source.Op.Kind.Has(ir.View) && !source.Is(ir.Reshape) {
+	if source == nil || source.DType.Size() != 1 || source.Op != nil && source.Op.Kind.Has(ir.View) && !source.Is(ir.Reshape) {
 		return nil
 	}
 	return p.Op(ir.Words, nil, p.Reshape(source, append(ir.With(codes.Shape, last, codes.Shape[last]/size), size*bits/8)...))

@@ -49,8 +49,7 @@ func (s *simplifier) transposedDot(product *ir.Value, perm []int) *ir.Value {
 	if last < 0 || perm[last] == last || perm[last] != order[last] {
 		return nil
 	}
-	swapped := ir.DotSpec{LeftBatch: d.RightBatch, RightBatch: d.LeftBatch, LeftContract: d.RightContract, RightContract: d.LeftContract}
-	product = s.keep(ir.Dot, swapped, y, x)
+	product = s.keep(ir.Dot, d.Swapped(), y, x)
 	if slices.Equal(perm, order) {
 		return product
 	}

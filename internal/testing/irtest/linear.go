@@ -34,7 +34,7 @@ func (g *generator) dot() value {
 	y := g.factor(array.Of(x.DType, ir.Pick(shape, order)...), n)
 	if g.chance(4) {
 		x, y = y, x
-		spec = ir.DotSpec{LeftBatch: spec.RightBatch, RightBatch: spec.LeftBatch, LeftContract: spec.RightContract, RightContract: spec.LeftContract}
+		spec = spec.Swapped()
 	}
 	s := g.admitProducts(&x, &y, n)
 	return value{g.Op(ir.Dot, spec, x.Value, y.Value), s}

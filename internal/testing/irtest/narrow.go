@@ -44,7 +44,7 @@ func Narrow(seed uint64) (*ir.Func, []*array.Array) {
 	}
 	if d, isDot := attr.(ir.DotSpec); isDot && g.chance(6) {
 		x, y = y, x
-		attr = ir.DotSpec{LeftBatch: d.RightBatch, RightBatch: d.LeftBatch, LeftContract: d.RightContract, RightContract: d.LeftContract}
+		attr = d.Swapped()
 	}
 	results := []*ir.Value{g.Op(kind, attr, x, y)}
 	if total := results[0]; g.chance(2) {

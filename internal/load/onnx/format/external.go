@@ -219,8 +219,7 @@ const (
 
 // view returns a tensor's elements where they lie in the mapped file, or nil if they must be read.
 func (f *dataFile) view(typ array.Type, at placement) []byte {
-	isVerbatim := at.size == int64(typ.Bytes()) && typ.DType != array.Bool
-	if !isVerbatim || at.size < leastMappedTensor || at.offset%int64(typ.DType.Size()) != 0 {
+	if typ.DType == array.Bool || at.size < leastMappedTensor || at.offset%int64(typ.DType.Size()) != 0 {
 		return nil
 	}
 	if file, ok := f.ReaderAt.(*os.File); ok && f.mayMap && f.mapped == nil && f.Size >= leastMappedFile {

@@ -103,16 +103,10 @@ func midpoints(c *dataflow.Context, scale *ir.Value, bits int) *ir.Value {
 	return c.Full(array.Of(array.Float32, scale.Shape...), float64(int(1)<<(bits-1)))
 }
 
-// unpack replaces the bytes on the last axis of x with the integers of so many bits in them, the lowest first.
+// unpack is Unpack for an input, whose type a model may have got wrong.
 func unpack(c *dataflow.Context, x *ir.Value, bits int) *ir.Value {
 	require(x.DType == array.Uint8, "packed integers must be uint8, not %v", x.DType)
-	if bits == 8 {
-		return x
-	}
-	last := x.Rank() - 1
-	shifts := c.Scale(counting(c, array.Uint8, 8/bits), float64(bits))
-	fields := c.Do(ir.ShiftRightLogical, c.ExpandDims(x, last+1), shifts)
-	return c.Reshape(c.And(fields, float64(int(1)<<bits-1)), ir.With(x.Shape, last, x.Shape[last]*(8/bits))...)
+	return c.Unpack(x, bits)
 }
 
 // decodeFloat8 turns bytes into Float32 exactly, by moving the fields to their places there.
