@@ -4,7 +4,6 @@ package compiler
 import (
 	"context"
 	"runtime"
-	"slices"
 	"sync"
 
 	"github.com/weft/weft/internal/base/array"
@@ -76,12 +75,13 @@ type runner interface {
 type Executable struct {
 	Params, Results []array.Type
 
-	paramBytes, resultBytes []int
-	backend                 Backend
-	scratchBytes            int
-	interpretedBytes        float64 // the least that the interpreter holds at once
-	runner                  runner
-	fallbacks               func() fallbacks
+	paramBytes, resultBytes   []int
+	shortParams, shortResults []bool // see ir.Func.Short
+	backend                   Backend
+	scratchBytes              int
+	interpretedBytes          float64 // the least that the interpreter holds at once
+	runner                    runner
+	fallbacks                 func() fallbacks
 }
 
 // Compile prepares f to run.
@@ -98,6 +98,7 @@ func Compile(f *ir.Func, options Options) (_ *Executable, err error) {
 	if options.Backend == PJRT {
 		return e.compileFor(f, options)
 	}
+	e.shortParams, e.shortResults = f.Short(options.Aliases)
 	if e.backend, err = resolve(options.Backend); err != nil {
 		return nil, err
 	}
@@ -134,17 +135,29 @@ func (e *Executable) ScratchBytes() int { return e.scratchBytes }
 // Run computes results from params: the bytes of dense arrays of the types in
 // e.Results and e.Params. Apart from Aliases, a result overlaps nothing else and
 // params are left intact. On the native back end Run allocates nothing once warm.
+//
+// Except on a device, the arrays that ir.Func.Short names may end after their live bytes.
+// The caller answers for their holding as many elements as the function's lengths say.
 func (e *Executable) Run(ctx context.Context, params, results [][]byte) (err error) {
 	defer fault.Catch(&err)
-	if !fits(params, e.paramBytes) || !fits(results, e.resultBytes) {
+	if !fits(params, e.paramBytes, e.shortParams) || !fits(results, e.resultBytes, e.shortResults) {
 		return fault.New(fault.ErrInternal, "internal error: the arrays of a call are not those that it was compiled for")
 	}
 	return e.runner.Run(ctx, params, results)
 }
 
 // fits guards generated code, in which a wrong size would be a stray access.
-func fits(arrays [][]byte, sizes []int) bool {
-	return slices.EqualFunc(arrays, sizes, func(data []byte, size int) bool { return len(data) == size })
+func fits(arrays [][]byte, sizes []int, short []bool) bool {
+	if len(arrays) != len(sizes) {
+		return false
+	}
+	for i, data := range arrays {
+		mayBeShort := short != nil && short[i]
+		if len(data) > sizes[i] || len(data) < sizes[i] && !mayBeShort {
+			return false
+		}
+	}
+	return true
 }
 
 func sizesOf(types []array.Type) []int {

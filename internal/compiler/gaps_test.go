@@ -52,7 +52,6 @@ var treatments = map[string]func(f *ir.Func) error{
 // gaps lists what cannot be done to which op, with some words of the refusal.
 var gaps = map[ir.Kind]map[string]string{
 	ir.NextAfter: {"jvp": "no derivative", "vjp": "no derivative"},
-	ir.Extent:    {"jvp": "no derivative", "vjp": "no derivative"},
 	ir.HostCall:  {"jvp": "no derivative", "vjp": "no derivative", "export": "a call of Go", "offload": "cannot call Go"},
 }
 

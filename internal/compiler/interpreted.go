@@ -24,6 +24,10 @@ func (in *interpreted) Run(ctx context.Context, params, results [][]byte) error 
 	inputs := make([]*array.Array, len(params))
 	for i, data := range params {
 		inputs[i] = &array.Array{Type: in.source.Body.Params[i].Type, Data: data}
+		if len(data) < inputs[i].Bytes() { // it has only its live bytes
+			inputs[i] = array.New(inputs[i].Type)
+			copy(inputs[i].Data, data)
+		}
 	}
 	run := interp.Run
 	if in.watched {

@@ -64,9 +64,14 @@ func Generate(f *ir.Func, options Options) *codegen.Program {
 	}
 
 	pass.Stage(t.Runner, sourceStage, func() pass.Tensor { return pass.Tensor{Func: f} })
+	shortParams, shortResults := f.Short(options.Aliases)
 	f = t.Runner.Run(f, options.passes()...)
 	placement := pass.Stage(t.Runner, fuseStage, func() *fuse.Placement { return fuse.Place(f) })
-	schedule := pass.Stage(t.Runner, kirStage, func() *plan.Plan { return plan.Make(placement, options.Aliases, t.CPU) })
+	schedule := pass.Stage(t.Runner, kirStage, func() *plan.Plan {
+		p := plan.Make(placement, options.Aliases, t.CPU)
+		p.RequireExact(slices.Concat(shortParams, shortResults))
+		return p
+	})
 	constants := &folder{threads: options.Threads, programs: map[string]*Executable{}}
 	defer constants.close()
 	t.Fold = constants.source

@@ -45,6 +45,9 @@ func (s sampler) elementwise(kind ir.Kind) *ir.Value {
 	})...)
 }
 
+// length is from 1 to side - 1, and depends on data.
+func (s sampler) length() *ir.Value { return s.Add(s.Do(ir.Rem, s.Abs(s.i), side-1), 1) }
+
 // definite is symmetric and positive definite, and far from singular.
 func (s sampler) definite() *ir.Value {
 	diagonal := s.Band(s.Full(s.x.Type, 64), ir.EQ, 0)
@@ -113,7 +116,13 @@ func (s sampler) single(kind ir.Kind) *ir.Value {
 	case ir.Linalg:
 		return s.Solve(s.definite(), y)
 	case ir.Extent:
-		return s.Op(kind, ir.Axis(0), x, s.Scalar(array.Int32, side))
+		return s.Op(kind, ir.Axis(0), x, s.length(), s.Reduce(ir.Add, y, 0, 1))
+	case ir.Unpad:
+		dense := s.Op(kind, nil, x, s.Scalar(array.Int32, 3), s.length())
+		return s.Op(ir.Extent, ir.Axis(0), dense, s.Mul(s.length(), 3), s.Scalar(x.DType, 0))
+	case ir.Repad:
+		padded := s.Op(kind, ir.Shape{2, side}, s.Reshape(x, x.Len()), s.Scalar(array.Int32, 2), s.length())
+		return s.Op(ir.Extent, ir.Axis(1), padded, s.length(), s.Scalar(x.DType, 0))
 	case ir.Compact:
 		all := s.Gt(s.Row(x, 0), -100) // What follows the last position is unspecified, so there must be nothing.
 		return s.Op(kind, nil, all, s.Scalar(array.Int32, side))

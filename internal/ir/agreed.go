@@ -66,7 +66,7 @@ func (a agreement) visit(r *Region) {
 			spec := op.Attr.(CollectiveSpec)
 			alike := spec.Pattern == AllReduce || spec.Pattern == AllGather || spec.Pattern == FromFirst
 			a.mark(op.Results, !alike || len(spec.Groups) > 1 && a.any(op.Args))
-		case HostCall, AcrossLanes, Extent, Compact: // these depend on more than their operands
+		case HostCall, AcrossLanes, Extent, Compact, Unpad, Repad: // these depend on more than their operands
 			a.mark(op.Results, true)
 		default:
 			a.mark(op.Results, a.any(op.Args) || a.any(op.Captures()) || op.Contains(HostCall))

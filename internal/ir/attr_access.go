@@ -70,7 +70,7 @@ var attrOf = [numKinds]Attr{
 	Convert: ElementType(0), ReducePrecision: Precision{}, Compare: Comparison{},
 	Constant: Literal{}, Iota: IotaSpec{}, Bitcast: ElementType(0),
 	Broadcast: BroadcastSpec{}, Reshape: Shape{}, Transpose: Permutation{}, Reverse: AxisList{},
-	Slice: SliceSpec{}, Pad: PadSpec{}, Concat: Axis(0), Extent: Axis(0),
+	Slice: SliceSpec{}, Pad: PadSpec{}, Concat: Axis(0), Extent: Axis(0), Repad: Shape{},
 	DynamicSlice: Shape{}, Gather: GatherSpec{}, Scatter: ScatterSpec{},
 	Reduce: AxisList{}, ReduceWindow: Window{}, SelectAndScatter: Window{}, Cumulative: CumulativeSpec{},
 	Sort: Axis(0), TopK: TopKSpec{},

@@ -150,6 +150,14 @@ const (
 	// Collective (CollectiveSpec) exchanges its operand within groups of the enclosing Replicate's replicas.
 	// The members of a group must all reach it: an op with the same place, spec and type.
 	Collective
+	// Unpad takes an array and an Int32 scalar for each of its axes: a length from 0 to the dimension. It gives a
+	// vector of as many elements as the array. The box of those lengths is at its front, dense and in row-major
+	// order, and the rest is undefined.
+	Unpad
+	// Repad (Shape) undoes Unpad. It takes a vector and a length for each axis of its result, and reads the box of
+	// those lengths from the front of the vector. The rest of the result is undefined, and all of it is if the
+	// vector is too short.
+	Repad
 
 	firstLate
 )

@@ -49,7 +49,7 @@ var kindsWith = map[Trait][]Kind{
 		Lgamma, Digamma, Polygamma, Zeta, BesselI1e, NextAfter, TopK,
 	},
 	Nonstandard: {
-		Cumulative, ParallelFor, Extent, Compact, Linalg, HostCall, AcrossLanes, Replicate, Collective,
+		Cumulative, ParallelFor, Extent, Compact, Unpad, Repad, Linalg, HostCall, AcrossLanes, Replicate, Collective,
 		WordDot, WordConv, LaneDot, Words, Folded,
 	},
 }

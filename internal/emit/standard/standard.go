@@ -8,6 +8,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
 	"github.com/weft/weft/internal/ir/mlir/printer"
 	"github.com/weft/weft/internal/pass"
 )
@@ -65,6 +66,9 @@ func (e *exporter) standardise(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*i
 		return one(cumulative(r.Builder, op.Attr.(ir.CumulativeSpec), args[0]))
 	case ir.Extent:
 		return one(extent(r.Builder, op.Axis(), args))
+	case ir.Unpad, ir.Repad:
+		spelled := compose.Regathered(op)
+		return r.Emit(ir.Call, e.lower(spelled), args)
 	case ir.Compact:
 		return compact(r.Builder, args[0], args[1])
 	case ir.Compare:

@@ -80,6 +80,10 @@ func (f frame) computeOne(op *ir.Op, args []*array.Array) *array.Array {
 		return pad(args[0], args[1], t.Shape, op.Attr.(ir.PadSpec))
 	case ir.Concat:
 		return concat(t, op.Axis(), args)
+	case ir.Unpad:
+		return unpad(t, args[0], args[1:])
+	case ir.Repad:
+		return repad(t, args[0], args[1:])
 	case ir.DynamicSlice:
 		return window(args[0], t.Shape, args[1:]).collect()
 	case ir.Gather:

@@ -49,3 +49,27 @@ func compact(mask, length *array.Array) []*array.Array {
 	}
 	return []*array.Array{positions, array.ScalarBits(array.Int32, uint64(count))}
 }
+
+// liveBox returns the part of x that lengths select, and the same elements at the front of a vector.
+func liveBox(x, vector *array.Array, lengths []*array.Array) (padded, dense view) {
+	padded = viewOf(x)
+	for axis, length := range lengths {
+		padded.shape[axis] = clampedIndex(length, 0, x.Shape[axis])
+	}
+	return padded, view{vector, 0, padded.shape, array.Strides(padded.shape)}
+}
+
+func unpad(t array.Type, x *array.Array, lengths []*array.Array) *array.Array {
+	result := garbage(t)
+	padded, dense := liveBox(x, result, lengths)
+	dense.assign(padded)
+	return result
+}
+
+func repad(t array.Type, vector *array.Array, lengths []*array.Array) *array.Array {
+	result := garbage(t)
+	if padded, dense := liveBox(result, vector, lengths); array.Count(dense.shape) <= vector.Len() {
+		padded.assign(dense)
+	}
+	return result
+}

@@ -67,6 +67,7 @@ func TestEveryKindRuns(t *testing.T) {
 		b.Op(ir.FFT, ir.FFTSpec{Lengths: []int{1}}, b.Apply(ir.Barrier, a))
 		b.Op(ir.TriangularSolve, ir.SolveSpec{}, b.Op(ir.Cholesky, ir.CholeskySpec{Lower: true}, a), a)
 		b.Op(ir.Linalg, ir.LinalgSpec{Routine: ir.SVD}, a)
+		b.Op(ir.Repad, ir.Shape{1}, b.Op(ir.Unpad, nil, a, one, one), one)
 		b.Op(ir.Compact, nil, b.Op(ir.Extent, ir.Axis(0), vector(b, true), one), one)
 		b.Emit(ir.ParallelFor, ir.Lanes(2), nil, b.Region(ir.Types(values{one}), func(i values) values { return b.Emit(ir.AcrossLanes, nil, i) }))
 		b.Emit(ir.Replicate, ir.ReplicateSpec{Devices: ir.Axes(2)}, nil, b.Region(ir.Types(values{one}), func(i values) values {

@@ -137,6 +137,12 @@ func (p *Placement) rootOperands(op *ir.Op, d demand) {
 		p.store(op.Results...)
 		p.demand(indices, op.Args[n])
 		p.demand(p.often(d), op.Args[n+1:]...)
+	case ir.Unpad:
+		d.roomy = false
+		p.demand(d, op.Args[0])
+		p.store(op.Args[1:]...)
+	case ir.Repad:
+		p.store(op.Args...)
 	case ir.Sort, ir.TopK:
 		keys, last := p.often(d), op.Args[0].Rank()-1
 		keys.repeated = op.Kind == ir.Sort && (!SortsByKey(op) || op.Args[0].Shape[last] <= RankedRow)

@@ -28,8 +28,8 @@ type Atom struct {
 	Divisor  int
 	Data     *Node // an I32
 
-	// Limit, if not nil, is an I32 that no loop changes. A variable need not reach it.
-	Limit *Node
+	// Limit, if not nil, ends a variable's loop early.
+	Limit *Limit
 	// Ordered means that a variable's steps may write the same element, so that
 	// they happen in order, and in the nest's order with other such variables.
 	Ordered bool

@@ -16,7 +16,8 @@ func (n *Nest) AppendKey(key []byte) []byte {
 	for _, a := range n.Atoms {
 		k.ints(a.Max, a.Divisor, flag(a.Ordered))
 		k.index(a.Dividend)
-		k.nodes(a.Data, a.Limit)
+		k.nodes(a.Data)
+		k.limit(a.Limit)
 	}
 	for _, node := range n.Live {
 		k.ints(node.ID, int(node.Op), int(node.Type), node.Buffer)
@@ -87,5 +88,19 @@ func (k *keyWriter) loops(vars []*Atom, stores []Store) {
 		k.ints(s.Buffer)
 		k.index(s.Index)
 		k.nodes(s.Value, s.When)
+	}
+}
+
+func (k *keyWriter) limit(l *Limit) {
+	if l == nil {
+		k.ints(-1)
+		return
+	}
+	k.ints(len(l.Maps), l.Length.ID, int(l.Kind))
+	for _, m := range l.Maps {
+		k.ints(m.Scale, m.Offset, m.Divisor, m.Skip)
+		if m.Skip != 0 {
+			k.ints(m.Lead.ID)
+		}
 	}
 }

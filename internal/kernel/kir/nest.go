@@ -85,7 +85,7 @@ func (c *Control) Inputs(visit func(*Node)) {
 	}
 	for _, v := range c.Vars {
 		if v.Limit != nil {
-			visit(v.Limit)
+			visit(v.Limit.Length)
 		}
 	}
 }
@@ -221,10 +221,11 @@ func (n *Nest) reach(v *Atom) int {
 func (n *Nest) collapse(vars []*Atom) []*Atom {
 	var kept []*Atom
 	for _, inner := range vars {
-		if inner.Max == 0 {
+		if inner.Max == 0 && !inner.Is(Exact) {
 			continue
 		}
 		if last := len(kept) - 1; last >= 0 && n.joinable(kept[last], inner) {
+			inner.Limit = kept[last].Limit.Then(Map{Scale: inner.Steps(), Divisor: 1})
 			inner.Max, kept[last].Max = kept[last].Steps()*inner.Steps()-1, 0
 			kept = kept[:last]
 		}
@@ -234,6 +235,6 @@ func (n *Nest) collapse(vars []*Atom) []*Atom {
 }
 
 func (n *Nest) joinable(outer, inner *Atom) bool {
-	return outer.Limit == nil && inner.Limit == nil && outer.Ordered == inner.Ordered &&
+	return !outer.Is(Sparse) && outer.Max > 0 && inner.Limit == nil && outer.Ordered == inner.Ordered &&
 		!slices.ContainsFunc(n.indices, func(x *Index) bool { return x.Scale(outer) != x.Scale(inner)*inner.Steps() })
 }

@@ -188,7 +188,7 @@ func (p *printer) loops(vars []*Atom) string {
 	for i, v := range vars {
 		loops[i] = fmt.Sprintf("%s < %d", p.atom(v), v.Steps())
 		if v.Limit != nil {
-			loops[i] += " and " + p.name(v.Limit)
+			loops[i] += " and " + p.limit(v.Limit)
 		}
 		if v.Ordered {
 			loops[i] += " in order"
@@ -231,4 +231,26 @@ func (p *printer) atom(a *Atom) string {
 		p.vars[a] = "i" + strconv.Itoa(len(p.vars))
 	}
 	return p.vars[a]
+}
+
+func (p *printer) limit(l *Limit) string {
+	text := p.name(l.Length)
+	for _, m := range l.Maps {
+		if m.Scale != 1 {
+			text = fmt.Sprintf("%d*%s", m.Scale, text)
+		}
+		if m.Offset != 0 {
+			text = fmt.Sprintf("(%s%+d)", text, m.Offset)
+		}
+		if m.Skip != 0 {
+			text = fmt.Sprintf("(%s-%d*%s)", text, m.Skip, p.atom(m.Lead))
+		}
+		if m.Divisor != 1 {
+			text = fmt.Sprintf("ceil(%s/%d)", text, m.Divisor)
+		}
+	}
+	if l.Kind == Exact {
+		text += " exactly"
+	}
+	return text
 }

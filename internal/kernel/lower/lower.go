@@ -82,6 +82,8 @@ func (l *Lowerer) builders(op *ir.Op) []builder {
 		return []builder{(*nest).cumulative}
 	case ir.Compact:
 		return []builder{(*nest).compact}
+	case ir.Unpad, ir.Repad:
+		return denseCopy(op)
 	case ir.Sort:
 		return []builder{(*nest).sort}
 	case ir.TopK:

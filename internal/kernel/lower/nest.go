@@ -86,7 +86,8 @@ func (n *nest) nth(shape []int, i int) point {
 }
 
 // loopsOver declares variables that run over a shape, for an op's reduction or, if op is nil, for the nest.
-func (n *nest) loopsOver(op *ir.Op, shape []int) (vars []*kir.Atom, axes []*kir.Index) {
+// limits is nil, or has the limit of each axis that has one.
+func (n *nest) loopsOver(op *ir.Op, shape []int, limits []*kir.Limit) (vars []*kir.Atom, axes []*kir.Index) {
 	for axis, dim := range shape {
 		key, index := axisOf{op, axis}, n.At(0)
 		if n.splits[key] == nil {
@@ -94,7 +95,13 @@ func (n *nest) loopsOver(op *ir.Op, shape []int) (vars []*kir.Atom, axes []*kir.
 		}
 		for part, length := range n.splits[key] {
 			v := n.Var(length)
-			n.loops[v] = loopOf{key, part}
+			if part == 0 && limits != nil {
+				v.Limit = limits[axis].Then(kir.Map{Scale: 1, Divisor: dim / length})
+			}
+			// Splitting rounds a limit up, which a sum and an exact loop cannot allow.
+			if v.Limit == nil || op == nil && v.Limit.Kind != kir.Exact {
+				n.loops[v] = loopOf{key, part}
+			}
 			vars, index = append(vars, v), n.Plus(n.Of(v), length, index)
 		}
 		axes = append(axes, index)
@@ -103,8 +110,11 @@ func (n *nest) loopsOver(op *ir.Op, shape []int) (vars []*kir.Atom, axes []*kir.
 }
 
 // over makes the nest run over a shape.
-func (n *nest) over(shape []int) point {
-	vars, axes := n.loopsOver(nil, shape)
+func (n *nest) over(shape []int) point { return n.overLimited(shape, nil) }
+
+// overLimited is over, with the limit of each axis that has one.
+func (n *nest) overLimited(shape []int, limits []*kir.Limit) point {
+	vars, axes := n.loopsOver(nil, shape, limits)
 	n.Vars = vars
 	return n.point(shape, axes)
 }
@@ -153,7 +163,7 @@ func (n *nest) store(v *ir.Value, flat *kir.Index, x *kir.Node) {
 // limit notes that what is being computed is undefined once index reaches length.
 func (n *nest) limit(index *kir.Index, length *ir.Value) {
 	if v := index.Var(); v != nil && v.Limit == nil && n.covered == 0 {
-		n.lengths[v], v.Limit = length, n.scalar(length)
+		n.lengths[v], v.Limit = length, &kir.Limit{Length: n.scalar(length), Kind: kir.Sparse}
 	}
 }
 

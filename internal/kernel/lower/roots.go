@@ -106,12 +106,12 @@ func (n *nest) compact() {
 	total := n.Int(kir.I32, 0)
 	if mask.Len() > 0 {
 		step := n.Var(mask.Len())
-		step.Ordered, step.Limit = true, n.scalar(length)
+		step.Ordered, step.Limit = true, &kir.Limit{Length: n.scalar(length), Kind: kir.Sparse}
 		i := n.Of(step)
 		c := n.Fold([]*kir.Atom{step}, []*kir.Node{total}, func(state []*kir.Node) (next []*kir.Node, stores []kir.Store) {
 			keep := n.at(mask, []*kir.Index{i})
 			if i.IsConst() {
-				keep = n.Apply(kir.And, keep, n.Apply(kir.Lt, total, step.Limit))
+				keep = n.Apply(kir.And, keep, n.Apply(kir.Lt, total, step.Limit.Length))
 			}
 			if n.Stored(positions) {
 				stores = append(stores, n.storeOf(positions, n.Clamped(state[0], step.Max), n.Value(kir.I32, i)))

@@ -124,6 +124,12 @@ func Make(placement *fuse.Placement, aliases []ir.Alias, cpu *tuning.Processor) 
 	for _, a := range aliases {
 		p.of[f.Body.Params[a.Param].ID] = outputs[a.Result]
 	}
+	_, short := f.Short(aliases)
+	for i, v := range f.Body.Results {
+		if short[i] { // it has no room for a copy of the whole
+			p.of[v.ID] = outputs[i]
+		}
+	}
 	steps := p.block(f.Body, outputs, len(aliases) > 0)
 	steps = coalesce(steps, p.buffers, outputs)
 	steps = group(chain(steps, countUsers(steps), cpu), cpu)
@@ -190,7 +196,10 @@ func (p *planner) block(r *ir.Region, targets []*Buffer, mayOverlap bool) []*Ste
 	if mayOverlap {
 		between := make([]*Buffer, len(results))
 		for i, b := range results {
-			between[i] = p.newBuffer(b.Bytes, Arena, 0)
+			between[i] = b
+			if b != targets[i] || !r.Results[i].Is(ir.Unpad) {
+				between[i] = p.newBuffer(b.Bytes, Arena, 0)
+			}
 		}
 		p.copy(between, results)
 		results = between

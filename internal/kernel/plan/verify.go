@@ -54,7 +54,7 @@ func (n *Nest) verifyAccesses(s *Step) error {
 		default:
 			length = b.Bytes / element.Size
 		}
-		if low, high, known := n.reach(a.Index); known && (low < 0 || high >= length) {
+		if low, high, known := n.reach(a.Index); known && !n.IsExact() && (low < 0 || high >= length) {
 			return fmt.Errorf("it reaches elements %d to %d of buffer %d, which has %d", low, high, a.Buffer, length)
 		}
 	}

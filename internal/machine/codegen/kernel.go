@@ -49,10 +49,10 @@ type bound struct{ buffer, steps, scale, tile, perTile int }
 
 // boundBy returns the bound that a variable's limit gives, if the schedule can read that.
 func boundBy(v *kir.Atom, scale, tile, units int) bound {
-	if v.Limit == nil || v.Limit.Op != kir.Load {
+	if v.Limit == nil || v.Limit.Length.Op != kir.Load || v.Limit.Maps != nil {
 		return bound{}
 	}
-	return bound{v.Limit.Buffer, v.Steps(), scale, tile, units / arith.CeilDiv(v.Steps()*scale, tile)}
+	return bound{v.Limit.Length.Buffer, v.Steps(), scale, tile, units / arith.CeilDiv(v.Steps()*scale, tile)}
 }
 
 // kernel returns the code for a step, and the buffers to pass it. Steps of one structure share it.

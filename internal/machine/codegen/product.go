@@ -31,7 +31,7 @@ type product struct {
 	left, right *kir.Node // the first of lefts, and the first of rights or else of factors
 	column      *kir.Atom
 	rows, outer []*kir.Atom // the variables that only left depends on, and all others
-	rowLimit    *kir.Node   // of the first of rows
+	rowLimit    *kir.Limit  // of the first of rows
 
 	size          int // of an element
 	rightSize     int // of an element of right in memory

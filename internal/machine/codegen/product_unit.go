@@ -35,7 +35,7 @@ func (p *product) emit(e *vectorize.Emitter, unit mir.Value) {
 	first := e.Imm(mir.Mul, at[2], p.blockRows)
 	end := e.Imm(mir.Min, e.Imm(mir.Add, first, p.blockRows), kir.Steps(p.rows))
 	if p.rowLimit != nil {
-		end = e.Op(mir.Min, end, e.Imm(mir.Mul, e.Integer(p.rowLimit), kir.Steps(p.rows[1:])))
+		end = e.Op(mir.Min, end, e.Imm(mir.Mul, e.Steps(p.rows[0]), kir.Steps(p.rows[1:])))
 	}
 	e.When(e.Test(first, mir.Less, end), func() {
 		strips := mir.Span{From: first, To: end, Step: p.tileRows, Trips: p.blockRows / p.tileRows, NotEmpty: true}

@@ -28,6 +28,9 @@ type Emitter struct {
 	lanes  int
 	across *kir.Dependence // on the variable that the lanes run along
 	active Value           // the lanes that take this path; all, if it has no registers
+	live   Value           // likewise, the lanes that are short of the variable's limit
+
+	lengths map[*kir.Node]mir.Value // of limits
 }
 
 type binding struct {
@@ -37,10 +40,12 @@ type binding struct {
 
 // New returns an Emitter for a nest whose buffers, tables apart, start at bases.
 func New(b *mir.Builder, a *Analysis, bases []mir.Value) *Emitter {
-	return &Emitter{
+	e := &Emitter{
 		Builder: b, Analysis: a, bases: bases, atoms: make([]mir.Value, len(a.Nest.Atoms)),
-		values: make([]Value, len(a.Nest.Nodes)), lanes: 1, across: a.On(nil),
+		values: make([]Value, len(a.Nest.Nodes)), lanes: 1, across: a.On(nil), lengths: map[*kir.Node]mir.Value{},
 	}
+	e.readLengths()
+	return e
 }
 
 // Bind gives a variable a value, until the end of the Scope.
@@ -57,7 +62,7 @@ func (e *Emitter) Supply(n *kir.Node, value Value) {
 
 // Scope runs body and then forgets the values that it computed.
 func (e *Emitter) Scope(body func()) {
-	mark, lanes, across, active := len(e.trail), e.lanes, e.across, e.active
+	mark, lanes, across, active, live := len(e.trail), e.lanes, e.across, e.active, e.live
 	bound := len(e.shadowed)
 	body()
 	for _, old := range slices.Backward(e.shadowed[bound:]) {
@@ -67,7 +72,7 @@ func (e *Emitter) Scope(body func()) {
 	for _, id := range e.trail[mark:] {
 		e.values[id] = Value{}
 	}
-	e.trail, e.lanes, e.across, e.active = e.trail[:mark], lanes, across, active
+	e.trail, e.lanes, e.across, e.active, e.live = e.trail[:mark], lanes, across, active, live
 }
 
 // Eval emits what n needs, and returns its value.

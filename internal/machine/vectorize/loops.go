@@ -22,7 +22,7 @@ func (e *Emitter) End(v *kir.Atom, r Range) mir.Value {
 		end = e.Imm(mir.Min, end, v.Steps())
 	}
 	if v.Limit != nil {
-		end = e.Op(mir.Min, end, e.Integer(v.Limit))
+		end = e.Op(mir.Min, end, e.Steps(v))
 	}
 	return end
 }
@@ -61,16 +61,33 @@ func (e *Emitter) OverAll(vars []*kir.Atom, init []mir.Value, body Step) []mir.V
 // Across loops over a range of v with lanes running along it, that many at a time,
 // and fewer at the very end. Unless the range is all of v, lanes divides its length.
 func (e *Emitter) Across(v *kir.Atom, r Range, lanes int, init []mir.Value, body Step) []mir.Value {
+	return e.AcrossBy(v, r, lanes, e.perRegister(false), init, body)
+}
+
+// group runs body for that many lanes along v. If they are masked, some may lie past its limit.
+func (e *Emitter) group(v *kir.Atom, first mir.Value, lanes int, masked bool, state []mir.Value, body Step) []mir.Value {
+	e.Scope(func() {
+		e.Bind(v, first)
+		e.lanes, e.across = lanes, e.On(v)
+		below := func() Value { return e.apply(mir.VLt, mir.I32, e.Positions(), e.Repeat(e.Steps(v), false)) }
+		if masked {
+			e.live = below()
+		}
+		if v.Limit != nil && e.hasWhile { // a lane past the limit holds garbage, on which a loop may never end
+			e.active = below()
+		}
+		state = body(state)
+	})
+	return state
+}
+
+// AcrossBy is Across with the number of lanes by which it nears a limit.
+func (e *Emitter) AcrossBy(v *kir.Atom, r Range, lanes, tailLanes int, init []mir.Value, body Step) []mir.Value {
+	if v.IsOpen() {
+		return e.acrossOpen(v, r, lanes, tailLanes, init, body)
+	}
 	group := func(first mir.Value, lanes int, state []mir.Value) []mir.Value {
-		e.Scope(func() {
-			e.Bind(v, first)
-			e.lanes, e.across = lanes, e.On(v)
-			if v.Limit != nil && e.hasWhile { // a lane past the limit holds garbage, on which a loop may never end
-				e.active = e.apply(mir.VLt, mir.I32, e.Positions(), e.Eval(v.Limit))
-			}
-			state = body(state)
-		})
-		return state
+		return e.group(v, first, lanes, false, state, body)
 	}
 	end, rest := e.End(v, r), v.Steps()%lanes
 	whole := v.Steps() - rest

@@ -37,7 +37,7 @@ func (e *Emitter) load(n *kir.Node) Value {
 	if element.Size < 4 {
 		v = e.extend(v, element, regular && stride == 1)
 	}
-	return v
+	return e.cleared(n.Type, v)
 }
 
 // extend makes lanes of narrow elements, which are packed at the front or else repeated in each lane.
@@ -69,7 +69,7 @@ func (e *Emitter) LoadAt(n *kir.Node, at mir.Address) Value {
 	if element.Size < 4 {
 		v = e.extend(v, element, true)
 	}
-	return v
+	return e.cleared(n.Type, v)
 }
 
 // LoadWhole reads whole registers of consecutive lanes, from memory that has room for them.

@@ -110,7 +110,11 @@ func (e *Emitter) reduceAcross(c *kir.Control, choice Choice) (result Value) {
 	others := slices.DeleteFunc(slices.Clone(c.Vars), func(v *kir.Atom) bool { return v == choice.Var })
 	step := func(state []mir.Value) []mir.Value {
 		next := e.flatten(nil, e.accumulate(c, Value{Regs: state[:e.registers(wide)], Wide: wide}), form{wide: wide})
-		if last := len(next) - 1; e.lanesIn(last, wide) < per {
+		if e.live.Regs != nil { // which also leaves out the lanes past the variable's last step
+			for i, mask := range e.resize(e.live, wide).Regs {
+				next[i] = e.Vec(mir.VSelect, intLane(wide), mask, next[i], state[i])
+			}
+		} else if last := len(next) - 1; e.lanesIn(last, wide) < per {
 			next[last] = e.Vec(mir.VSelect, intLane(wide), e.firstLanes(e.lanesIn(last, wide), wide), next[last], state[last])
 		}
 		return append(next, state[len(next):]...)

@@ -57,7 +57,7 @@ func (e *Emitter) overBlocks(v *kir.Atom, span mir.Span, loads []*kir.Node, init
 			e.Scope(func() {
 				e.Bind(v, e.Imm(mir.Add, first, step))
 				for i, n := range loads {
-					e.Supply(n, columns[i][step])
+					e.Supply(n, e.cleared(n.Type, columns[i][step]))
 				}
 				state = body(state)
 			})

@@ -41,7 +41,6 @@ func init() {
 		rules[kind].flat = true
 	}
 	rules[ir.NextAfter].missing = "it steps between neighbouring floats"
-	rules[ir.Extent].missing = "differentiate before maps are lowered"
 	rules[ir.HostCall].missing = "it calls Go: give it a custom rule, or stop the gradient of its operands"
 }
 

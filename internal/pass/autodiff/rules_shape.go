@@ -16,6 +16,9 @@ func init() {
 	rules[ir.Slice] = linear(transposeSlice)
 	rules[ir.Pad] = linear(transposePad)
 	rules[ir.Concat] = linear(transposeConcat)
+	rules[ir.Extent] = linear(transposeExtent)
+	rules[ir.Unpad] = linear(transposeUnpad)
+	rules[ir.Repad] = linear(transposeRepad)
 }
 
 // ranks gives each of the axes its place among them in ascending order.
@@ -77,4 +80,41 @@ func transposeConcat(s *site, ct *ir.Value) []*ir.Value {
 		start += x.Shape[axis]
 	}
 	return cts
+}
+
+// zeroPast is x with zeros past a length along an axis.
+func (s *site) zeroPast(x *ir.Value, axis int, length *ir.Value) *ir.Value {
+	return s.Op(ir.Extent, ir.Axis(axis), x, length, s.Scalar(x.DType, 0))
+}
+
+func transposeExtent(s *site, ct *ir.Value) []*ir.Value {
+	axis, length := s.op.Axis(), s.x[1]
+	return s.eachActive(func(operand int) *ir.Value {
+		if operand == 0 {
+			return s.zeroPast(ct, axis, length)
+		}
+		isLive := s.Lt(s.Iota(array.Of(array.Int32, ct.Shape...), axis), length)
+		return s.sum(s.Where(isLive, 0, ct), ir.Axes(ct.Rank())...)
+	})
+}
+
+func transposeUnpad(s *site, ct *ir.Value) []*ir.Value {
+	return s.eachActive(func(int) *ir.Value {
+		padded := s.Op(ir.Repad, ir.Shape(s.x[0].Shape), ir.With(s.x, 0, ct)...)
+		for axis, length := range s.x[1:] {
+			padded = s.zeroPast(padded, axis, length)
+		}
+		return padded
+	})
+}
+
+func transposeRepad(s *site, ct *ir.Value) []*ir.Value {
+	return s.eachActive(func(int) *ir.Value {
+		count := s.Scalar(array.Int32, 1)
+		for _, length := range s.x[1:] {
+			count = s.Mul(count, length)
+		}
+		dense := s.zeroPast(s.Op(ir.Unpad, nil, ir.With(s.x, 0, ct)...), 0, count)
+		return s.padAxis(dense, 0, 0, s.x[0].Len()-dense.Len())
+	})
 }

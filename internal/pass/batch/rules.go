@@ -49,6 +49,8 @@ func init() {
 		ir.ParallelFor:        (*lowering).nestedMap,
 		ir.Extent:             single((*lowering).extent),
 		ir.Compact:            (*lowering).compact,
+		ir.Unpad:              (*lowering).regathered,
+		ir.Repad:              (*lowering).regathered,
 		ir.HostCall:           (*lowering).hostCall,
 		ir.AcrossLanes:        (*lowering).across,
 		ir.Replicate:          (*lowering).replicate,

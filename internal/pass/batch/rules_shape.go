@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
 )
 
 func (l *lowering) broadcast(op *ir.Op, args []*val) *val {
@@ -87,4 +88,8 @@ func (l *lowering) compact(_ *ir.Op, args []*val) []*val {
 	})
 	sorted := l.Emit(ir.Sort, ir.Axis(1), []*ir.Value{keep, l.Iota(keep.Type, 1)}, first)
 	return l.bareAll([]*ir.Value{sorted[1], l.Reduce(ir.Add, keep, 1)})
+}
+
+func (l *lowering) regathered(op *ir.Op, args []*val) []*val {
+	return l.apply(compose.Regathered(op), args)
 }

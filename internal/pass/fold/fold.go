@@ -95,7 +95,7 @@ func (s *folder) survey(r *ir.Region) {
 
 func (s *folder) isFoldable(op *ir.Op) bool {
 	switch op.Kind {
-	case ir.Extent, ir.Words, ir.WordDot, ir.WordConv:
+	case ir.Extent, ir.Unpad, ir.Repad, ir.Words, ir.WordDot, ir.WordConv:
 		return false
 	}
 	return len(op.Results) == 1 && !op.Kind.Has(ir.Control) && !op.HasEffects() && len(op.Captures()) == 0 &&

@@ -32,7 +32,7 @@ var Pass = pass.Pass{Name: "legalize", Run: legalize, Removes: isIllegal}
 // Last holds the passes that come after the last simplification, which would merge what a barrier keeps apart and undo a layout.
 var Last = []pass.Pass{
 	{Name: "barriers", Run: withoutBarriers, Removes: func(op *ir.Op) bool { return op.Kind == ir.Barrier }},
-	{Name: "layout", Run: transposePoints},
+	{Name: "layout", Run: func(f *ir.Func) *ir.Func { return separateResults(transposePoints(f)) }},
 }
 
 func legalize(f *ir.Func) *ir.Func {

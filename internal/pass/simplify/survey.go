@@ -30,7 +30,7 @@ func (s *simplifier) survey(f *ir.Func) *survey {
 			use(r.Results)
 		}
 		found.ops++
-		found.undefined = found.undefined || op.Kind == ir.Compact || isUnfilledExtent(op)
+		found.undefined = found.undefined || op.Kind == ir.Compact || op.Kind == ir.Unpad || op.Kind == ir.Repad || isUnfilledExtent(op)
 		if op.Kind == ir.Call {
 			callee := s.survey(op.Callee())
 			found.undefined = found.undefined || callee.undefined

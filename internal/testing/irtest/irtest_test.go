@@ -27,7 +27,7 @@ func TestProgramsAreValidAndCoverTheOps(t *testing.T) {
 			}
 		}
 	}
-	left := []ir.Kind{ir.NextAfter, ir.Zeta, ir.Polygamma, ir.FFT, ir.Cholesky, ir.TriangularSolve, ir.Linalg, ir.Extent, ir.Compact, ir.HostCall, ir.Barrier, ir.AcrossLanes, ir.Replicate, ir.Collective}
+	left := []ir.Kind{ir.NextAfter, ir.Zeta, ir.Polygamma, ir.FFT, ir.Cholesky, ir.TriangularSolve, ir.Linalg, ir.Extent, ir.Compact, ir.Unpad, ir.Repad, ir.HostCall, ir.Barrier, ir.AcrossLanes, ir.Replicate, ir.Collective}
 	// The programs also run on PJRT plugins, most of which are too old for these.
 	left = append(left, ir.Exp2, ir.Log2, ir.FMA)
 	for _, kind := range ir.Kinds() {

@@ -30,6 +30,8 @@ func init() {
 	primitive(ir.Reverse, 1, func(s *site) ir.Attr { return ir.AxisList(s.op.Ints("dimensions")) })
 	primitive(ir.Concat, variadic, func(s *site) ir.Attr { return ir.Axis(s.op.Int("dimension")) })
 	primitive(ir.Extent, variadic, func(s *site) ir.Attr { return ir.Axis(s.op.Int("dimension")) })
+	primitive(ir.Unpad, variadic, func(*site) ir.Attr { return nil })
+	primitive(ir.Repad, variadic, func(s *site) ir.Attr { return ir.Shape(s.shape(0)) })
 	primitive(ir.Slice, 1, func(s *site) ir.Attr {
 		return ir.SliceSpec{Start: s.op.Ints("start_indices"), Limit: s.op.Ints("limit_indices"), Stride: s.op.Ints("strides")}
 	})

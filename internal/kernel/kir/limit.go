@@ -1,0 +1,50 @@
+package kir
+
+import "slices"
+
+// Limit is a number of steps that is known only at run time, and that no loop of the nest changes.
+// It counts as the variable's Steps if it is more.
+type Limit struct {
+	Length *Node // an I32 that is not negative
+	Maps   []Map // applied to it in turn
+	Kind   LimitKind
+}
+
+// LimitKind says what may happen past a limit.
+type LimitKind uint8
+
+// The kinds of limit.
+const (
+	// Sparse steps may run past the limit, which is often far below the bound: the lanes of a map that are still live.
+	Sparse LimitKind = iota
+	// Padded steps may run past the limit too, but those of a Reduce then add nothing to it.
+	Padded
+	// Exact steps never run past the limit, where the memory may end.
+	Exact
+)
+
+// Map takes x to (Scale·x + Offset − Skip·Lead) / Divisor, rounded up, and at least 0.
+type Map struct {
+	Scale, Offset, Divisor int
+	Lead                   *Atom // one of the nest's Lead, or nil
+	Skip                   int
+}
+
+// Then returns the limit that m makes of l, which may be nil.
+func (l *Limit) Then(m Map) *Limit {
+	if l == nil || m == (Map{Scale: 1, Divisor: 1}) {
+		return l
+	}
+	return &Limit{l.Length, append(slices.Clip(l.Maps), m), l.Kind}
+}
+
+// Is reports whether a variable has a limit of that kind.
+func (a *Atom) Is(kind LimitKind) bool { return a.Limit != nil && a.Limit.Kind == kind }
+
+// IsOpen reports whether a variable has a limit that is not Sparse.
+func (a *Atom) IsOpen() bool { return a.Limit != nil && a.Limit.Kind != Sparse }
+
+// IsExact reports whether one of the nest's loops is. Its indices may then be in range only within the limits.
+func (n *Nest) IsExact() bool {
+	return slices.ContainsFunc(n.Atoms, func(v *Atom) bool { return v.Is(Exact) })
+}

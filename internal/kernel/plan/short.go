@@ -1,0 +1,29 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/ir"
+)
+
+// RequireExact raises an internal error unless the arrays that the caller may pass short are read only by
+// Repads and written only by Unpads, which touch just the live bytes. short lists the parameters, then the results.
+func (p *Plan) RequireExact(short []bool) {
+	isShort := func(b *Buffer) bool {
+		return b != nil && b.Bytes > 0 && (b.Home == Input || b.Home == Output) && b.Constant == nil && short[b.Offset]
+	}
+	walk(p.Steps, 0, func(s *Step, _ int) {
+		exact := s.Kind == Run || !slices.ContainsFunc(s.touched(), isShort)
+		for _, n := range s.Nests {
+			for _, a := range n.Accesses {
+				if isShort(n.Memory[a.Buffer]) && (a.Write && n.Op.Kind != ir.Unpad || !a.Write && n.Op.Kind != ir.Repad) {
+					exact = false
+				}
+			}
+		}
+		if !exact {
+			fault.Raise(fault.ErrInternal, "internal error: %s touches an array that may have only its live bytes", s.title())
+		}
+	})
+}
