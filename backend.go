@@ -2,6 +2,7 @@ package weft
 
 import (
 	"github.com/weft/weft/internal/base/memory"
+	"github.com/weft/weft/internal/base/store"
 	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/run/codemap"
 )
@@ -35,14 +36,16 @@ func DefaultBackend() (backend Backend, why string) {
 }
 
 // MemoryStats counts the memory that weft holds outside Go's heap, where neither the heap
-// profile nor [runtime.MemStats] sees it. Close frees a function's or model's share at once.
+// profile nor [runtime.MemStats] sees it. Close frees a function's or model's share of the first two at once.
 // What a PJRT plugin allocates is not counted.
 type MemoryStats struct {
 	CodeBytes  int // executable pages
 	ModelBytes int // models' weights, as packed for matrix products and convolutions, and their working memory
+	// WeightBytes is models' weights as they were loaded, resident or not. They outlast Close, until nothing refers to them.
+	WeightBytes int
 }
 
 // ReadMemoryStats returns the counters for the whole process.
 func ReadMemoryStats() MemoryStats {
-	return MemoryStats{CodeBytes: codemap.CodeBytes(), ModelBytes: memory.Mapped()}
+	return MemoryStats{CodeBytes: codemap.CodeBytes(), ModelBytes: memory.Mapped(), WeightBytes: store.Bytes()}
 }

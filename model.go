@@ -102,7 +102,7 @@ func (m *Model) Vars() map[string]*Var {
 // Weights returns the float arrays that are stored in the model, as it runs on inputs like in.
 // Those that its file gives no name are weight0, weight1… in order of first use. Tables that were
 // never trained are among them, but scalars only if they are variables. To fine-tune the model,
-// pass some or all to [Model.ApplyWeights].
+// pass some or all to [Model.ApplyWeights]. Large weights may be copied on each call, so keep the result.
 func (m *Model) Weights(in map[string]Tensor) (weights map[string]Tensor, err error) {
 	r, err := m.runner()
 	if err != nil {

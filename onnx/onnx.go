@@ -17,6 +17,9 @@ import (
 // Load reads a model, and any external data, which must lie inside the model's folder.
 // The options are those of [weft.Jit]. If the model uses what weft does not support,
 // the error is a [weft.ErrUnsupported] that lists every such operation.
+//
+// The model needs its files no longer. On Linux it keeps large weights in a nameless
+// temporary file of its own, so that they are resident only where they are used.
 func Load(path string, options ...weft.Option) (*weft.Model, error) {
 	source, err := onnx.Load(path)
 	return newModel(source, err, options)

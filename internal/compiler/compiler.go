@@ -87,6 +87,7 @@ type Executable struct {
 // Compile prepares f to run.
 func Compile(f *ir.Func, options Options) (_ *Executable, err error) {
 	defer fault.Catch(&err)
+	defer runtime.KeepAlive(f) // and with it the bytes of stored weights
 	e := &Executable{Params: ir.Types(f.Body.Params), Results: ir.Types(f.Body.Results)}
 	e.paramBytes, e.resultBytes = sizesOf(e.Params), sizesOf(e.Results)
 	if options.Debug {

@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
 
 	"github.com/weft/weft/internal/base/fault"
@@ -53,6 +54,7 @@ func Stages() []string {
 
 // Generate compiles f to code for options.Level, whatever this processor has, with work split to suit options.Threads.
 func Generate(f *ir.Func, options Options) *codegen.Program {
+	defer runtime.KeepAlive(f) // and with it the bytes of stored weights
 	if op := replicates(f); op != nil && options.exchanges == nil {
 		panic(op.Fault(fault.ErrUnsupported, "replicas cannot be compiled ahead of time"))
 	}

@@ -2,6 +2,8 @@
 package export
 
 import (
+	"runtime"
+
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/emit/standard"
 	"github.com/weft/weft/internal/ir"
@@ -20,6 +22,7 @@ var passes = []pass.Pass{
 
 // StableHLO writes f, simplified and with its maps vectorised, as text that XLA accepts.
 func StableHLO(f *ir.Func) (_ string, err error) {
+	defer runtime.KeepAlive(f) // and with it the bytes of stored weights
 	defer fault.Catch(&err)
 	return standard.Text(pass.Run(f, passes...)), nil
 }

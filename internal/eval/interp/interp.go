@@ -21,6 +21,7 @@ import (
 // intact, and stops with ctx's error soon after ctx is done.
 func Run(ctx context.Context, f *ir.Func, inputs []*array.Array) (results []*array.Array, err error) {
 	defer fault.Catch(&err)
+	defer runtime.KeepAlive(f) // and with it the bytes of stored weights
 	checkInputs(f.Name, f.Body.Params, inputs)
 	m := &machine{ctx: ctx}
 	m.poll()

@@ -3,6 +3,7 @@ package interp
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
@@ -16,6 +17,7 @@ import (
 // suspects while they pass through elementwise ops, views and calls. Any other use convicts them.
 func Watch(ctx context.Context, f *ir.Func, inputs []*array.Array) (results []*array.Array, err error) {
 	defer fault.Catch(&err)
+	defer runtime.KeepAlive(f) // and with it the bytes of stored weights
 	checkInputs(f.Name, f.Body.Params, inputs)
 	m := &machine{ctx: ctx, watch: new(watch)}
 	m.poll()

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/base/store"
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/front/tree"
@@ -23,7 +24,7 @@ func (m *Model[Tensor]) Weights(in map[string]Tensor) (weights map[string]Tensor
 	weights = map[string]Tensor{}
 	for name, w := range m.weightsOf(whole) {
 		if w.Is(ir.Constant) {
-			weights[name] = tree.Wrap[Tensor](trace.Concrete(w.Literal()))
+			weights[name] = tree.Wrap[Tensor](trace.Concrete(store.Detach(w.Literal())))
 		} else {
 			weights[name] = tree.Wrap[Tensor](trace.Splat(w.Splat(), w.Shape))
 		}

@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/base/store"
 	"github.com/weft/weft/internal/run/abi"
 	"github.com/weft/weft/internal/run/driver"
 	"github.com/weft/weft/internal/run/panel"
@@ -24,6 +25,7 @@ type Program struct {
 	Packed []*panel.Packed
 
 	constants [][]byte
+	held      store.Held // keeps the constants valid
 	newHost   func() Host
 	arenas    *Arenas // nil if each call has memory of its own
 
@@ -47,7 +49,7 @@ func Load(a abi.Artifact, constants [][]byte, newHost func() Host, threads int) 
 	}
 	mapped.count()
 	a.Code = nil
-	p := &Program{constants: constants, newHost: newHost, pages: mapped}
+	p := &Program{constants: constants, held: store.Hold(constants), newHost: newHost, pages: mapped}
 	p.Program = driver.Program{Artifact: a, Start: mapped.start, Args: abi.Args, Threads: threads, Cores: runtime.GOMAXPROCS(0)}
 	p.cleanup = runtime.AddCleanup(p, (*pages).free, mapped)
 	return p, nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/memory"
+	"github.com/weft/weft/internal/base/store"
 )
 
 // Cache lets the programs of one function share packed weights and folded constants, for as long as any of
@@ -29,7 +30,8 @@ type Packed struct {
 	cache         *Cache
 	key           key
 	arrays        [][]byte // held, so that the addresses in the key cannot come to mean others
-	users         int      // under the cache's lock
+	held          store.Held
+	users         int // under the cache's lock
 	mapped        bool
 	unmap, forget runtime.Cleanup
 }
@@ -81,7 +83,7 @@ func (s Source) write(result []byte, l *Layout) {
 
 func (s Source) evict() {
 	for _, data := range s.Arrays {
-		memory.Evict(data)
+		store.Evict(data)
 	}
 }
 
@@ -103,7 +105,7 @@ func (c *Cache) Pack(l *Layout, s Source) *Packed {
 			memory.Reclaim() // this model may replace one that was not closed
 		}
 	}
-	packed := &Packed{cache: c, key: k, arrays: s.Arrays, users: 1}
+	packed := &Packed{cache: c, key: k, arrays: s.Arrays, held: store.Hold(s.Arrays), users: 1}
 	if c.Uncollected {
 		packed.Data = memory.Map(size)
 	}

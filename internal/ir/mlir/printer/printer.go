@@ -4,6 +4,7 @@ package printer
 
 import (
 	"fmt"
+	"runtime"
 	"strconv"
 	"strings"
 
@@ -30,6 +31,7 @@ func Print(f *ir.Func) string { return Options{}.Print(f) }
 
 // Print is the function Print, with options.
 func (o Options) Print(f *ir.Func) string {
+	defer runtime.KeepAlive(f) // and with it the bytes of stored weights
 	p := &printer{Options: o, symbols: map[*ir.Func]string{}, taken: map[string]bool{}}
 	p.symbol(f)
 	p.taken["main"] = true // A reader would take a callee of that name for the entry.

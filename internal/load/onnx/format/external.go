@@ -13,6 +13,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/base/memory"
+	"github.com/weft/weft/internal/base/store"
 )
 
 // File is an open file that can be read in any order.
@@ -108,14 +109,15 @@ type loader struct {
 	open        func(path string) (File, error)
 	files       map[string]*dataFile
 	own         dataFile // the model's file
+	store       store.Store
 	sparseBytes int
 }
 
 type dataFile struct {
 	File
 	read   int64
-	mapped []byte               // the whole file, or nil
-	shared map[placement][]byte // tied weights name the same bytes twice
+	mapped []byte                     // the whole file, or nil
+	shared map[placement]*array.Array // tied weights name the same bytes twice
 }
 
 type placement struct {
@@ -142,7 +144,7 @@ func (l *loader) file(t *Tensor) *dataFile {
 	}
 	f := l.files[clean]
 	if f == nil {
-		f = &dataFile{shared: map[placement][]byte{}}
+		f = &dataFile{shared: map[placement]*array.Array{}}
 		l.files[clean] = f
 		if len(l.files)%maxOpenFiles == 0 {
 			l.close()
@@ -181,8 +183,8 @@ func (l *loader) readExternal(t *Tensor, typ array.Type) *array.Array {
 	if at.offset > f.Size || size > f.Size-at.offset {
 		t.fail("needs %d bytes from offset %d of %q, which has %d", size, at.offset, t.external["location"], f.Size)
 	}
-	if data, found := f.shared[at]; found && len(data) == typ.Bytes() {
-		return &array.Array{Type: typ, Data: data}
+	if a := f.shared[at]; a != nil && len(a.Data) == typ.Bytes() {
+		return store.As(typ, a)
 	}
 	// Else a small model could name a file's bytes over and over.
 	f.read += size
@@ -191,9 +193,9 @@ func (l *loader) readExternal(t *Tensor, typ array.Type) *array.Array {
 	}
 	a := &array.Array{Type: typ, Data: f.view(typ, at)}
 	if a.Data == nil {
-		a = t.readRaw(typ, f, at.offset)
+		a = l.readRaw(typ, f.ReaderAt, at.offset)
 	}
-	f.shared[at] = a.Data
+	f.shared[at] = a
 	return a
 }
 
@@ -208,7 +210,7 @@ func (l *loader) readInline(t *Tensor, typ array.Type) *array.Array {
 			return &array.Array{Type: typ, Data: data}
 		}
 	}
-	return t.readRaw(typ, t.raw.file, t.raw.at)
+	return l.readRaw(typ, t.raw.file, t.raw.at)
 }
 
 // A process has a limited number of mappings, and a small tensor would hold far more pages than it fills.

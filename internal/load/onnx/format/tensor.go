@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"io"
+	"runtime"
 	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -92,6 +93,7 @@ func parseSparse(s span) *Tensor {
 func (m *Model) ReadTensors(open func(path string) (File, error)) (err error) {
 	l := &loader{open: open, files: map[string]*dataFile{}}
 	defer l.close()
+	defer l.store.Close()
 	defer fault.Catch(&err)
 	for _, t := range m.tensors {
 		t.Array = l.read(t)
@@ -145,7 +147,13 @@ func (l *loader) read(t *Tensor) *array.Array {
 	}
 }
 
-func (t *Tensor) readRaw(typ array.Type, file io.ReaderAt, at int64) *array.Array {
+func (l *loader) readRaw(typ array.Type, file io.ReaderAt, at int64) *array.Array {
+	if f, ok := file.(File); ok {
+		file = f.ReaderAt
+	}
+	if a := l.store.Read(typ, file, at); a != nil { // only ever on a little-endian machine
+		return a
+	}
 	a := array.New(typ)
 	if typ.Len() > 0 {
 		readAt(file, a.Data, at)
@@ -222,5 +230,7 @@ func (l *loader) densify(t *Tensor, typ array.Type) *array.Array {
 		}
 		copy(a.Data[at*size:], values.Data[i*size:][:size])
 	}
+	runtime.KeepAlive(values) // they may be stored
+	runtime.KeepAlive(indices)
 	return a
 }

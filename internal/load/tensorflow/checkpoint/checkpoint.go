@@ -14,6 +14,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/base/store"
 	"github.com/weft/weft/internal/load/tensorflow/pb"
 )
 
@@ -27,6 +28,7 @@ type Reader struct {
 	entries map[string][]byte
 	opened  map[int32]*shard
 	read    map[string]*array.Array
+	store   store.Store
 }
 
 type shard struct {
@@ -58,6 +60,7 @@ func Open(fsys fs.FS, prefix string) *Reader {
 
 // Close closes the shards. The tensors that were read stay valid.
 func (r *Reader) Close() {
+	r.store.Close()
 	for _, s := range r.opened {
 		_ = s.file.Close() // it was only read
 	}
@@ -110,9 +113,12 @@ func (r *Reader) stored(name, key string, t array.Type) *array.Array {
 	if s.unread < 0 {
 		corrupt("corrupt: its tensors overlap")
 	}
-	a := array.New(t)
-	if n, err := s.ReadAt(a.Data, entry.GetOffset()); n < len(a.Data) {
-		fault.Raise(fault.ErrInvalid, "%s cannot be read: %v", s.name, err)
+	a := r.store.Read(t, s.ReaderAt, entry.GetOffset())
+	if a == nil {
+		a = array.New(t)
+		if n, err := s.ReadAt(a.Data, entry.GetOffset()); n < len(a.Data) {
+			fault.Raise(fault.ErrInvalid, "%s cannot be read: %v", s.name, err)
+		}
 	}
 	if checksum(a.Data) != entry.GetCrc32C() {
 		fault.Raise(fault.ErrInvalid, "%s is corrupt: the checksum of %q does not match; %s", s.name, name, advice)
@@ -120,6 +126,7 @@ func (r *Reader) stored(name, key string, t array.Type) *array.Array {
 	if t.DType == array.Bool && t.Len() > 0 && slices.Max(a.Data) > 1 {
 		fault.Raise(fault.ErrInvalid, "%s is corrupt: %q holds a value that is neither true nor false", s.name, name)
 	}
+	store.Evict(a.Data) // which the checksum has made resident
 	r.read[key] = a
 	return a
 }
