@@ -101,12 +101,17 @@ const Alignment = memory.Alignment
 
 // Alloc returns size zeroed bytes, aligned to a cache line if they fill one. It raises
 // a fault if they could never fit in memory.
-func Alloc(size int) []byte {
+func Alloc(size int) []byte { return memory.Alloc(checked(size)) }
+
+func checked(size int) int {
 	if err := memory.Check(size); err != nil {
 		fault.Raise(fault.ErrLimit, "%v", err)
 	}
-	return memory.Alloc(size)
+	return size
 }
+
+// Uncleared returns an array for a program to fill. Until then its elements may be anything.
+func Uncleared(t Type) *Array { return &Array{t, memory.AllocUncleared(checked(t.Bytes()))} }
 
 // New returns an array of zeros.
 func New(t Type) *Array { return &Array{t, Alloc(t.Bytes())} }

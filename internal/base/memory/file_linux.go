@@ -5,7 +5,6 @@ package memory
 import (
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"syscall"
 	"unsafe"
@@ -43,14 +42,6 @@ func MapFile(descriptor uintptr, size int64) []byte {
 	files.extents = append(files.extents, e)
 	runtime.SetFinalizer(&block[0], e.restore)
 	return data
-}
-
-// untouched allocates bytes without clearing them, which could make them all resident. Only a Builder offers that.
-func untouched(size int) []byte {
-	var b strings.Builder
-	b.Grow(size)
-	b.WriteByte(0)
-	return unsafe.Slice(unsafe.StringData(b.String()), size)
 }
 
 func addressOf(data []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(data))) }

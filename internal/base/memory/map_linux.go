@@ -2,8 +2,8 @@ package memory
 
 import "syscall"
 
-// leastMapped is the size from which memory is worth a mapping of its own, of which a process has a limited number.
-const leastMapped = 256 << 10
+// leastMapped is the size from which memory is worth a mapping of its own. A process has a limited number, but neighbours merge.
+const leastMapped = 32 << 10
 
 // Map returns zeroed and aligned memory outside Go's heap, which lasts until Unmap. It is
 // nil if the system has none, or the size is too small.

@@ -4,6 +4,7 @@ package memory
 import (
 	"errors"
 	"strconv"
+	"strings"
 	"unsafe"
 )
 
@@ -24,7 +25,28 @@ func Alloc(size int) []byte {
 	if size < Alignment {
 		return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(make([]uint64, (size+7)/8)))), size)
 	}
-	data := make([]byte, size+Alignment)
+	return aligned(make([]byte, size+Alignment), size)
+}
+
+// AllocUncleared is Alloc for bytes that will all be written before any is read. Large ones may hold anything.
+func AllocUncleared(size int) []byte {
+	const least = 32 << 10 // below which clearing costs little, as it brings the bytes into the cache
+	if size < least {
+		return Alloc(size)
+	}
+	return aligned(untouched(size+Alignment), size)
+}
+
+// untouched allocates bytes without clearing them, which takes time and could make them all resident. Only a Builder offers that.
+func untouched(size int) []byte {
+	var b strings.Builder
+	b.Grow(size)
+	b.WriteByte(0)
+	return unsafe.Slice(unsafe.StringData(b.String()), size)
+}
+
+// aligned returns size bytes of data that start a cache line.
+func aligned(data []byte, size int) []byte {
 	preferHugePages(data)
 	skip := int(-uintptr(unsafe.Pointer(&data[0])) % Alignment)
 	return data[skip : skip+size : skip+size]

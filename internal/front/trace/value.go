@@ -48,7 +48,7 @@ func Zeros(t array.Type) *Value { return Splat(array.Scalar(t.DType, 0), t.Shape
 
 // Result returns a value for a call to fill, which later calls may fill again.
 func Result(t array.Type) *Value {
-	v := Concrete(array.New(t))
+	v := Concrete(array.Uncleared(t))
 	v.reusable.Store(true)
 	return v
 }

@@ -169,7 +169,7 @@ func (p *piece) run(ctx context.Context, live []*array.Array) (_ []*array.Array,
 	}
 	arrays := slices.Grow(live[:len(live):len(live)], len(p.results))
 	for _, t := range p.results {
-		arrays = append(arrays, array.New(t))
+		arrays = append(arrays, array.Uncleared(t))
 	}
 	data := make([][]byte, len(arrays))
 	for i, a := range arrays {
