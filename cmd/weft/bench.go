@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -9,6 +10,9 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/weft/weft/internal/bridge"
+	"github.com/weft/weft/internal/ir"
 )
 
 // report is what bench prints. A Duration is a number of nanoseconds in JSON.
@@ -19,10 +23,17 @@ type report struct {
 	Runs         int           `json:"runs"`
 	AllocsPerRun uint64        `json:"allocs_per_run"`
 	Backend      string        `json:"backend"`
+	Mean         time.Duration `json:"mean_ns"`
+	Slowest      time.Duration `json:"slowest_ns"`
+	// Compilations counts all that Compile is the time of. The other two are the part that fell in timed calls.
+	Compilations      int           `json:"compilations"`
+	TimedCompilations int           `json:"timed_compilations"`
+	TimedCompile      time.Duration `json:"timed_compile_ns"`
 }
 
 func newBenchCommand() *cobra.Command {
 	var flags programFlags
+	var vary varyFlags
 	var asJSON bool
 	duration := time.Second
 	cmd := &cobra.Command{
@@ -30,8 +41,10 @@ func newBenchCommand() *cobra.Command {
 		Short: "Time how long a model takes to load, compile and run",
 		Long: `Time how long a model takes to load, compile and run.
 After --calls untimed calls, it reports the median call, with the results' memory reused.
+With --vary or --fresh each call has other inputs, which shows how often the model is compiled.
 With --profile it then calls for as long again, and reports the time of each kernel.`,
 		Example: `  weft bench model.mlir --inputs in.npz --time 2s --json
+  weft bench model.onnx --inputs in.npz --vary length=16..128 --fresh input_ids
   weft bench model.onnx --inputs in.npz --profile profile.html`,
 		RunE: action(func(cmd *cobra.Command, modelPath string) error {
 			p, err := prepare(cmd, modelPath, &flags)
@@ -39,15 +52,14 @@ With --profile it then calls for as long again, and reports the time of each ker
 				return err
 			}
 			defer p.close()
-			ctx := cmd.Context()
-			if err := p.call(ctx, 1); err != nil { // the first warm-up, which shows its progress if it compiles
-				return err
-			}
-			r, err := measure(flags.calls-1, duration, func() error { return p.run(ctx) })
+			v, err := vary.variation(p.source.Inputs(), p.in)
 			if err != nil {
 				return err
 			}
-			r.Load, r.Compile, r.Backend = p.loadTime, p.compileTime(), p.backend.String()
+			r, err := p.bench(cmd.Context(), v, flags.calls, duration)
+			if err != nil {
+				return err
+			}
 			table := cmd.OutOrStdout()
 			if asJSON {
 				err, table = json.NewEncoder(table).Encode(r), cmd.ErrOrStderr()
@@ -65,26 +77,68 @@ With --profile it then calls for as long again, and reports the time of each ker
 	cmd.Flags().Func("time", "keep calling for this `duration` (default 1s)", durationInto(&duration))
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object, with times in nanoseconds")
 	cmd.Flags().Lookup("calls").Usage = "make `N` untimed calls first (default 1)"
+	vary.register(cmd)
 	flags.registerProfile(cmd)
 	return cmd
+}
+
+// bench makes some untimed calls, the first with the inputs as they were given, and then times calls. v may be nil.
+func (p *program) bench(ctx context.Context, v *variation, warmUps int, duration time.Duration) (report, error) {
+	if err := p.call(ctx, 1); err != nil { // which shows its progress if it compiles
+		return report{}, err
+	}
+	var change func() error
+	call := func() error { return p.run(ctx) }
+	if v != nil {
+		change = func() error {
+			arrays, err := v.next()
+			if err == nil {
+				p.give(ir.Each(arrays, bridge.Tensor))
+			}
+			return err
+		}
+	}
+	runtime.GC() // or the compiler's garbage is collected during the calls
+	for range warmUps - 1 {
+		if change != nil {
+			if err := change(); err != nil {
+				return report{}, err
+			}
+		}
+		if err := call(); err != nil {
+			return report{}, err
+		}
+	}
+	untimed, untimedTook := p.compilations()
+	r, err := measure(duration, change, call)
+	r.Load, r.Backend = p.loadTime, p.backend.String()
+	r.Compilations, r.Compile = p.compilations()
+	r.TimedCompilations, r.TimedCompile = r.Compilations-untimed, r.Compile-untimedTook
+	return r, err
 }
 
 // minRuns is the fewest timed calls, however slow, so that the median can drop an outlier.
 const minRuns = 3
 
-// measure makes warmUps untimed calls and then times calls for the duration. It
-// allocates nothing meanwhile, so every allocation that it counts is a call's.
-func measure(warmUps int, duration time.Duration, call func() error) (report, error) {
+// measure times calls for the duration. Unless change is nil it runs before each, and is in no figure.
+// measure itself allocates nothing meanwhile, so every allocation that it counts is a call's.
+func measure(duration time.Duration, change, call func() error) (r report, _ error) {
 	times := newSample(1 << 16)
-	runtime.GC() // or the compiler's garbage is collected during the calls
-	for range warmUps {
-		if err := call(); err != nil {
-			return report{}, err
-		}
+	var stats runtime.MemStats
+	mallocs := func() uint64 {
+		runtime.ReadMemStats(&stats)
+		return stats.Mallocs
 	}
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
+	var total time.Duration
+	uncounted := mallocs()
 	for start, end := time.Now(), time.Duration(0); end < duration || times.count < minRuns; {
+		if change != nil {
+			before := mallocs()
+			if err := change(); err != nil {
+				return report{}, err
+			}
+			uncounted += mallocs() - before
+		}
 		begin := time.Since(start)
 		err := call()
 		end = time.Since(start)
@@ -92,13 +146,11 @@ func measure(warmUps int, duration time.Duration, call func() error) (report, er
 			return report{}, err
 		}
 		times.add(end - begin)
+		total, r.Slowest = total+end-begin, max(r.Slowest, end-begin)
 	}
-	runtime.ReadMemStats(&after)
-	return report{
-		Run:          times.median(),
-		Runs:         times.count,
-		AllocsPerRun: (after.Mallocs - before.Mallocs) / uint64(times.count),
-	}, nil
+	r.AllocsPerRun = (mallocs() - uncounted) / uint64(times.count)
+	r.Run, r.Runs, r.Mean = times.median(), times.count, total/time.Duration(times.count)
+	return r, nil
 }
 
 // sample keeps evenly spaced members of a series of any length, in fixed memory.
@@ -130,8 +182,14 @@ func (s *sample) median() time.Duration {
 }
 
 func (r report) print(w io.Writer) error {
-	_, err := fmt.Fprintf(w, "backend  %s\nload     %v\ncompile  %v\nrun      %v (median of %d calls, %d allocations each)\n",
-		r.Backend, rounded(r.Load), rounded(r.Compile), rounded(r.Run), r.Runs, r.AllocsPerRun)
+	_, err := fmt.Fprintf(w, `backend  %s
+load     %v
+compile  %v
+run      %v (median of %d calls, %d allocations each)
+mean     %v (the slowest call took %v)
+programs %d compiled, %d of them in timed calls, for %v
+`, r.Backend, rounded(r.Load), rounded(r.Compile), rounded(r.Run), r.Runs, r.AllocsPerRun,
+		rounded(r.Mean), rounded(r.Slowest), r.Compilations, r.TimedCompilations, rounded(r.TimedCompile))
 	return err
 }
 

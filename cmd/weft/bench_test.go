@@ -8,19 +8,26 @@ import (
 var garbage *[64]byte
 
 func TestMeasureCountsOnlyTheCalls(t *testing.T) {
-	const warmUps = 2
-	for _, allocations := range []uint64{0, 3} {
-		calls := 0
-		r, err := measure(warmUps, 20*time.Millisecond, func() error {
-			calls++
-			for range allocations {
+	allocating := func(count uint64, calls *int) func() error {
+		return func() error {
+			*calls++
+			for range count {
 				garbage = new([64]byte)
 			}
 			return nil
-		})
+		}
+	}
+	for _, allocations := range []uint64{0, 3} {
+		var calls, changes int
+		r, err := measure(20*time.Millisecond, nil, allocating(allocations, &calls))
 		check(t, err)
-		wantEqual(t, r.Runs, calls-warmUps)
+		wantEqual(t, r.Runs, calls)
 		wantEqual(t, r.AllocsPerRun, allocations)
+
+		r, err = measure(20*time.Millisecond, allocating(50, &changes), allocating(100*allocations, &calls))
+		check(t, err)
+		wantEqual(t, r.Runs, changes)
+		wantEqual(t, r.AllocsPerRun/50, 2*allocations) // With few calls, the runtime's own allocations show.
 	}
 }
 

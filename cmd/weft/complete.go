@@ -26,7 +26,7 @@ func addCompletions(root *cobra.Command) {
 		"backend": words("native", "interp", "pjrt"), "lang": words("go", "c"), "isa": words(isa.Names()...), "ir": words(listing.Stages()...),
 		"target": listOf(words(strings.Split(aot.DefaultGoTargets, ",")...)),
 		"vmap":   listOf(inputs), "grad": listOf(inputs), "shard": listOf(inputs), "variable": listOf(fromModel(variableNames)),
-		"shape": keysOf(inputs), "dim": keysOf(fromModel(openDimensions)),
+		"shape": keysOf(inputs), "dim": keysOf(fromModel(openDimensions)), "vary": keysOf(fromModel(openDimensions)), "fresh": listOf(inputs),
 		"signature": fromTensorFlow(signatureNames), "fetch": listOf(fromTensorFlow((*tensorflow.File).Ends)),
 	}
 	for _, cmd := range root.Commands() {

@@ -287,13 +287,13 @@ func TestBenchReports(t *testing.T) {
 	}
 	var fields map[string]any
 	check(t, json.Unmarshal([]byte(command(t.Context(), append(args, "--json")...).Stdout), &fields))
-	for _, name := range []string{"load_ns", "compile_ns", "run_ns", "runs", "allocs_per_run"} {
+	for _, name := range []string{"load_ns", "compile_ns", "run_ns", "runs", "allocs_per_run", "mean_ns", "slowest_ns"} {
 		if _, ok := fields[name].(float64); !ok {
 			t.Errorf("%s is %v, want a number", name, fields[name])
 		}
 		delete(fields, name)
 	}
-	wantEqual(t, fields, map[string]any{"backend": "interp"})
+	wantEqual(t, fields, map[string]any{"backend": "interp", "compilations": 1.0, "timed_compilations": 0.0, "timed_compile_ns": 0.0})
 }
 
 // wantOnlyFile checks a file's content, and that nothing was left beside it.

@@ -25,15 +25,16 @@ type program struct {
 
 	run     func(context.Context) error
 	results func() []weft.Tensor // as the last run left them
+	give    func([]weft.Tensor)  // replaces the inputs
 	close   func()
 	// paramNames and resultNames are in the order of the compiled function.
 	paramNames, resultNames []string
 
 	backend  weft.Backend
 	loadTime time.Duration
-	// compileTime grows with the calls of a model that is cut, each of whose pieces is compiled when it is first reached.
-	compileTime func() time.Duration
-	cut         bool
+	// compilations grow with the calls, if those have new shapes or reach new pieces of a model that is cut.
+	compilations func() (count int, took time.Duration)
+	cut          bool
 }
 
 // prepare loads a model and its inputs and compiles it.
@@ -140,15 +141,18 @@ func (p *program) compileModel(ctx context.Context, options []weft.Option) error
 	if err != nil {
 		return err
 	}
-	took := time.Since(start)
-	p.backend, p.close, p.compileTime = compiled.Backend(), m.Close, func() time.Duration { return took }
-	if pieces := piecesOf(m); pieces != nil {
-		attempt := took - pieces.BuildTime()
-		p.cut, p.compileTime = true, func() time.Duration { return attempt + pieces.BuildTime() }
+	r, _ := bridge.Runner(m) // which fails only for a Model that was never loaded
+	_, first := r.Compilations()
+	setUp := time.Since(start) - first
+	p.backend, p.close, p.cut = compiled.Backend(), m.Close, piecesOf(m) != nil
+	p.compilations = func() (int, time.Duration) {
+		count, took := r.Compilations()
+		return count, setUp + took
 	}
 
 	var out bridge.Named
 	p.run = func(ctx context.Context) error { return m.CallInto(ctx, in, &out) }
+	p.give = func(tensors []weft.Tensor) { in = byName(p.source, tensors) }
 	p.results = func() []weft.Tensor { return inOrder(p.source, out) }
 	// A function takes the tensors of a map in the order of their keys.
 	p.paramNames = slices.Sorted(maps.Keys(in))
@@ -174,10 +178,11 @@ func (p *program) compileFunction(ctx context.Context, options []weft.Option) er
 		return err
 	}
 	took := time.Since(start)
-	p.backend, p.close, p.compileTime = compiled.Backend(), f.Close, func() time.Duration { return took }
+	p.backend, p.close, p.compilations = compiled.Backend(), f.Close, func() (int, time.Duration) { return 1, took }
 
 	var out []weft.Tensor
 	p.run = func(ctx context.Context) error { return f.CallInto(ctx, in, &out) }
+	p.give = func(tensors []weft.Tensor) { in = tensors }
 	p.results = func() []weft.Tensor { return out }
 	p.paramNames, p.resultNames = portNames(p.source.Inputs()), portNames(p.in.outputs(p.source))
 	return nil

@@ -7,6 +7,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/base/goroutine"
@@ -18,11 +19,15 @@ type Closer interface{ Close() }
 // Stats counts what a Cache has done, and how many values it holds.
 type Stats struct{ Hits, Misses, Evictions, Size int }
 
+// Made is the number of values that have been made, until the cache is closed.
+func (s Stats) Made() int { return s.Size + s.Evictions }
+
 // Cache holds the values that were used last. It is safe for concurrent use.
 type Cache[V Closer] struct {
 	capacity int
 	latest   atomic.Pointer[Entry[V]] // the front of recent
 	hits     atomic.Int64
+	building atomic.Int64 // nanoseconds
 
 	mu      sync.Mutex
 	entries map[string]*Entry[V] // nil once closed
@@ -111,7 +116,9 @@ func (e *Entry[V]) wait(ctx context.Context) error {
 func (c *Cache[V]) fill(e *Entry[V], build func() (V, error)) (*Entry[V], error) {
 	made := false
 	defer func() { c.settle(e, made) }() // even if build ends the goroutine
+	start := time.Now()
 	e.Value, e.err = build()
+	c.building.Add(int64(time.Since(start)))
 	if e.err != nil {
 		return nil, e.err
 	}
@@ -153,6 +160,9 @@ func (c *Cache[V]) Stats() Stats {
 	stats.Hits, stats.Size = int(c.hits.Load()), c.recent.Len()
 	return stats
 }
+
+// BuildTime is the time that has gone into making values.
+func (c *Cache[V]) BuildTime() time.Duration { return time.Duration(c.building.Load()) }
 
 // Close closes each value as soon as it is off loan. Get fails from then on.
 func (c *Cache[V]) Close() {
