@@ -12,11 +12,14 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/kernel/elementwise"
+	"github.com/weft/weft/internal/kernel/live"
 )
 
 // Placement is the decision for one function, in the form that package legalize gives.
 type Placement struct {
 	Func *ir.Func
+	// Limits says where the loops of Func's ops end.
+	Limits map[*ir.Op]live.Limits
 
 	stored  []bool  // by value
 	uses    []int32 // by value
@@ -92,11 +95,12 @@ const (
 	mostDoublings = 8
 )
 
-// Place decides for f.
+// Place decides for f, once it has been trimmed to its run-time lengths.
 func Place(f *ir.Func) *Placement {
+	f, limits := live.Trim(f)
 	n := f.NumValues
 	p := &Placement{
-		Func:   f,
+		Func: f, Limits: limits,
 		stored: make([]bool, n), uses: make([]int32, n), light: map[*ir.Op][]bool{},
 		demands: make([]demand, n), price: make([]int, n), updated: make([]bool, n),
 	}
@@ -198,7 +202,7 @@ func (p *Placement) region(r *ir.Region) {
 	p.store(r.Results...)
 	for _, op := range slices.Backward(r.Ops) {
 		if op.Kind == ir.While || op.Kind == ir.Case {
-			if light, sinks := lightAlone(op, p.uses); light {
+			if light, sinks := lightAlone(op, p.uses); light && !p.hasLimits(op) {
 				p.light[op] = sinks
 			}
 		}
@@ -219,10 +223,21 @@ func (p *Placement) region(r *ir.Region) {
 			p.store(needed...)
 			d = p.moved(demand{nest: &nest{}, roomy: true})
 		}
+		p.store(p.Limits[op].Lengths()...)
 		d.nest.awaited = cmp.Or(d.nest.awaited, p.quantises(op))
 		p.operands(op, d)
 		p.demand(p.often(d), op.Captures()...)
 	}
+}
+
+// hasLimits reports whether some op within a loop or branch has, which only its own loops can keep to.
+func (p *Placement) hasLimits(control *ir.Op) bool {
+	for op := range (&ir.Region{Ops: []*ir.Op{control}}).All() {
+		if _, found := p.Limits[op]; found {
+			return true
+		}
+	}
+	return false
 }
 
 // enter places the values of op's regions. What they take from outside is computed

@@ -45,6 +45,9 @@ func (p *Placement) viewOperands(op *ir.Op, d demand) {
 		p.store(x)
 	}
 	p.demand(inner, x)
+	if op.Kind == ir.Extent {
+		p.store(op.Args[1]) // where the schedule can read it
+	}
 
 	indices := p.often(d)
 	if spec, ok := op.Attr.(ir.GatherSpec); ok {

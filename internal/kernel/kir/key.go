@@ -96,7 +96,7 @@ func (k *keyWriter) limit(l *Limit) {
 		k.ints(-1)
 		return
 	}
-	k.ints(len(l.Maps), l.Length.ID, int(l.Kind))
+	k.ints(len(l.Maps), l.Length.ID, int(l.Kind), l.Bound)
 	for _, m := range l.Maps {
 		k.ints(m.Scale, m.Offset, m.Divisor, m.Skip)
 		if m.Skip != 0 {

@@ -8,6 +8,7 @@ type Limit struct {
 	Length *Node // an I32 that is not negative
 	Maps   []Map // applied to it in turn
 	Kind   LimitKind
+	Bound  int // the size of the axis that Length is a length of, unless it is Sparse
 }
 
 // LimitKind says what may happen past a limit.
@@ -35,7 +36,7 @@ func (l *Limit) Then(m Map) *Limit {
 	if l == nil || m == (Map{Scale: 1, Divisor: 1}) {
 		return l
 	}
-	return &Limit{l.Length, append(slices.Clip(l.Maps), m), l.Kind}
+	return &Limit{l.Length, append(slices.Clip(l.Maps), m), l.Kind, l.Bound}
 }
 
 // Is reports whether a variable has a limit of that kind.
@@ -47,4 +48,32 @@ func (a *Atom) IsOpen() bool { return a.Limit != nil && a.Limit.Kind != Sparse }
 // IsExact reports whether one of the nest's loops is. Its indices may then be in range only within the limits.
 func (n *Nest) IsExact() bool {
 	return slices.ContainsFunc(n.Atoms, func(v *Atom) bool { return v.Is(Exact) })
+}
+
+// leastBound is the least bound of an open length. Larger bounds serve only lengths of over half as much.
+const leastBound = 16
+
+// Fewest estimates the fewest steps that variables take together.
+func Fewest(vars ...*Atom) int {
+	steps := 1
+	for _, v := range vars {
+		switch {
+		case !v.IsOpen():
+			steps *= v.Steps()
+		case v.Limit.Bound <= leastBound:
+			steps *= max(v.Steps()/v.Limit.Bound, 1)
+		default:
+			steps *= v.Steps()/2 + 1
+		}
+	}
+	return steps
+}
+
+// Typical estimates the steps that variables take together. Of several open lengths the first is a batch, which is often one.
+func Typical(vars []*Atom) int {
+	i := slices.IndexFunc(vars, (*Atom).IsOpen)
+	if i < 0 || vars[i].Limit.Bound > leastBound || !slices.ContainsFunc(vars[i+1:], (*Atom).IsOpen) {
+		return Steps(vars)
+	}
+	return Steps(vars) / vars[i].Steps() * Fewest(vars[i])
 }

@@ -34,7 +34,10 @@ func (n *Nest) Peel(cuts []Cut, isLocal func(buffer int) bool) {
 				x.Terms = append(x.Terms, Term{lead, stride})
 			}
 		}
-		n.Lead, c.Var.Max = append(n.Lead, lead), c.Var.Steps()/c.Parts-1
+		steps := c.Var.Steps() / c.Parts
+		lead.Limit = c.Var.Limit.Then(Map{Scale: 1, Divisor: steps})
+		c.Var.Limit = c.Var.Limit.Then(Map{Scale: 1, Divisor: 1, Lead: lead, Skip: steps})
+		n.Lead, c.Var.Max = append(n.Lead, lead), steps-1
 	}
 	n.list()
 	n.Vars = n.collapse(n.Vars)

@@ -43,7 +43,7 @@ func (n *nest) denseLimits(box []int, lengths []*ir.Value, room int) []*kir.Limi
 	limits, count, first := make([]*kir.Limit, len(box)), n.Int(kir.I32, 1), -1
 	for axis, length := range slices.Backward(lengths) {
 		if length != nil {
-			limits[axis], first = &kir.Limit{Length: n.scalar(length), Kind: kir.Exact}, axis
+			limits[axis], first = &kir.Limit{Length: n.scalar(length), Kind: kir.Exact, Bound: box[axis]}, axis
 		}
 		count = n.Apply(kir.Mul, count, n.stepsOf(limits[axis], box[axis]))
 	}

@@ -63,6 +63,9 @@ func (l *Lowerer) builders(op *ir.Op) []builder {
 	tiny := op.Results[0].Len() <= fuse.UnrolledElements
 	switch op.Kind {
 	case ir.Pad, ir.Concat:
+		if limits := l.Limits[op]; limits.Margin != nil {
+			return openPadPieces(op, limits)
+		}
 		if tiny {
 			return []builder{(*nest).unrolled}
 		}

@@ -109,6 +109,20 @@ func (n *nest) loopsOver(op *ir.Op, shape []int, limits []*kir.Limit) (vars []*k
 	return vars, axes
 }
 
+// limitsOf makes limits of lengths, which are nil or one for each axis of a shape.
+func (n *nest) limitsOf(lengths []*ir.Value, shape []int) []*kir.Limit {
+	limits := make([]*kir.Limit, len(shape))
+	for axis, length := range lengths {
+		if length != nil && shape[axis] > 1 {
+			limits[axis] = &kir.Limit{Length: n.scalar(length), Kind: kir.Padded, Bound: shape[axis]}
+		}
+	}
+	return limits
+}
+
+// needed gives the limits of the root's results, for the axes of a shape that are longer than 1.
+func (n *nest) needed(shape []int) []*kir.Limit { return n.limitsOf(n.Limits[n.root].Results, shape) }
+
 // over makes the nest run over a shape.
 func (n *nest) over(shape []int) point { return n.overLimited(shape, nil) }
 

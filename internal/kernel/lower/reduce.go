@@ -37,7 +37,7 @@ func (n *nest) reduce(op *ir.Op, at point) []*kir.Node {
 		}
 		return totals
 	}
-	vars, inner := n.loopsOver(op, shape, nil)
+	vars, inner := n.loopsOver(op, shape, n.limitsOf(n.Limits[op].Terms, shape))
 	if monoid, ok := combiner.Monoid(); ok {
 		x := inputs[0]
 		term := func() *kir.Node { return n.at(x, locate(inner)) }
@@ -108,7 +108,7 @@ func (n *nest) product(op *ir.Op, at point) *kir.Node {
 	}
 	total := elementwise.Constant(n.Builder, ir.Identity(ir.Add, dtype), 0)
 	if !n.unrolls(shape) {
-		vars, inner := n.loopsOver(op, shape, nil)
+		vars, inner := n.loopsOver(op, shape, n.limitsOf(n.Limits[op].Terms, shape))
 		if isLongSum(dtype, shape) && !fuse.IsProduct(op) {
 			return n.longSum(total, vars, func() *kir.Node { return term(inner) })
 		}
@@ -127,7 +127,7 @@ func (n *nest) product(op *ir.Op, at point) *kir.Node {
 // wordProduct gives an element of a WordDot or WordConv.
 func (n *nest) wordProduct(op *ir.Op, at point) *kir.Node {
 	shape, locate := n.factorsOf(op, at)
-	vars, inner := n.loopsOver(op, shape, nil)
+	vars, inner := n.loopsOver(op, shape, n.limitsOf(n.Limits[op].Terms, shape))
 	zero := elementwise.Constant(n.Builder, ir.Identity(ir.Add, op.Results[0].DType), 0)
 	return n.sumTerms(op, vars, zero, func() *kir.Node {
 		left, right := locate(inner)

@@ -12,7 +12,8 @@ import (
 
 // plain is the nest that runs over the root's results and stores each element.
 func (n *nest) plain() {
-	at := n.over(n.root.Results[0].Shape)
+	shape := n.root.Results[0].Shape
+	at := n.overLimited(shape, n.needed(shape))
 	for i, x := range n.compute(n.root, at) {
 		if v := n.root.Results[i]; n.Stored(v) {
 			n.store(v, at.flat, x)
@@ -76,13 +77,15 @@ func (n *nest) stopAtDropped(v *ir.Value, at point) {
 
 // rows makes the nest run over all of a shape but one axis. It returns a map from a place along that to a point.
 func (n *nest) rows(shape []int, axis int) func(along *kir.Index) point {
-	axes := n.over(ir.With(shape, axis, 1)).axes
+	others := ir.With(shape, axis, 1)
+	axes := n.overLimited(others, n.needed(others)).axes
 	return func(along *kir.Index) point { return n.point(shape, ir.With(axes, axis, along)) }
 }
 
 func (n *nest) cumulative() {
 	x, v, spec := n.root.Args[0], n.root.Results[0], n.root.Attr.(ir.CumulativeSpec)
 	row, step := n.rows(x.Shape, spec.Axis), n.Var(x.Shape[spec.Axis])
+	step.Limit = n.needed(x.Shape)[spec.Axis]
 	at := row(n.Of(step))
 	if spec.Reverse {
 		at = row(n.Affine(n.Of(step), -1, step.Max))

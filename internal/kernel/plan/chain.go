@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/kernel/kir"
 )
@@ -108,7 +109,7 @@ func newChain(steps []*Step, users map[*Buffer]int, cpu *tuning.Processor) *Step
 
 // cuttable lists the variables that move a nest through the largest of the tied buffers, the furthest first.
 func cuttable(n *Nest, tied []*Buffer) []*kir.Atom {
-	if n.Routine != nil || len(n.Loops) > 0 || slices.ContainsFunc(n.Vars, func(v *kir.Atom) bool { return v.Ordered || v.Limit != nil }) {
+	if n.Routine != nil || len(n.Loops) > 0 || n.IsExact() || slices.ContainsFunc(n.Vars, func(v *kir.Atom) bool { return v.Ordered || v.Is(kir.Sparse) }) {
 		return nil
 	}
 	var anchor kir.Access
@@ -133,19 +134,28 @@ func cuttable(n *Nest, tied []*Buffer) []*kir.Atom {
 func chooseParts(links []link, tied []*Buffer, room int) (best int) {
 	const fewestParts = 4
 	for _, parts := range divisors(kir.Steps(links[0].axes)) {
-		if parts < fewestParts || !cutAll(links, parts) || slices.ContainsFunc(links, link.isTooLow) ||
+		if !cutAll(links, parts) || links[0].liveParts() < fewestParts || slices.ContainsFunc(links, link.isTooLow) ||
 			slices.ContainsFunc(tied, func(b *Buffer) bool { return partBytes(links, b) == 0 }) {
 			continue
 		}
 		// However large they are, temporaries that are not stored whole are a gain over those that are.
 		if shared, own := footprints(links, tied); shared+own <= room || own > 2*shared {
 			best = parts
-			if parts >= amplyShared && shared+own <= room {
+			if links[0].liveParts() >= amplyShared && shared+own <= room {
 				break
 			}
 		}
 	}
 	return best
+}
+
+// liveParts estimates the fewest parts that are within the limits.
+func (l link) liveParts() int {
+	parts := 1
+	for _, c := range l.cuts {
+		parts *= arith.CeilDiv(kir.Fewest(c.Var), c.Var.Steps()/c.Parts)
+	}
+	return parts
 }
 
 func divisors(n int) []int {

@@ -20,7 +20,7 @@ func shrink(steps []*Step, home Home) {
 	walk(steps, 0, func(s *Step, _ int) {
 		for _, b := range s.Writes {
 			if len(s.Nests) > 1 && s.Parts == nil && b.Home == home && users[b] == 1 {
-				if row, ok := rowOf(s.Nests, s.Rows, b); ok && row.low >= 0 && row.high <= row.stride && row.stride*s.Rows == b.Bytes {
+				if row, ok := rowOf(s.Nests, s.Stack, s.Rows, b); ok && row.low >= 0 && row.high <= row.stride && row.stride*s.Stack*s.Rows == b.Bytes {
 					b.Home = PerUnit
 				}
 			}
@@ -37,7 +37,7 @@ func group(steps []*Step, cpu *tuning.Processor) []*Step {
 			s.Blocks[i] = group(block, cpu)
 		}
 		if s.Parts == nil {
-			s.Rows = rowsOf(s)
+			s.Stack, s.Rows = rowsOf(s)
 		}
 		last := len(grouped) - 1
 		switch {
@@ -53,16 +53,36 @@ func group(steps []*Step, cpu *tuning.Processor) []*Step {
 	return grouped
 }
 
-// rowsOf is the number of independent steps of a step's outermost loop, or 0 if it cannot be in a group.
-func rowsOf(s *Step) int {
+// rowsOf gives the steps of the loop that runs over a step's rows, and of the loops around that. Both are 0 if it cannot be in a group.
+// That loop is the outermost, unless a run-time length keeps it from being joined with one further in.
+func rowsOf(s *Step) (stack, rows int) {
 	if s.Kind != Run {
-		return 0
+		return 0, 0
 	}
 	n := s.Nests[0]
-	if len(n.Vars) == 0 || n.Product != nil || n.Routine != nil || n.Vars[0].Ordered || n.Vars[0].Limit != nil {
-		return 0
+	if len(n.Vars) == 0 || n.Product != nil || n.Routine != nil || n.Vars[0].Ordered || n.Vars[0].Is(kir.Sparse) {
+		return 0, 0
 	}
-	return n.Vars[0].Steps()
+	depth := 0
+	for i, v := range n.Vars {
+		if v.IsOpen() && slices.ContainsFunc(n.Accesses, func(a kir.Access) bool { return a.Index.Scale(v) > 1 }) {
+			depth = i
+		}
+	}
+	return kir.Steps(n.Vars[:depth]), n.Vars[depth].Steps()
+}
+
+// RowLoop is the place among the nest's variables of the one that has loops of stack steps around it, or -1.
+func (n *Nest) RowLoop(stack int) int {
+	for i, v := range n.Vars {
+		if v.Ordered {
+			break
+		}
+		if kir.Steps(n.Vars[:i]) == stack {
+			return i
+		}
+	}
+	return -1
 }
 
 // isMinor reports whether s touches far less memory than other.
@@ -86,12 +106,16 @@ func (s *Step) dependsOn(earlier *Step) bool {
 
 // absorb adds the nest of next to s, if that is right and likely to pay.
 func (s *Step) absorb(next *Step, widestRow int) bool {
-	rows, nests := arith.GCD(s.Rows, next.Rows), slices.Concat(s.Nests, next.Nests)
+	depth := next.Nests[0].RowLoop(s.Stack)
+	if depth < 0 || next.Stack > s.Stack || s.Nests[0].RowLoop(s.Stack) < 0 {
+		return false
+	}
+	rows, nests := arith.GCD(s.Rows, next.Nests[0].Vars[depth].Steps()), slices.Concat(s.Nests, next.Nests)
 	if rows < fewestRows || len(nests) > mostNests || !overlap(s.touched(), next.touched()) {
 		return false
 	}
 	for _, b := range slices.Concat(s.Writes, next.Writes) {
-		if row, ok := rowOf(nests, rows, b); !ok || row.high-row.low > row.stride || row.stride > widestRow {
+		if row, ok := rowOf(nests, s.Stack, rows, b); !ok || row.high-row.low > row.stride || row.stride > widestRow {
 			return false
 		}
 	}
@@ -103,13 +127,13 @@ func (s *Step) absorb(next *Step, widestRow int) bool {
 // row says which bytes of a buffer row r of a group touches: from r·stride + low up to r·stride + high.
 type row struct{ stride, low, high int }
 
-func rowOf(nests []*Nest, rows int, b *Buffer) (r row, ok bool) {
+func rowOf(nests []*Nest, stack, rows int, b *Buffer) (r row, ok bool) {
 	for _, n := range nests {
 		for _, a := range n.Accesses {
 			if n.Memory[a.Buffer] != b {
 				continue
 			}
-			touched := touchedBy(a.Index, n.Vars[0], rows, n.Buffers[a.Buffer].Size)
+			touched := touchedBy(a.Index, n.Vars[:n.RowLoop(stack)+1], rows, n.Buffers[a.Buffer].Size)
 			if touched.stride <= 0 || ok && touched.stride != r.stride {
 				return row{}, false
 			}
@@ -122,8 +146,15 @@ func rowOf(nests []*Nest, rows int, b *Buffer) (r row, ok bool) {
 	return r, ok
 }
 
-func touchedBy(x *kir.Index, outer *kir.Atom, rows, size int) row {
-	scale, perRow := x.Scale(outer), outer.Steps()/rows
+// touchedBy gives the row of an index, for loops of which the last runs over rows. It has no stride unless the others go on where that ends.
+func touchedBy(x *kir.Index, loops []*kir.Atom, rows, size int) row {
+	last := loops[len(loops)-1]
+	scale, perRow := x.Scale(last), last.Steps()/rows
+	for i, v := range loops {
+		if x.Scale(v) != scale*kir.Steps(loops[i+1:]) {
+			return row{}
+		}
+	}
 	low, high := x.Range()
-	return row{scale * perRow * size, low * size, (high - scale*(outer.Steps()-perRow) + 1) * size}
+	return row{scale * perRow * size, low * size, (high - scale*(kir.Steps(loops)-perRow) + 1) * size}
 }

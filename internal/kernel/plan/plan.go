@@ -73,6 +73,7 @@ type Kind uint8
 const (
 	// Run runs Nests as one kernel. If there are several, the first variable of each
 	// divides into Rows equal parts, and no part needs what another writes.
+	// If Stack is over 1, that holds for a later variable, in each of the Stack steps of those before it.
 	// A chain has Parts instead, which run in turn for each of the Rows values of their nests' Lead.
 	Run Kind = iota
 	// Copy copies Reads[0] to Writes[0].
@@ -93,7 +94,7 @@ type Step struct {
 	Op            *ir.Op // that it comes from
 	Reads, Writes []*Buffer
 	Nests         []*Nest
-	Rows          int
+	Rows, Stack   int
 	Parts         []*Step
 	Blocks        [][]*Step
 

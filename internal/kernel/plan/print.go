@@ -102,7 +102,7 @@ func (s *Step) title() string {
 	case s.Parts != nil:
 		return fmt.Sprintf("chain in %d parts", s.Rows)
 	case len(s.Nests) > 1:
-		return fmt.Sprintf("group of %s in %d rows", ops, s.Rows)
+		return fmt.Sprintf("group of %s in %d rows", ops, s.Stack*s.Rows)
 	default:
 		return "run " + ops
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/kernel/kir"
 	"github.com/weft/weft/internal/kernel/plan"
@@ -25,7 +24,8 @@ type kernel struct {
 	id     int
 	alone  int // the most units to run without other threads
 	args   []argument
-	method string // only if the target observes
+	nests  []*plan.Nest // that it was compiled from, whose variables live counts
+	method string       // only if the target observes
 }
 
 // argument is one of a step's buffers, numbered in order of first mention. With a layout, it is that constant's panels.
@@ -36,23 +36,12 @@ type argument struct {
 
 // division is how a step's work falls into units.
 type division struct {
-	units        int
-	cost         float64 // of them all
-	bound        bound
+	units int
+	cost  float64 // of them all
+	// live, if not nil, counts the units that have work. Otherwise all have.
+	live         func(c counter) count
 	scratchBytes int
 	remembers    bool // it keeps a note in the scratch header
-}
-
-// bound says that only the first ⌈scale·length / tile⌉·perTile units have work,
-// where length is in one of the nest's buffers and is at most steps. It is absent if perTile is 0.
-type bound struct{ buffer, steps, scale, tile, perTile int }
-
-// boundBy returns the bound that a variable's limit gives, if the schedule can read that.
-func boundBy(v *kir.Atom, scale, tile, units int) bound {
-	if v.Limit == nil || v.Limit.Length.Op != kir.Load || v.Limit.Maps != nil {
-		return bound{}
-	}
-	return bound{v.Limit.Length.Buffer, v.Steps(), scale, tile, units / arith.CeilDiv(v.Steps()*scale, tile)}
 }
 
 // kernel returns the code for a step, and the buffers to pass it. Steps of one structure share it.
@@ -63,6 +52,7 @@ func (g *generator) kernel(step *plan.Step) (*kernel, []*plan.Buffer) {
 	number(len(step.Parts))
 	for _, s := range append([]*plan.Step{step}, step.Parts...) {
 		number(s.Rows)
+		number(s.Stack)
 		number(len(s.Nests))
 	}
 	for _, n := range step.Nests {
@@ -123,7 +113,7 @@ func (g *generator) compile(step *plan.Step, buffers []*plan.Buffer) *kernel {
 	unitsIn := func(work float64) int { return int(min(max(work*float64(d.units)/d.cost, 1), float64(d.units))) }
 	g.Kernels = append(g.Kernels, abi.Kernel{Entry: entry, Args: len(f.args), Grain: unitsIn(g.CPU.ClaimedWork), ScratchBytes: d.scratchBytes})
 	g.Ends = append(g.Ends, len(image.Code()))
-	k := &kernel{division: *d, id: len(g.Kernels) - 1, alone: unitsIn(g.CPU.SharedWork), args: f.args}
+	k := &kernel{division: *d, id: len(g.Kernels) - 1, alone: unitsIn(g.CPU.SharedWork), args: f.args, nests: step.Nests}
 	if g.Observe != nil {
 		k.method = fmt.Sprintf("%d-bit vectors: %v", 8*image.VectorBytes(), t)
 	}

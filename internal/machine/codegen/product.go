@@ -31,7 +31,8 @@ type product struct {
 	left, right *kir.Node // the first of lefts, and the first of rights or else of factors
 	column      *kir.Atom
 	rows, outer []*kir.Atom // the variables that only left depends on, and all others
-	rowLimit    *kir.Limit  // of the first of rows
+	// If some of rows are open, only the live rows are numbered. Otherwise the first of them may be sparse.
+	openRows, sparseRows bool
 
 	size          int // of an element
 	rightSize     int // of an element of right in memory
@@ -40,6 +41,8 @@ type product struct {
 
 	tileRows, tileVectors, tileColumns int // the register tile
 	blockRows, blockColumns            int
+	// Open rows are shared evenly among at least wantedBlocks blocks, if each then has leastRows.
+	wantedBlocks, leastRows int
 	// A block of terms is one step of each of the sum's variables before cut, cutLength steps of that one, and all of the rest.
 	cut, cutLength int
 
@@ -47,14 +50,13 @@ type product struct {
 	packs     bool          // it packs the factors at run time; with neither, it reads right where it lies
 	streams   bool          // reads a large right from end to end, a few of its rows at a time
 	packsLeft bool          // copies each strip of left first, as its terms lie far apart
-	rowsFirst bool          // units run through the blocks of columns fastest
 }
 
 // matchProduct finds the parts of a product in a nest, or returns nil if it is none.
 func matchProduct(n *plan.Nest, a *vectorize.Analysis) *product {
 	sum := n.Product
 	if sum == nil || len(n.Vars) == 0 || len(sum.Vars) == 0 || !n.Runs(sum) ||
-		slices.ContainsFunc(sum.Vars, func(v *kir.Atom) bool { return v.Limit != nil }) {
+		slices.ContainsFunc(sum.Vars, func(v *kir.Atom) bool { return v.Is(kir.Sparse) }) {
 		return nil
 	}
 	last := len(n.Vars) - 1
@@ -80,9 +82,8 @@ func matchProduct(n *plan.Nest, a *vectorize.Analysis) *product {
 			p.rows = append(p.rows, v)
 		}
 	}
-	if len(p.rows) > 0 {
-		p.rowLimit = p.rows[0].Limit
-	}
+	p.openRows = slices.ContainsFunc(p.rows, (*kir.Atom).IsOpen)
+	p.sparseRows = !p.openRows && len(p.rows) > 0 && isCounted(p.rows[0])
 	if p.rights != nil {
 		p.rightSize = n.Buffers[p.right.Buffer].Size
 		p.constantBytes = n.ConstantBytes(p.right.Buffer, len(p.rights))

@@ -115,11 +115,10 @@ func (p productEmitter) pack() {
 			}
 		}
 	})
-	overColumns := func(body vectorize.Step) { p.Across(p.column, p.columns, p.tileColumns, nil, body) }
 	if alongRows {
-		p.overTerms(len(p.terms), nil, vectorize.Stateless(func() { overColumns(copyVectors) }))
+		p.overTerms(len(p.terms), nil, vectorize.Stateless(func() { p.overColumns(p.tileColumns, copyVectors) }))
 	} else {
-		overColumns(vectorize.Stateless(func() { p.overTerms(len(p.terms), nil, copyVectors) }))
+		p.overColumns(p.tileColumns, vectorize.Stateless(func() { p.overTerms(len(p.terms), nil, copyVectors) }))
 	}
 }
 
@@ -154,7 +153,7 @@ func (p productEmitter) packLeft(from operand) operand {
 // rows would be a large part of the time. Each strip asks for a share of the terms.
 func (p productEmitter) prefetchNextBlock(row, term mir.Value) {
 	const mostStrips = 128
-	last, strips := len(p.sum.Vars)-1, arith.CeilDiv(kir.Steps(p.rows), p.tileRows)
+	last, strips := len(p.sum.Vars)-1, arith.CeilDiv(kir.Typical(p.rows), p.tileRows)
 	if !p.packs || p.weights != nil || p.rights == nil || p.right.Index.Scale(p.column) != 1 || p.cut != last ||
 		strips < unrolledTerms || strips > mostStrips || kir.Steps(p.sum.Vars)*p.column.Steps()*p.rightSize < p.cpu.PrefetchOperand {
 		return
@@ -177,7 +176,7 @@ func (p productEmitter) prefetchNextBlock(row, term mir.Value) {
 // The prefetches are spread over the strips of rows.
 func (t tile) prefetchNextWeights(row, right mir.Value) {
 	const mostStrips = 64
-	strips := arith.CeilDiv(kir.Steps(t.rows), t.tileRows)
+	strips := arith.CeilDiv(kir.Typical(t.rows), t.tileRows)
 	if t.weights == nil || t.packs || t.weights.PackedBytes() < t.cpu.PrefetchWeights || strips > mostStrips {
 		return
 	}

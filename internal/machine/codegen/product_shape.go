@@ -43,8 +43,13 @@ func (p *product) chooseTile(image Image, inPlace bool) {
 		if height < 1 || p.hasSubtotal && width == 1 && vectors > 1 && height > 4 {
 			continue
 		}
-		height = arith.CeilDiv(rows, arith.CeilDiv(rows, min(height, mostRowAddresses)))
-		if cycles := tiledCycles(rows, vectors, height, width, chains, unpacking); cycles < best {
+		height = min(height, mostRowAddresses, rows)
+		cycles := tiledCycles(height, vectors, height, width, chains, unpacking) / float64(height)
+		if !p.openRows { // whose strips are evened out at run time
+			height = arith.CeilDiv(rows, arith.CeilDiv(rows, height))
+			cycles = tiledCycles(rows, vectors, height, width, chains, unpacking)
+		}
+		if cycles < best {
 			best, p.tileRows, p.tileVectors = cycles, height, width
 		}
 	}
@@ -71,7 +76,7 @@ func tiledCycles(rows, vectors, height, width, chains int, unpacking float64) fl
 // unpacksBlocks reports whether so many rows share a narrow right operand that it is best unpacked once for each block.
 func (p *product) unpacksBlocks() bool {
 	const manyRows = 24
-	return p.unpacking > 0 && kir.Steps(p.rows) > manyRows && 2*p.unpacking > p.mixed
+	return p.unpacking > 0 && kir.Typical(p.rows) > manyRows && 2*p.unpacking > p.mixed
 }
 
 // chooseReading decides whether right is packed, and when.
@@ -92,7 +97,7 @@ func (p *product) chooseReading(inPlace bool) {
 		p.weights = nil
 	}
 	// Packing pays if many tiles then read the block, and it would not have been close together anyway.
-	mayBeFew := p.rowLimit != nil && span <= far
+	mayBeFew := p.sparseRows && span <= far
 	p.packs = !inPlace || p.unpacksBlocks() || rows > 2*p.tileRows && !mayBeFew && span > max(near, p.terms()*2*array.Alignment)
 	p.streams = !p.packs && span > far && span > p.terms()*4*array.Alignment
 }
@@ -139,12 +144,12 @@ func (p *product) chooseTerms() {
 const fewRows = 512
 
 func (p *product) chooseColumns(threads int) {
-	rows, batches, panels := kir.Steps(p.rows), kir.Steps(p.outer), arith.CeilDiv(p.column.Steps(), p.tileColumns)
+	rows, batches, panels := kir.Typical(p.rows), kir.Fewest(p.outer...), arith.CeilDiv(p.column.Steps(), p.tileColumns)
 	blocks := arith.CeilDiv(panels, max(min(p.cpu.ProductBlock/p.size/p.blockTerms()/p.depth(), p.cpu.ProductColumns)/p.tileColumns, 1))
 	if p.streams {
 		blocks = min(max(arith.CeilDiv(rows*p.column.Steps()*p.size, p.cpu.StreamedSums), arith.CeilDiv(threads, batches)), panels)
 	}
-	if batches == 1 && rows <= fewRows && p.cost >= p.cpu.SharedWork && p.rowLimit == nil && panels >= 3*threads {
+	if batches == 1 && rows <= fewRows && p.cost >= p.cpu.SharedWork && !p.sparseRows && panels >= 3*threads {
 		blocks = arith.RoundUp(blocks, threads)
 	}
 	p.blockColumns = arith.CeilDiv(panels, blocks) * p.tileColumns
@@ -153,7 +158,7 @@ func (p *product) chooseColumns(threads int) {
 func (p *product) chooseRows(threads int) {
 	rows, batches, columnBlocks := kir.Steps(p.rows), kir.Steps(p.outer), arith.CeilDiv(p.column.Steps(), p.blockColumns)
 	want := min(max(p.cost/float64(threads*p.cpu.UnitsPerThread), p.cpu.ClaimedWork), 4*p.cpu.UnitWork)
-	if p.rowLimit != nil {
+	if p.sparseRows {
 		want = min(want, p.cpu.SharedWork)
 	}
 	blocks := int(min(p.cost/float64(batches*columnBlocks)/want+1, float64(rows)))
@@ -164,12 +169,19 @@ func (p *product) chooseRows(threads int) {
 		blocks = max(blocks, arith.CeilDiv(rows*p.blockColumns*p.size, p.cpu.ProductBlock))
 	}
 	p.blockRows = arith.RoundUp(arith.CeilDiv(rows, blocks), p.tileRows)
-	p.units = batches * columnBlocks * arith.CeilDiv(rows, p.blockRows)
-
-	p.rowsFirst = batches == 1 && p.rowLimit != nil && (!p.packs || columnBlocks == 1)
-	if p.rowsFirst {
-		p.bound = boundBy(p.rows[0], kir.Steps(p.rows[1:]), p.blockRows, p.units)
-	} else if batches > 1 {
-		p.bound = boundBy(p.outer[0], 1, 1, p.units)
+	blocks = arith.CeilDiv(rows, p.blockRows)
+	if p.openRows {
+		units := threads * p.cpu.UnitsPerThread
+		if p.isCut() && p.inPanels() || p.streams || threads == 1 {
+			units = threads
+		}
+		p.wantedBlocks = min(arith.CeilDiv(units, kir.Fewest(p.outer...)*columnBlocks), arith.CeilDiv(rows, p.tileRows))
+		rowCost := p.cost / float64(batches*columnBlocks*rows)
+		p.leastRows = arith.RoundUp(int(min(p.cpu.SharedWork/2/rowCost, float64(rows)))+1, p.tileRows)
+		blocks = max(blocks, p.wantedBlocks)
+	}
+	p.units = batches * columnBlocks * blocks
+	if p.openRows || p.sparseRows || isCounted(p.column) || slices.ContainsFunc(p.outer, isCounted) {
+		p.live = func(c counter) count { return c.product(p.counts(c)...) }
 	}
 }

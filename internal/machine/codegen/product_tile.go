@@ -8,6 +8,50 @@ import (
 	"github.com/weft/weft/internal/machine/vectorize"
 )
 
+// hasAllHeights reports whether open rows have a tile of each height, and not just the two lowest and the full one.
+// Each is more code, and pays only where the last strips are a large part of the work.
+func (p *product) hasAllHeights() bool {
+	const manyRows = 256
+	return kir.Fewest(p.rows...) < manyRows && !p.column.IsOpen()
+}
+
+// heights lists the heights of the tiles for open rows, the greatest first.
+func (p *product) heights() (heights []int) {
+	for height := p.tileRows; height > 0; height-- {
+		if height == p.tileRows || height <= 2 || p.hasAllHeights() {
+			heights = append(heights, height)
+		}
+	}
+	return heights
+}
+
+// eachStrip runs body for each strip of a block, with its first row. The rows from end on are not the strip's.
+func (p productEmitter) eachStrip(strips mir.Span, body func(row, end mir.Value)) {
+	if !p.openRows {
+		p.Each(strips, func(row mir.Value) { body(row, strips.To) })
+		return
+	}
+	var next mir.Value
+	p.Loop([]mir.Value{strips.From}, strips.Trips+p.tileRows, func(state []mir.Value) (mir.Cond, []mir.Value) {
+		next = p.Op(mir.Add, state[0], p.heightFor(p.Op(mir.Sub, strips.To, state[0])))
+		body(state[0], next)
+		return p.Test(next, mir.Less, strips.To), nil
+	}, func() []mir.Value { return []mir.Value{next} })
+}
+
+// heightFor is the height of the next strip, if so many open rows are left.
+func (p productEmitter) heightFor(rows mir.Value) mir.Value {
+	return p.If(p.Test(rows, mir.Less, p.Int(p.tileRows*p.tileRows)), func() []mir.Value {
+		if !p.hasAllHeights() {
+			return p.If(p.Test(rows, mir.Less, p.Int(p.tileRows)),
+				func() []mir.Value { return []mir.Value{p.Imm(mir.Min, rows, 2)} }, func() []mir.Value { return []mir.Value{p.Int(p.tileRows)} })
+		}
+		// Low tiles wait for memory, so several that are nearly full beat one that is nearly empty.
+		strips := counterOf(p.Emitter).cover(rows, p.tileRows*p.tileRows+1, p.tileRows).value
+		return []mir.Value{p.Op(mir.DivU, p.Imm(mir.Add, p.Op(mir.Add, rows, strips), -1), strips)}
+	}, func() []mir.Value { return []mir.Value{p.Int(p.tileRows)} })[0]
+}
+
 // strip computes the tiles of the block from a row on, short of end, for that row of the buffer of tiles.
 func (p productEmitter) strip(row, end, bufferRow mir.Value) {
 	ofSize := func(height, columns int) func() []mir.Value {
@@ -16,12 +60,24 @@ func (p productEmitter) strip(row, end, bufferRow mir.Value) {
 			if p.packsLeft {
 				left = p.packLeft(left)
 			}
-			p.Across(p.column, p.columns, columns, nil, vectorize.Stateless(func() { p.tile(left, row, bufferRow) }))
+			p.overColumns(columns, vectorize.Stateless(func() { p.tile(left, row, bufferRow) }))
 			return nil
 		}
 	}
+	if p.openRows {
+		var among func(heights []int) []mir.Value
+		among = func(heights []int) []mir.Value {
+			if len(heights) == 1 {
+				return ofSize(heights[0], p.tileColumns)()
+			}
+			isFirst := p.Test(p.Op(mir.Sub, end, row), mir.Equal, p.Int(heights[0]))
+			return p.If(isFirst, ofSize(heights[0], p.tileColumns), func() []mir.Value { return among(heights[1:]) })
+		}
+		among(p.heights())
+		return
+	}
 	whole := ofSize(p.tileRows, p.tileColumns)
-	if p.rowLimit != nil && !p.packs && p.tileRows > 4 && p.blockColumns%(2*p.tileColumns) == 0 {
+	if p.sparseRows && !p.packs && p.tileRows > 4 && p.blockColumns%(2*p.tileColumns) == 0 {
 		// The last lanes of a loop may run long alone, and a low tile must be wide to keep the processor busy.
 		const low = 2
 		full := whole
@@ -50,7 +106,7 @@ func (p productEmitter) rowStarts(first mir.Value, height int) []mir.Address {
 			starts[i] = starts[0].Plus(i * p.left.Index.Scale(p.rows[0]) * p.size)
 			continue
 		}
-		starts[i] = p.startOf(p.left, func() { bindAll(p.Emitter, p.rows, p.Imm(mir.Add, first, i)) })
+		starts[i] = p.startOf(p.left, func() { p.bindRow(p.Imm(mir.Add, first, i)) })
 	}
 	return starts
 }
@@ -98,14 +154,21 @@ func (t tile) innermost(sums []mir.Value, row mir.Value) []mir.Value {
 	}
 	state := append(slices.Clip(sums), t.advanced(origin, t.left.strides[:last]), t.advanced(t.right.at.Base, t.right.strides[:last]))
 	r, steps, unrolled := t.terms[last], t.sum.Vars[last].Steps(), t.unrolled()
-	end, rest := t.Imm(mir.Add, r.From, r.Length), steps%unrolled
-	trips := mir.Span{From: r.From, To: t.Imm(mir.Min, end, steps-rest), Step: unrolled, Trips: r.Length / unrolled}
-	trips.NotEmpty = rest == 0 || (steps-rest)%r.Length != 0
-	state = t.For(trips, state, func(term mir.Value, state []mir.Value) []mir.Value {
+	trip := func(term mir.Value, state []mir.Value) []mir.Value {
 		t.prefetchNextBlock(row, t.Op(mir.Sub, term, r.From))
 		t.prefetchNextWeights(row, state[len(state)-1])
 		return t.add(state, unrolled)
-	})
+	}
+	if v := t.sum.Vars[last]; v.Limit != nil {
+		end := t.End(v, r)
+		trips, rest := t.WholeSteps(mir.Span{From: r.From, To: end, Step: unrolled, Trips: r.Length / unrolled})
+		single := func(_ mir.Value, state []mir.Value) []mir.Value { return t.add(state, 1) }
+		return t.For(mir.Span{From: rest, To: end, Step: 1, Trips: unrolled - 1}, t.For(trips, state, trip), single)[:len(sums)]
+	}
+	end, rest := t.Imm(mir.Add, r.From, r.Length), steps%unrolled
+	trips := mir.Span{From: r.From, To: t.Imm(mir.Min, end, steps-rest), Step: unrolled, Trips: r.Length / unrolled}
+	trips.NotEmpty = rest == 0 || (steps-rest)%r.Length != 0
+	state = t.For(trips, state, trip)
 	withRest := func() []mir.Value { return t.add(state, rest)[:len(sums)] }
 	if rest == 0 || r.Length == steps {
 		return withRest()

@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
@@ -31,8 +32,8 @@ func newRoutine(n *kir.Nest) *routine {
 	perElement := [...]int{kir.SortByKey: 50, kir.SortByTest: 60 * bits.Len(uint(length)), kir.TopByKey: 3}[r.Kind]
 	r.units = kir.Steps(r.rows)
 	r.cost = float64(r.units) * float64(length) * float64(perElement)
-	if len(r.rows) > 0 {
-		r.bound = boundBy(r.rows[0], 1, 1, r.units)
+	if slices.ContainsFunc(r.rows, isCounted) {
+		r.live = func(c counter) count { return c.product(c.each(r.rows)...) }
 	}
 	return r
 }
@@ -42,7 +43,7 @@ func (r *routine) String() string {
 }
 
 func (r *routine) emit(e *vectorize.Emitter, unit mir.Value) {
-	bindAll(e, r.rows, unit)
+	bindCounted(e, r.rows, counterOf(e).each(r.rows), unit)
 	out := e.Address(r.Buffer, r.Start)
 	re := &routineEmitter{routine: r, Emitter: e, length: r.Var.Steps(), out: mir.Address{Base: e.Pointer(out), Disp: out.Disp}}
 	switch r.Kind {

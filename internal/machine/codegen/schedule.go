@@ -106,10 +106,9 @@ func (s *scheduler) launch(step *plan.Step, k *kernel, args []*plan.Buffer) {
 		s.Store(8, mir.Address{Base: s.Word(abi.Scratch)}, s.Int(0))
 	}
 	units := s.Int(k.units)
-	if b := k.bound; b.perTile > 0 {
-		length := s.Imm(mir.Min, s.read(step.Nests[0].Memory[b.buffer]), b.steps)
-		tiles := s.Quotient(s.Imm(mir.Add, s.Imm(mir.Mul, length, b.scale), b.tile-1), b.tile, b.steps*b.scale+b.tile)
-		units = s.Imm(mir.Mul, s.Imm(mir.Max, tiles, 1), b.perTile)
+	if k.live != nil && k.units > 1 {
+		address := func(nest, buffer int) mir.Value { return s.address(step.Nests[nest].Memory[buffer]) }
+		units = k.live(counterOver(s.Builder, k.nests, address, 0)).value
 	}
 	if k.units > 1 {
 		s.SetWord(abi.Begin, s.Int(0))
@@ -126,7 +125,7 @@ func (s *scheduler) launch(step *plan.Step, k *kernel, args []*plan.Buffer) {
 	switch {
 	case k.units <= k.alone:
 		call()
-	case k.bound.perTile == 0:
+	case k.live == nil:
 		share()
 	default:
 		s.If(s.Test(units, mir.Less, s.Int(k.alone+1)), call, share)

@@ -23,11 +23,11 @@ type emitter interface {
 // task is how a step runs: each unit runs the emitters, one for each nest, or else all of each of the parts.
 type task struct {
 	*division
-	step       *plan.Step
-	analyses   map[*plan.Nest]*vectorize.Analysis
-	emitters   []emitter
-	rowsInUnit int // of a group
-	parts      []*task
+	step     *plan.Step
+	analyses map[*plan.Nest]*vectorize.Analysis
+	emitters []emitter
+	group    *group // or nil
+	parts    []*task
 }
 
 func newTask(step *plan.Step, analyses map[*plan.Nest]*vectorize.Analysis, image Image, cpu *tuning.Processor, threads int) *task {
@@ -38,8 +38,13 @@ func newTask(step *plan.Step, analyses map[*plan.Nest]*vectorize.Analysis, image
 			part := newTask(s, analyses, image, cpu, 1)
 			t.parts, t.cost = append(t.parts, part), t.cost+part.cost*float64(step.Rows)
 		}
+		t.live = liveParts(step)
 	} else if len(step.Nests) > 1 {
-		t.emitters, t.division, t.rowsInUnit = tileGroup(step, analyses, cpu)
+		t.group = newGroup(step, analyses, cpu)
+		t.division = &t.group.division
+		for _, loops := range t.group.tilings {
+			t.emitters = append(t.emitters, loops)
+		}
 	} else if first.Nest.Routine != nil {
 		r := newRoutine(first.Nest)
 		t.emitters, t.division = []emitter{r}, &r.division
@@ -55,6 +60,20 @@ func newTask(step *plan.Step, analyses map[*plan.Nest]*vectorize.Analysis, image
 		t.scratchBytes = max(t.scratchBytes, part.scratchBytes)
 	}
 	return t
+}
+
+// liveParts counts the parts of a chain up to the last in which some nest has work. It is nil if that is the last of all.
+func liveParts(chain *plan.Step) func(counter) count {
+	if slices.ContainsFunc(chain.Nests, func(n *plan.Nest) bool { return !isCounted(n.Lead[0]) }) {
+		return nil
+	}
+	return func(c counter) count {
+		parts := c.fixed(1)
+		for _, n := range chain.Nests {
+			parts = c.greater(parts, c.leading(n.Lead))
+		}
+		return parts
+	}
 }
 
 func (t *task) String() string {
@@ -111,7 +130,14 @@ func (t *task) emit(f *frame, unit, lead mir.Value) {
 		if part.remembers {
 			f.Store(8, mir.Address{Base: f.Word(abi.Scratch)}, f.Int(0))
 		}
-		f.Each(f.Count(part.units, 1), func(own mir.Value) { part.emit(f, own, unit) })
+		units := f.Count(part.units, 1)
+		if part.live != nil && part.units > 1 {
+			units.To, units.NotEmpty = part.live(part.counter(f, unit)).value, true
+		}
+		f.Each(units, func(own mir.Value) { part.emit(f, own, unit) })
+	}
+	if t.group != nil {
+		unit = t.group.locate(t.counter(f, lead), unit)
 	}
 	for i, s := range t.emitters {
 		n := t.step.Nests[i]
@@ -120,8 +146,8 @@ func (t *task) emit(f *frame, unit, lead mir.Value) {
 			switch p, isProduct := s.(*product); {
 			case b == nil:
 			case b.Home == plan.PerUnit: // it is addressed as if the earlier units' rows lay before it
-				bytes := b.Bytes / t.step.Rows * t.rowsInUnit
-				bases[k] = f.Op(mir.Add, f.local(b, bytes), f.Imm(mir.Mul, unit, -bytes))
+				rowBytes := b.Bytes / (t.step.Stack * t.step.Rows)
+				bases[k] = f.Op(mir.Add, f.local(b, rowBytes*t.group.rows), t.group.offset(f.Builder, unit, rowBytes))
 			case b.Home == plan.PerPart:
 				bases[k] = f.local(b, b.Bytes)
 			case isProduct && p.weights != nil && k == p.right.Buffer:
@@ -133,9 +159,28 @@ func (t *task) emit(f *frame, unit, lead mir.Value) {
 		f.Fence(func() {
 			e := vectorize.New(f.Builder, t.analyses[n], bases)
 			bindAll(e, n.Lead, lead)
-			s.emit(e, unit)
+			whenLive(e, n.Lead, func() { s.emit(e, unit) })
 		})
 	}
+}
+
+// whenLive runs body if each of vars is within its limit.
+func whenLive(e *vectorize.Emitter, vars []*kir.Atom, body func()) {
+	switch {
+	case len(vars) == 0:
+		body()
+	case vars[0].Limit == nil:
+		whenLive(e, vars[1:], body)
+	default:
+		e.When(e.Test(e.Current(vars[0]), mir.Less, e.Steps(vars[0])), func() { whenLive(e, vars[1:], body) })
+	}
+}
+
+// counter returns a counter for the task's nests, in a unit of their chain if they have one.
+func (t *task) counter(f *frame, lead mir.Value) counter {
+	return counterOver(f.Builder, t.step.Nests, func(nest, buffer int) mir.Value {
+		return f.argument(argument{buffer: slices.Index(f.buffers, t.step.Nests[nest].Memory[buffer])})
+	}, lead)
 }
 
 // work estimates the instructions that a step's nests take.

@@ -8,7 +8,6 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/kernel/kir"
-	"github.com/weft/weft/internal/kernel/plan"
 	"github.com/weft/weft/internal/machine/mir"
 	"github.com/weft/weft/internal/machine/vectorize"
 )
@@ -21,6 +20,7 @@ type tiling struct {
 	order []int // of the loops within a unit, from outer to inner
 	// crossing is the variable along which loads that stride across lanes are contiguous, or -1.
 	crossing int
+	grouped  bool // its units are numbered as if it had no limits
 }
 
 func newTiling(a *vectorize.Analysis) *tiling {
@@ -80,7 +80,8 @@ func (t *tiling) divide(cpu *tuning.Processor, threads int) *division {
 	if d.cost < cpu.SharedWork {
 		return d
 	}
-	want := min(max(d.cost/float64(threads*cpu.UnitsPerThread), cpu.ClaimedWork), cpu.UnitWork)
+	leastCost := d.cost * (float64(kir.Fewest(t.vars...)) / float64(kir.Steps(t.vars)))
+	want := min(max(leastCost/float64(threads*cpu.UnitsPerThread), cpu.ClaimedWork), cpu.UnitWork)
 	work := d.cost
 	for i, v := range t.vars {
 		least := 1
@@ -99,53 +100,28 @@ func (t *tiling) divide(cpu *tuning.Processor, threads int) *division {
 		work *= float64(t.tiles[i]) / float64(v.Steps())
 		d.units *= arith.CeilDiv(v.Steps(), t.tiles[i])
 	}
-	if d.units > 1 {
-		d.bound = boundBy(t.vars[0], 1, t.tiles[0], d.units)
+	if slices.ContainsFunc(t.vars, isCounted) {
+		d.live = func(c counter) count { return c.product(t.counts(c)...) }
 	}
 	return d
 }
 
-// tileGroup gives each nest of a group the same rows in each unit.
-func tileGroup(step *plan.Step, analyses map[*plan.Nest]*vectorize.Analysis, cpu *tuning.Processor) (emitters []emitter, d *division, rows int) {
-	d = &division{}
-	tilings := make([]*tiling, len(step.Nests))
-	for i, n := range step.Nests {
-		tilings[i] = newTiling(analyses[n])
-		d.cost += tilings[i].total()
-	}
-	rowBytes, multiple := 1, 1
-	for _, b := range step.Writes {
-		rowBytes = max(rowBytes, b.Bytes/step.Rows)
-	}
-	for _, t := range tilings {
-		if perRow := t.vars[0].Steps() / step.Rows; t.Var == t.vars[0] && t.total() > d.cost/50 {
-			for multiple*perRow%t.Lanes != 0 && multiple < 64 {
-				multiple *= 2
-			}
+// counts gives the number of tiles of each variable.
+func (t *tiling) counts(c counter) []count {
+	counts := make([]count, len(t.vars))
+	for i, v := range t.vars {
+		if t.grouped {
+			counts[i] = c.fixed(arith.CeilDiv(v.Steps(), t.tiles[i]))
+		} else {
+			counts[i] = c.tiles(v, t.tiles[i])
 		}
 	}
-	rows = cpu.GroupBuffer / rowBytes
-	if d.cost >= cpu.SharedWork {
-		rows = min(rows, step.Rows/16, int(cpu.UnitWork*float64(step.Rows)/d.cost))
-	}
-	rows = min(max(rows/multiple, 1)*multiple, step.Rows)
-	for _, t := range tilings {
-		t.tiles[0] = rows * (t.vars[0].Steps() / step.Rows)
-		for t.Var == t.vars[0] && rows < step.Rows && t.tiles[0]%t.Lanes != 0 {
-			t.Lanes--
-		}
-		emitters = append(emitters, t)
-	}
-	d.units = arith.CeilDiv(step.Rows, rows)
-	return emitters, d, rows
+	return counts
 }
 
 func (t *tiling) emit(e *vectorize.Emitter, unit mir.Value) {
-	counts := make([]int, len(t.vars))
-	for i, v := range t.vars {
-		counts[i] = arith.CeilDiv(v.Steps(), t.tiles[i])
-	}
-	positions := digits(e.Builder, unit, counts)
+	c := counterOf(e)
+	positions := c.split(unit, t.counts(c))
 	var nest func(order []int)
 	nest = func(order []int) {
 		if len(order) == 0 {

@@ -14,6 +14,10 @@ func (l *lowering) argExtreme(op *ir.Op, args []*ir.Value) []*ir.Value {
 	}
 	x, positions, initial, firstPosition := args[0], args[1], args[2], args[3]
 	monoid, ok := extremeOf(op.Regions[0])
+	var length *ir.Value
+	if ok && endsIn(x, axes[0], monoid) && endsIn(positions, axes[0], ir.Add) && x.Op.Args[1] == positions.Op.Args[1] {
+		length, positions = x.Op.Args[1], positions.Op.Args[0] // No term past the length can beat the first.
+	}
 	if !ok || !initial.IsIdentity(monoid) || !firstPosition.IsIdentity(ir.Add) || !countsAlong(positions, axes[0]) {
 		return nil
 	}
@@ -21,7 +25,16 @@ func (l *lowering) argExtreme(op *ir.Op, args []*ir.Value) []*ir.Value {
 	holds := l.Compare(ir.EQ, x, l.Broadcast(extreme, x.Shape, ir.OtherAxes(x.Rank(), axes)))
 	holds = l.Apply(ir.Or, holds, l.Compare(ir.NE, x, x))
 	none := l.Constant(ir.Identity(ir.Min, positions.DType))
-	return []*ir.Value{extreme, l.fold(ir.Min, l.Apply(ir.Select, holds, positions, l.Splat(none, x.Shape)), none, axes)}
+	candidates := l.Apply(ir.Select, holds, positions, l.Splat(none, x.Shape))
+	if length != nil { // With no terms the answer is 0, which the first still gives.
+		candidates = l.Op(ir.Extent, ir.Axis(axes[0]), candidates, l.Apply(ir.Max, length, l.Scalar(array.Int32, 1)), none)
+	}
+	return []*ir.Value{extreme, l.fold(ir.Min, candidates, none, axes)}
+}
+
+// endsIn reports whether v is an Extent along an axis, whose fill is a monoid's identity.
+func endsIn(v *ir.Value, axis int, monoid ir.Kind) bool {
+	return v.Is(ir.Extent) && v.Op.Axis() == axis && len(v.Op.Args) == 3 && v.Op.Args[2].IsIdentity(monoid)
 }
 
 // countsAlong reports whether v holds the integers 0, 1, 2… along an axis that is not empty.

@@ -73,6 +73,9 @@ func permuted(op *ir.Op, perm []int) (*ir.Op, bool) {
 		moved.Attr = w
 	case ir.Concat:
 		moved.Attr = ir.Axis(perm[op.Axis()])
+	case ir.Extent:
+		moved.Attr = ir.Axis(perm[op.Axis()])
+		return &moved, len(op.Args) == 3 || op.Axis() > 0 // Another may say how many lanes of a map run.
 	case ir.Reduce, ir.Reverse:
 		moved.Attr = ir.AxisList(slices.Sorted(slices.Values(ir.Pick(perm, op.Axes()))))
 	default:

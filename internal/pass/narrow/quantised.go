@@ -39,7 +39,7 @@ func (n *narrower) parts(v *ir.Value, depth int) (q *quantised) {
 		}
 	case op.Kind == ir.Add, op.Kind == ir.Sub, op.Kind == ir.Mul && !isInteger:
 		q = n.partsOfBinary(op, depth-1)
-	case op.Kind == ir.Pad:
+	case op.Kind == ir.Pad, op.Kind == ir.Extent && len(op.Args) == 3:
 		q = n.padded(n.parts(op.Args[0], depth-1), op)
 	case op.Kind.Has(ir.StaticView) && !isRepeated(v):
 		if q = n.parts(op.Args[0], depth-1); q != nil {
@@ -136,9 +136,9 @@ func (n *narrower) first(v *ir.Value) *ir.Value {
 	return n.Reshape(n.Slice(v, make([]int, v.Rank()), ir.Repeat(1, v.Rank())))
 }
 
-// padded is q with a border of zeros, whose code is the zero point. That must be one number, which the codes' type holds.
+// padded is q with the zeros that a Pad or an Extent adds, whose code is the zero point. That must be one number, which the codes' type holds.
 func (n *narrower) padded(q *quantised, pad *ir.Op) *quantised {
-	fill := pad.Args[1].Splat()
+	fill := pad.Args[len(pad.Args)-1].Splat()
 	if q == nil || fill == nil || fill.Float(0) != 0 || q.offsets != nil || q.codes.Len() == 0 {
 		return nil
 	}
@@ -147,7 +147,7 @@ func (n *narrower) padded(q *quantised, pad *ir.Op) *quantised {
 		return nil
 	}
 	code := n.Convert(n.Apply(ir.Neg, n.sum(q.shifts, n.first, array.Of(array.Int32))), q.codes.DType)
-	codes := n.Op(ir.Pad, pad.Attr, q.codes, code)
+	codes := n.refilled(pad, q.codes, code)
 	n.ranges[codes] = n.rangeOf(q.codes).union(zeroPoint)
 	if n.ranges[codes].width() > bytes.width() {
 		return nil
@@ -156,6 +156,25 @@ func (n *narrower) padded(q *quantised, pad *ir.Op) *quantised {
 	q.codes = codes
 	return q
 }
+
+// refilled emits a Pad or a filled Extent with another operand and fill.
+func (n *narrower) refilled(op *ir.Op, x, fill *ir.Value) *ir.Value {
+	return n.Op(op.Kind, op.Attr, ir.With(ir.With(op.Args, 0, x), len(op.Args)-1, fill)...)
+}
+
+// inside applies f, which works element by element, before the Pad and the filled Extents that v is made by, and to their fills.
+func (n *narrower) inside(v *ir.Value, f func(*ir.Value) *ir.Value) *ir.Value {
+	if !isFilled(v) && !v.Is(ir.Pad) {
+		return f(v)
+	}
+	x, fill := v.Op.Args[0], v.Op.Args[len(v.Op.Args)-1]
+	if isFilled(x) {
+		return n.refilled(v.Op, n.inside(x, f), f(fill))
+	}
+	return n.refilled(v.Op, f(x), f(fill))
+}
+
+func isFilled(v *ir.Value) bool { return v.Is(ir.Extent) && len(v.Op.Args) == 3 }
 
 // sum adds up what cut leaves of each addend, in a type.
 func (n *narrower) sum(addends []addend, cut func(*ir.Value) *ir.Value, t array.Type) *ir.Value {
@@ -198,12 +217,7 @@ func (n *narrower) recoded(q *quantised, into interval) *quantised {
 	moved := func(v *ir.Value) *ir.Value {
 		return n.Convert(n.with(ir.Add, n.Convert(v, array.Int32), by), into.dtype())
 	}
-	if pad := q.codes.Op; q.codes.Is(ir.Pad) { // whatever computes the codes can then move them too
-		result.codes = n.Op(ir.Pad, pad.Attr, moved(pad.Args[0]), moved(pad.Args[1]))
-	} else {
-		result.codes = moved(q.codes)
-	}
-	result.codes = n.Convert(result.codes, array.Int32)
+	result.codes = n.Convert(n.inside(q.codes, moved), array.Int32) // whatever computes the codes can then move them too
 	n.ranges[result.codes] = codes.moved(by)
 	rest := -by
 	if shift.width() == 0 {

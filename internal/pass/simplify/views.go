@@ -41,6 +41,7 @@ func init() {
 		return nil
 	}
 	rules[ir.Reverse] = simplifyReverse
+	rules[ir.Extent] = simplifyExtent
 }
 
 // spreadAxes gives the result's axis for each of x's, or nil if the op is no spread.
@@ -218,4 +219,14 @@ func simplifyReverse(s *simplifier, _ ir.Kind, attr ir.Attr, args []*ir.Value) *
 		return x
 	}
 	return s.keep(ir.Reverse, ir.AxisList(axes), x)
+}
+
+// simplifyExtent moves a filled Extent inside a Transpose, which can then meet another or join a product.
+func simplifyExtent(s *simplifier, _ ir.Kind, attr ir.Attr, args []*ir.Value) *ir.Value {
+	x := args[0]
+	if len(args) == 2 || !x.Is(ir.Transpose) {
+		return nil
+	}
+	perm := x.Op.Permutation()
+	return s.op(ir.Transpose, x.Op.Attr, s.op(ir.Extent, ir.Axis(perm[attr.(ir.Axis)]), ir.With(args, 0, x.Op.Args[0])...))
 }

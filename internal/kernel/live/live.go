@@ -1,0 +1,171 @@
+// Package live makes the work of a padded program follow its run-time lengths.
+//
+// Such a program computes at the bounds, and says only here and there which elements count: in its Unpads and its Extents.
+// A backward analysis, dead-code elimination for elements, finds the prefix of each axis of each value that anything needs.
+// An Extent is then removed if nothing needs what lies past its length. That is so for the one on the operand of a sum,
+// once the sum stops at that length, and for the one on the operand of a Pad, once the Pad writes the fill itself.
+package live
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/ir"
+)
+
+// Limits says where the loops of an op end. Each list is nil, or has for each axis an Int32 scalar that is not negative, or nil.
+type Limits struct {
+	// Results has the prefix of each axis of the results that is needed. The rest may hold anything.
+	Results []*ir.Value
+	// Terms has the number of terms that count, along each axis that a Reduce reduces, in ascending order,
+	// or that a Dot contracts. The other terms hold garbage, and must be left out.
+	Terms []*ir.Value
+	// Piece has the lengths of a DynamicUpdateSlice's update or of a Pad's operand. Past them a Pad must write its fill.
+	Piece []*ir.Value
+	// Margin has, for each length of a Pad's Piece, the number of elements after it that need the fill.
+	Margin []*ir.Value
+}
+
+// Lengths lists the scalars that l is made of.
+func (l Limits) Lengths() []*ir.Value {
+	return slices.DeleteFunc(slices.Concat(l.Results, l.Terms, l.Piece, l.Margin), func(v *ir.Value) bool { return v == nil })
+}
+
+// Trim returns a function that computes what f does if its ops keep to their limits. Each length is computed before the op that it limits.
+// A function without an Unpad or a Repad is returned as it is.
+func Trim(f *ir.Func) (*ir.Func, map[*ir.Op]Limits) {
+	if !f.HasOpenLengths() {
+		return f, nil
+	}
+	f = ir.Rewrite(f, nil) // a copy, whose ops can be moved
+	reorder(f)
+	t := &trimmer{analysis: analyse(f), users: f.Users(), limits: map[*ir.Op]Limits{}}
+	return ir.Rewrite(f, t.rule), t.limits
+}
+
+type trimmer struct {
+	*analysis
+	*ir.Rewriter
+	users   [][]*ir.Op
+	limits  map[*ir.Op]Limits
+	emitted []emitted // in the regions that are open
+}
+
+// emitted is a prefix that has been computed.
+type emitted struct {
+	prefix
+	value *ir.Value
+}
+
+func (t *trimmer) rule(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
+	t.Rewriter = r
+	found, analysed := t.ops[op]
+	switch {
+	case !analysed:
+		defer func(outer int) { t.emitted = t.emitted[:outer] }(len(t.emitted))
+		return t.copyRegions(op, args)
+	case op.Kind == ir.Extent && t.isMoot(op):
+		return args[:1]
+	case op.Kind == ir.Pad && t.onlyRaisesBounds(op, args[0]):
+		return []*ir.Value{r.Op(ir.Repad, ir.Shape(op.Results[0].Shape), args[0].Op.Args...)}
+	}
+	l := Limits{Results: t.emitAll(found.results), Terms: t.emitAll(found.terms), Piece: t.emitAll(found.piece)}
+	if op.Kind == ir.Pad && l.Piece != nil {
+		l.Margin = t.margins(op, l)
+	}
+	results := r.Copy(op, args)
+	if len(l.Lengths()) > 0 {
+		t.limits[results[0].Op] = l
+	}
+	return results
+}
+
+// copyRegions copies an op, and keeps each of its regions from using the lengths that another has computed.
+func (t *trimmer) copyRegions(op *ir.Op, args []*ir.Value) []*ir.Value {
+	outer := len(t.emitted)
+	regions := ir.Each(op.Regions, func(old *ir.Region) *ir.Region {
+		t.emitted = t.emitted[:outer]
+		return t.CopyRegion(old)
+	})
+	return t.Emit(op.Kind, op.Attr, args, regions...)
+}
+
+// isMoot reports whether an Extent has nothing more to say.
+func (t *trimmer) isMoot(op *ir.Op) bool {
+	v := op.Results[0]
+	needed := t.needs[v.ID][op.Axis()]
+	if len(op.Args) == 3 {
+		return needed.isWithin(op.Args[1])
+	}
+	// One without a fill stops the lanes of a map, and the lowering hands it on to what is computed from it.
+	if slices.ContainsFunc(t.users[v.ID], func(user *ir.Op) bool { return user != nil && user.Kind == ir.ParallelFor }) {
+		return false
+	}
+	return needed != nil || slices.ContainsFunc(t.users[v.ID], func(user *ir.Op) bool {
+		return user == nil || user.Kind == ir.While || slices.Contains([]ir.Kind{ir.DynamicUpdateSlice, ir.Gather}, user.Kind) && user.Args[0] == v
+	})
+}
+
+// onlyRaisesBounds reports whether a Pad's operand, which has become x, is a Repad, and none of the padding is needed.
+func (t *trimmer) onlyRaisesBounds(pad *ir.Op, x *ir.Value) bool {
+	if !x.Is(ir.Repad) || t.ops[pad].piece != nil {
+		return false
+	}
+	spec := pad.Attr.(ir.PadSpec)
+	for axis, needed := range t.needs[pad.Results[0].ID] {
+		isDead := len(needed) == 1 && t.Lookup(needed[0].of) == x.Op.Args[1+axis] && needed.isWithin(needed[0].of)
+		if spec.Low[axis] != 0 || spec.Interior[axis] != 0 || spec.High[axis] < 0 || spec.High[axis] > 0 && !isDead {
+			return false
+		}
+	}
+	return true
+}
+
+func (t *trimmer) integer(x int) *ir.Value { return t.Scalar(array.Int32, float64(x)) }
+
+func (t *trimmer) emitAll(prefixes []prefix) []*ir.Value {
+	if !slices.ContainsFunc(prefixes, func(p prefix) bool { return p != nil }) {
+		return nil
+	}
+	return ir.Each(prefixes, t.emit)
+}
+
+// emit computes the length of a prefix.
+func (t *trimmer) emit(p prefix) *ir.Value {
+	switch {
+	case p == nil:
+		return nil
+	case len(p) == 1 && p[0].scale == 1 && p[0].offset == 0 && p[0].divisor == 1:
+		return t.Lookup(p[0].of)
+	}
+	if i := slices.IndexFunc(t.emitted, func(e emitted) bool { return slices.Equal(e.prefix, p) }); i >= 0 {
+		return t.emitted[i].value
+	}
+	most := t.integer(0)
+	for _, l := range p {
+		scaled := t.Apply(ir.Add, t.Apply(ir.Mul, t.Lookup(l.of), t.integer(l.scale)), t.integer(l.offset))
+		if l.divisor > 1 {
+			scaled = t.Apply(ir.Div, scaled, t.integer(l.divisor))
+		}
+		most = t.Apply(ir.Max, most, scaled)
+	}
+	t.emitted = append(t.emitted, emitted{p, most})
+	return most
+}
+
+// margins computes the Margin of a Pad's other limits.
+func (t *trimmer) margins(pad *ir.Op, l Limits) []*ir.Value {
+	margins := make([]*ir.Value, len(l.Piece))
+	for axis, length := range l.Piece {
+		if length == nil {
+			continue
+		}
+		end := t.integer(pad.Results[0].Shape[axis])
+		if l.Results != nil && l.Results[axis] != nil {
+			end = t.Apply(ir.Min, end, l.Results[axis])
+		}
+		start := t.Apply(ir.Add, length, t.integer(pad.Attr.(ir.PadSpec).Low[axis]))
+		margins[axis] = t.Apply(ir.Max, t.Apply(ir.Sub, end, start), t.integer(0))
+	}
+	return margins
+}
