@@ -61,8 +61,8 @@ func TestOpenDecoder(t *testing.T) {
 	p := newOpen([]int{128}, func(p *openProgram) values {
 		total, zero := p.Add(p.lengths[0], 1), p.dim(0)
 		extend := func() *ir.Value {
-			past := p.PadTo(p.input(array.Float32, 1, 3, len0, 16), []int{1, 3, 129, 16})
-			return p.Op(ir.DynamicUpdateSlice, nil, p.Op(ir.Extent, ir.Axis(2), past, p.lengths[0]), p.input(array.Float32, 1, 3, 1, 16), zero, zero, p.lengths[0], zero)
+			past := p.Op(ir.Extent, ir.Axis(2), p.input(array.Float32, 1, 3, len0, 16), p.lengths[0])
+			return p.Op(ir.DynamicUpdateSlice, nil, p.PadTo(past, []int{1, 3, 129, 16}), p.input(array.Float32, 1, 3, 1, 16), zero, zero, p.lengths[0], zero)
 		}
 		k, v := extend(), extend()
 		y := p.attend(p.input(array.Float32, 1, 3, 3, 16), k, v, total)

@@ -1,6 +1,8 @@
 package ir
 
 import (
+	"slices"
+
 	"github.com/weft/weft/internal/base/array"
 )
 
@@ -79,6 +81,12 @@ type SliceSpec struct{ Start, Limit, Stride []int }
 
 // PadSpec configures Pad. Low and High may be negative.
 type PadSpec struct{ Low, High, Interior []int }
+
+// OnlySurrounds reports whether the padding neither crops nor goes between elements.
+func (p PadSpec) OnlySurrounds() bool {
+	return !slices.ContainsFunc(slices.Concat(p.Low, p.High), func(x int) bool { return x < 0 }) &&
+		!slices.ContainsFunc(p.Interior, func(x int) bool { return x > 0 })
+}
 
 // Indexing relates the axes of a Gather's or Scatter's operand, its indices,
 // and its windows: the result of the one, the updates of the other.

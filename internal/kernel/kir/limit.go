@@ -50,7 +50,7 @@ func (n *Nest) IsExact() bool {
 	return slices.ContainsFunc(n.Atoms, func(v *Atom) bool { return v.Is(Exact) })
 }
 
-// leastBound is the least bound of an open length. Larger bounds serve only lengths of over half as much.
+// leastBound is the least bound of an open length, and serves any from 2. Larger bounds serve only lengths of over half as much.
 const leastBound = 16
 
 // Fewest estimates the fewest steps that variables take together.
@@ -61,7 +61,7 @@ func Fewest(vars ...*Atom) int {
 		case !v.IsOpen():
 			steps *= v.Steps()
 		case v.Limit.Bound <= leastBound:
-			steps *= max(v.Steps()/v.Limit.Bound, 1)
+			steps *= min(max(2*v.Steps()/v.Limit.Bound, 1), v.Steps())
 		default:
 			steps *= v.Steps()/2 + 1
 		}
@@ -69,7 +69,7 @@ func Fewest(vars ...*Atom) int {
 	return steps
 }
 
-// Typical estimates the steps that variables take together. Of several open lengths the first is a batch, which is often one.
+// Typical estimates the steps that variables take together. Of several open lengths the first is a batch, which is often small.
 func Typical(vars []*Atom) int {
 	i := slices.IndexFunc(vars, (*Atom).IsOpen)
 	if i < 0 || vars[i].Limit.Bound > leastBound || !slices.ContainsFunc(vars[i+1:], (*Atom).IsOpen) {

@@ -66,8 +66,6 @@ func (t *trimmer) rule(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value 
 		return t.copyRegions(op, args)
 	case op.Kind == ir.Extent && t.isMoot(op):
 		return args[:1]
-	case op.Kind == ir.Pad && t.onlyRaisesBounds(op, args[0]):
-		return []*ir.Value{r.Op(ir.Repad, ir.Shape(op.Results[0].Shape), args[0].Op.Args...)}
 	}
 	l := Limits{Results: t.emitAll(found.results), Terms: t.emitAll(found.terms), Piece: t.emitAll(found.piece)}
 	if op.Kind == ir.Pad && l.Piece != nil {
@@ -104,21 +102,6 @@ func (t *trimmer) isMoot(op *ir.Op) bool {
 	return needed != nil || slices.ContainsFunc(t.users[v.ID], func(user *ir.Op) bool {
 		return user == nil || user.Kind == ir.While || slices.Contains([]ir.Kind{ir.DynamicUpdateSlice, ir.Gather}, user.Kind) && user.Args[0] == v
 	})
-}
-
-// onlyRaisesBounds reports whether a Pad's operand, which has become x, is a Repad, and none of the padding is needed.
-func (t *trimmer) onlyRaisesBounds(pad *ir.Op, x *ir.Value) bool {
-	if !x.Is(ir.Repad) || t.ops[pad].piece != nil {
-		return false
-	}
-	spec := pad.Attr.(ir.PadSpec)
-	for axis, needed := range t.needs[pad.Results[0].ID] {
-		isDead := len(needed) == 1 && t.Lookup(needed[0].of) == x.Op.Args[1+axis] && needed.isWithin(needed[0].of)
-		if spec.Low[axis] != 0 || spec.Interior[axis] != 0 || spec.High[axis] < 0 || spec.High[axis] > 0 && !isDead {
-			return false
-		}
-	}
-	return true
 }
 
 func (t *trimmer) integer(x int) *ir.Value { return t.Scalar(array.Int32, float64(x)) }

@@ -132,8 +132,7 @@ func trimDot(op *ir.Op, found *prefixes) [][]prefix {
 // trimPad takes over the tails of its operand that hold its own fill, and gives the prefixes of the operand.
 func trimPad(op *ir.Op, found *prefixes) []prefix {
 	x, spec := op.Args[0], op.Attr.(ir.PadSpec)
-	isPlain := op.Results[0].Len() >= fewestTerms && slices.Min(slices.Concat(spec.Low, spec.High, []int{0})) == 0 &&
-		!slices.ContainsFunc(spec.Interior, func(gap int) bool { return gap > 0 })
+	isPlain := op.Results[0].Len() >= fewestTerms && spec.OnlySurrounds()
 	in := make([]prefix, x.Rank())
 	for axis := range in {
 		in[axis] = found.results[axis].times(1, -spec.Low[axis]).over(spec.Interior[axis] + 1)

@@ -10,7 +10,8 @@ import (
 
 // denseCopy returns the nest of an Unpad or a Repad, unless that is known to move nothing.
 // Its loops are exact, since the vector may end after its live elements.
-func denseCopy(op *ir.Op) []builder {
+// A Repad writes to the root's result, from a corner on.
+func denseCopy(op *ir.Op, corner []int) []builder {
 	padded, vector := op.Args[0], op.Results[0]
 	if op.Kind == ir.Repad {
 		padded, vector = vector, padded
@@ -28,13 +29,14 @@ func denseCopy(op *ir.Op) []builder {
 	return []builder{func(n *nest) {
 		limits := n.denseLimits(box, lengths, vector.Len())
 		axes := n.overLimited(box, limits).axes
-		at, flat := n.point(padded.Shape, axes), n.denseIndex(box, limits, axes)
-		if op.Kind == ir.Repad {
-			n.store(padded, at.flat, n.load(vector, flat))
+		flat := n.denseIndex(box, limits, axes)
+		n.dense = vector
+		if v := n.root.Results[0]; op.Kind == ir.Repad {
+			n.store(v, n.point(v.Shape, n.place(cornered(corner, box), axes)).flat, n.load(vector, flat))
 			return
 		}
 		n.covered++ // the loops have their limits
-		n.store(vector, flat, n.element(padded, at))
+		n.store(vector, flat, n.at(padded, axes))
 	}}
 }
 

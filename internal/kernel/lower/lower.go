@@ -19,6 +19,8 @@ type Nest struct {
 	*kir.Nest
 	// Values holds the value that each of the nest's buffers is, or nil for a table.
 	Values []*ir.Value
+	// Dense, if not nil, is a vector of which the nest touches only the live elements.
+	Dense *ir.Value
 }
 
 // Copy says that To starts out with the bytes of From.
@@ -63,8 +65,8 @@ func (l *Lowerer) builders(op *ir.Op) []builder {
 	tiny := op.Results[0].Len() <= fuse.UnrolledElements
 	switch op.Kind {
 	case ir.Pad, ir.Concat:
-		if limits := l.Limits[op]; limits.Margin != nil {
-			return openPadPieces(op, limits)
+		if l.Limits[op].Margin != nil || l.readsDense(op) {
+			return l.openPadPieces(op)
 		}
 		if tiny {
 			return []builder{(*nest).unrolled}
@@ -86,7 +88,7 @@ func (l *Lowerer) builders(op *ir.Op) []builder {
 	case ir.Compact:
 		return []builder{(*nest).compact}
 	case ir.Unpad, ir.Repad:
-		return denseCopy(op)
+		return denseCopy(op, make([]int, op.Results[0].Rank()))
 	case ir.Sort:
 		return []builder{(*nest).sort}
 	case ir.TopK:
@@ -106,7 +108,7 @@ func (l *Lowerer) nest(op *ir.Op, build builder) *Nest {
 		n.Trace()
 		if round == rounds || !n.refine() {
 			n.Collapse()
-			return &Nest{n.Nest, append(n.values, make([]*ir.Value, len(n.Buffers)-len(n.values))...)}
+			return &Nest{n.Nest, append(n.values, make([]*ir.Value, len(n.Buffers)-len(n.values))...), n.dense}
 		}
 	}
 }

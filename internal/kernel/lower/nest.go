@@ -13,7 +13,8 @@ import (
 type nest struct {
 	*kir.Nest
 	*Lowerer
-	root *ir.Op
+	root  *ir.Op
+	dense *ir.Value // see Nest
 
 	values  []*ir.Value // by buffer
 	known   map[elementOf]*kir.Node

@@ -1,20 +1,20 @@
 package lower
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/kernel/fuse"
 	"github.com/weft/weft/internal/kernel/kir"
-	"github.com/weft/weft/internal/kernel/live"
 )
 
 // box is a part of an array: along each axis, size elements from start on, step apart.
 type box struct{ start, size, step []int }
 
-func whole(shape []int) box { return box{make([]int, len(shape)), shape, ir.Repeat(1, len(shape))} }
+func whole(shape []int) box { return cornered(make([]int, len(shape)), shape) }
+
+func cornered(start, size []int) box { return box{start, size, ir.Repeat(1, len(size))} }
 
 func (n *nest) place(b box, axes []*kir.Index) []*kir.Index {
 	placed := make([]*kir.Index, len(axes))
@@ -79,7 +79,7 @@ func pieces(op *ir.Op) []builder {
 	}
 	x, update := op.Args[0], op.Args[1]
 	if starts := fuse.FixedStarts(op); starts != nil {
-		b := box{starts, update.Shape, ir.Repeat(1, x.Rank())}
+		b := cornered(starts, update.Shape)
 		old := func(n *nest, _ []*kir.Index, outer point) *kir.Node { return n.element(x, outer) }
 		return append(border(x.Shape, b, old), piece(b, from(update))...)
 	}
@@ -116,48 +116,4 @@ func padPieces(op *ir.Op) []builder {
 		builders = border(shape, b, fill)
 	}
 	return append(builders, piece(b, func(n *nest, inner []*kir.Index, _ point) *kir.Node { return n.at(x, n.place(kept, inner)) })...)
-}
-
-// openPadPieces lists the nests of a Pad whose operand ends at run-time lengths. It neither crops nor has interior padding.
-// The operand goes first, since its vectors may run over into the margins.
-func openPadPieces(op *ir.Op, limits live.Limits) []builder {
-	x, v, low := op.Args[0], op.Results[0], op.Attr.(ir.PadSpec).Low
-	inside := box{low, x.Shape, ir.Repeat(1, x.Rank())}
-	// within gives the limits of a box whose first axes, so many of them, are those of inside.
-	within := func(n *nest, b box, axes int) []*kir.Limit {
-		all := n.neededOf(b)
-		for axis, own := range n.limitsOf(limits.Piece, x.Shape)[:axes] {
-			all[axis] = cmp.Or(own, all[axis])
-		}
-		return all
-	}
-	builders := []builder{func(n *nest) {
-		inner := n.overLimited(x.Shape, within(n, inside, x.Rank())).axes
-		n.store(v, n.point(v.Shape, n.place(inside, inner)).flat, n.at(x, inner))
-	}}
-	for axis, dim := range v.Shape {
-		margin := func(start, size int, afterLength bool) {
-			b := box{slices.Concat(low[:axis], []int{start}, make([]int, x.Rank()-axis-1)), slices.Concat(x.Shape[:axis], []int{size}, v.Shape[axis+1:]), inside.step}
-			if size == 0 {
-				return
-			}
-			builders = append(builders, func(n *nest) {
-				all, shift := within(n, b, axis), n.At(0)
-				if afterLength {
-					all[axis] = &kir.Limit{Length: n.scalar(limits.Margin[axis]), Kind: kir.Exact, Bound: size}
-					shift = n.Clamped(n.scalar(limits.Piece[axis]), x.Shape[axis])
-				}
-				axes := n.place(b, n.overLimited(b.size, all).axes)
-				axes[axis] = n.Plus(axes[axis], 1, shift)
-				n.store(v, n.point(v.Shape, axes).flat, n.scalar(op.Args[1]))
-			})
-		}
-		margin(0, low[axis], false)
-		if end := low[axis] + x.Shape[axis]; limits.Piece[axis] == nil {
-			margin(end, dim-end, false)
-		} else {
-			margin(low[axis], dim-low[axis], true)
-		}
-	}
-	return builders
 }

@@ -49,6 +49,8 @@ type Nest struct {
 	Memory []*Buffer
 	// Op is the op whose results it stores, or nil for a copy.
 	Op *ir.Op
+
+	dense *Buffer // of which it touches only the live bytes, or nil
 }
 
 // ConstantBytes is the size of one of the nest's buffers if that is a constant, which it reads at no more than so many indices.
@@ -245,6 +247,9 @@ func (p *planner) nests(op *ir.Op) {
 	}
 	for _, n := range nests {
 		nest := &Nest{Nest: n.Nest, Memory: make([]*Buffer, len(n.Values)), Op: op}
+		if n.Dense != nil {
+			nest.dense = p.buffer(n.Dense)
+		}
 		step := &Step{Kind: Run, Op: op, Nests: []*Nest{nest}}
 		for _, a := range n.Accesses {
 			if n.Values[a.Buffer] == nil {

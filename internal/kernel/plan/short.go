@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/base/fault"
-	"github.com/weft/weft/internal/ir"
 )
 
 // RequireExact raises an internal error unless the arrays that the caller may pass short are read only by
@@ -16,11 +15,7 @@ func (p *Plan) RequireExact(short []bool) {
 	walk(p.Steps, 0, func(s *Step, _ int) {
 		exact := s.Kind == Run || !slices.ContainsFunc(s.touched(), isShort)
 		for _, n := range s.Nests {
-			for _, a := range n.Accesses {
-				if isShort(n.Memory[a.Buffer]) && (a.Write && n.Op.Kind != ir.Unpad || !a.Write && n.Op.Kind != ir.Repad) {
-					exact = false
-				}
-			}
+			exact = exact && !slices.ContainsFunc(n.Memory, func(b *Buffer) bool { return isShort(b) && b != n.dense })
 		}
 		if !exact {
 			fault.Raise(fault.ErrInternal, "internal error: %s touches an array that may have only its live bytes", s.title())
