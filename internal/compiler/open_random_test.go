@@ -31,7 +31,7 @@ func (g *openGenerator) choose(options ...int) int { return options[g.IntN(len(o
 
 func (g *openGenerator) fresh() padded {
 	for {
-		dims := ir.Each(ir.Axes(1+g.IntN(4)), func(int) int { return g.choose(len0, len0, len1, len2, 1, 3, 8, 20, 48) })
+		dims := ir.Each(ir.Axes(1+g.IntN(4)), func(int) int { return g.choose(len0, len0, len1, len2, 1, 3, 8, 20, 33, 48) })
 		if array.Count(sized(dims, g.bounds)) <= mostOpenElements {
 			return padded{g.input(array.Float32, dims...), ir.Each(dims, g.dim)}
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/kernel/fuse"
 )
 
 // sum adds up x along an axis of a run-time length.
@@ -57,18 +58,43 @@ func TestOpenEncoder(t *testing.T) {
 	newOpen([]int{32, 16}, encoder(len1, 4, 8)).check(t, "batch", []int{17, 1}, []int{23, 3}, []int{5, 0}, []int{32, 16})
 }
 
-func TestOpenDecoder(t *testing.T) {
-	p := newOpen([]int{128}, func(p *openProgram) values {
-		total, zero := p.Add(p.lengths[0], 1), p.dim(0)
+// decoder is a step of attention for so many queries, whose caches grow by a row. batch is a dimension.
+func decoder(batch, queries int, dtype array.DType, scatters bool) func(p *openProgram) values {
+	const heads, size = 3, 40
+	return func(p *openProgram) values {
+		n, zero := p.lengths[0], p.dim(0)
+		total := p.Add(n, 1)
 		extend := func() *ir.Value {
-			past := p.Op(ir.Extent, ir.Axis(2), p.input(array.Float32, 1, 3, len0, 16), p.lengths[0])
-			return p.Op(ir.DynamicUpdateSlice, nil, p.PadTo(past, []int{1, 3, 129, 16}), p.input(array.Float32, 1, 3, 1, 16), zero, zero, p.lengths[0], zero)
+			past, row := p.input(dtype, batch, heads, len0, size), p.input(dtype, batch, heads, 1, size)
+			room := ir.With(past.Shape, 2, past.Shape[2]+1)
+			if !scatters {
+				return p.Op(ir.DynamicUpdateSlice, nil, p.PadTo(p.Op(ir.Extent, ir.Axis(2), past, n), room), row, zero, zero, n, zero)
+			}
+			// The second update lies past the length.
+			places := p.Stack(values{p.Do(ir.Div, n, 2), total})
+			spec := ir.ScatterSpec{Indexing: ir.Indexing{WindowAxes: []int{0, 1, 3}, CollapsedAxes: []int{2}, IndexedAxes: []int{2}, VectorAxis: 1}}
+			return p.Emit(ir.Scatter, spec, values{p.PadTo(p.fill(p.Neg(past), 2, n, 0), room), places, p.Concat(2, row, row)}, p.Combiner(ir.Add, dtype))[0]
 		}
 		k, v := extend(), extend()
-		y := p.attend(p.input(array.Float32, 1, 3, 3, 16), k, v, total)
-		return values{y, p.unpad(k, p.dim(1), p.dim(3), total, p.dim(16)), p.unpad(v, p.dim(1), p.dim(3), total, p.dim(16))}
-	})
-	p.check(t, "step", []int{0}, []int{64}, []int{77}, []int{128})
+		y := p.attend(p.input(array.Float32, batch, heads, queries, size), p.Convert(k, array.Float32), p.Convert(v, array.Float32), total)
+		present := func(x *ir.Value) *ir.Value { return p.unpad(x, p.dim(batch), p.dim(heads), total, p.dim(size)) }
+		return values{p.output(y, batch, heads, queries, size), present(k), present(v)}
+	}
+}
+
+func TestOpenDecoder(t *testing.T) {
+	for _, scatters := range []bool{false, true} {
+		for _, c := range []struct {
+			batch, queries int
+			dtype          array.DType
+		}{{1, 1, array.Float32}, {1, 3, array.Int8}, {len1, 9, array.Float32}, {1, 9, array.Float16}} {
+			p := newOpen([]int{64, 3}, decoder(c.batch, c.queries, c.dtype, scatters))
+			p.check(t, fmt.Sprint(c, scatters), []int{0, 1}, []int{33, 2}, []int{47, 0}, []int{64, 3})
+			if placement := fuse.Place(prepare(p.f, Options{})); len(placement.Dense) < 6 {
+				t.Errorf("%v %t: only %d values stay in the caller's arrays:\n%v", c, scatters, len(placement.Dense), placement)
+			}
+		}
+	}
 }
 
 // convolve slides a filter of three over the last axes of x, whose features come first, and returns their new lengths too.

@@ -20,6 +20,7 @@ type Placement struct {
 	Func *ir.Func
 	// Limits says where the loops of Func's ops end.
 	Limits map[*ir.Op]live.Limits
+	Dense  map[*ir.Value]Dense
 
 	stored  []bool  // by value
 	uses    []int32 // by value
@@ -100,12 +101,15 @@ func Place(f *ir.Func) *Placement {
 	f, limits := live.Trim(f)
 	n := f.NumValues
 	p := &Placement{
-		Func: f, Limits: limits,
+		Func: f, Limits: limits, Dense: map[*ir.Value]Dense{},
 		stored: make([]bool, n), uses: make([]int32, n), light: map[*ir.Op][]bool{},
 		demands: make([]demand, n), price: make([]int, n), updated: make([]bool, n),
 	}
 	p.survey(f.Body)
 	p.region(f.Body)
+	if limits != nil {
+		p.placeDense()
+	}
 	return p
 }
 

@@ -172,8 +172,6 @@ func (p *Placement) pieceOperands(op *ir.Op, d demand) {
 			inner := p.moved(d)
 			inner.roomy = false
 			p.demand(inner, x)
-		case isPiece && p.padsInPlace(op):
-			p.store(x.Op.Args...)
 		case isPiece:
 			p.demand(p.moved(demand{nest: &nest{}, roomy: true}), x)
 		case i == 0 && Targets(op) != nil:
@@ -182,9 +180,4 @@ func (p *Placement) pieceOperands(op *ir.Op, d demand) {
 			p.demand(p.often(demand{nest: &nest{}, several: true}), x)
 		}
 	}
-}
-
-// padsInPlace reports whether op is a Pad whose operand is a Repad, which can write straight into its result.
-func (p *Placement) padsInPlace(op *ir.Op) bool {
-	return op.Kind == ir.Pad && op.Args[0].Is(ir.Repad) && p.Uses(op.Args[0]) == 1 && op.Attr.(ir.PadSpec).OnlySurrounds()
 }

@@ -14,13 +14,15 @@ type Limit struct {
 // LimitKind says what may happen past a limit.
 type LimitKind uint8
 
-// The kinds of limit.
+// The kinds of limit, each stricter than the last.
 const (
 	// Sparse steps may run past the limit, which is often far below the bound: the lanes of a map that are still live.
 	Sparse LimitKind = iota
 	// Padded steps may run past the limit too, but those of a Reduce then add nothing to it.
 	Padded
-	// Exact steps never run past the limit, where the memory may end.
+	// Guarded steps are Padded, but load nothing past the limit, where the memory may end.
+	Guarded
+	// Exact steps never run past the limit.
 	Exact
 )
 

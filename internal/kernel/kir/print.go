@@ -249,8 +249,5 @@ func (p *printer) limit(l *Limit) string {
 			text = fmt.Sprintf("ceil(%s/%d)", text, m.Divisor)
 		}
 	}
-	if l.Kind == Exact {
-		text += " exactly"
-	}
-	return text
+	return text + [...]string{Guarded: " guarded", Exact: " exactly"}[l.Kind]
 }

@@ -66,6 +66,8 @@ func (t *trimmer) rule(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value 
 		return t.copyRegions(op, args)
 	case op.Kind == ir.Extent && t.isMoot(op):
 		return args[:1]
+	case t.movesNothing(op):
+		return []*ir.Value{r.Op(ir.Reshape, ir.Shape(op.Results[0].Shape), args[0])}
 	}
 	l := Limits{Results: t.emitAll(found.results), Terms: t.emitAll(found.terms), Piece: t.emitAll(found.piece)}
 	if op.Kind == ir.Pad && l.Piece != nil {
@@ -102,6 +104,26 @@ func (t *trimmer) isMoot(op *ir.Op) bool {
 	return needed != nil || slices.ContainsFunc(t.users[v.ID], func(user *ir.Op) bool {
 		return user == nil || user.Kind == ir.While || slices.Contains([]ir.Kind{ir.DynamicUpdateSlice, ir.Gather}, user.Kind) && user.Args[0] == v
 	})
+}
+
+// movesNothing reports whether op is an Unpad or a Repad with no padding among the live elements, and a vector that is not the caller's.
+func (t *trimmer) movesNothing(op *ir.Op) bool {
+	padded, vector := op.Results[0], op.Results[0]
+	switch {
+	case op.Kind == ir.Unpad && !slices.Contains(t.users[vector.ID], nil):
+		padded = op.Args[0]
+	case op.Kind == ir.Repad && op.Args[0].Is(ir.Unpad):
+		vector = op.Args[0]
+	default:
+		return false
+	}
+	first := slices.IndexFunc(padded.Shape, func(dim int) bool { return dim > 1 })
+	for axis, length := range op.Args[1:] {
+		if literal := length.Literal(); axis > first && (literal == nil || literal.Int(0) != int64(padded.Shape[axis])) {
+			return false
+		}
+	}
+	return padded.Len() == vector.Len()
 }
 
 func (t *trimmer) integer(x int) *ir.Value { return t.Scalar(array.Int32, float64(x)) }

@@ -19,8 +19,8 @@ type Nest struct {
 	*kir.Nest
 	// Values holds the value that each of the nest's buffers is, or nil for a table.
 	Values []*ir.Value
-	// Dense, if not nil, is a vector of which the nest touches only the live elements.
-	Dense *ir.Value
+	// Dense lists the vectors of which the nest touches only the live elements.
+	Dense []*ir.Value
 }
 
 // Copy says that To starts out with the bytes of From.
@@ -39,7 +39,7 @@ func New(p *fuse.Placement) *Lowerer { return &Lowerer{p, map[*ir.Value][]*ir.Va
 // Op returns the copies and then the nests that compute op's stored results. op is
 // not scheduled and is no host call.
 func (l *Lowerer) Op(op *ir.Op) (copies []Copy, nests []*Nest) {
-	if op.Kind == ir.Constant || op.Kind == ir.Folded || !slices.ContainsFunc(op.Results, l.isWritten) {
+	if op.Kind == ir.Constant || op.Kind == ir.Folded || l.IsFree(op) || !slices.ContainsFunc(op.Results, l.isWritten) {
 		return nil, nil
 	}
 	if fuse.IsCopy(op) {
@@ -47,7 +47,7 @@ func (l *Lowerer) Op(op *ir.Op) (copies []Copy, nests []*Nest) {
 	}
 	for i, x := range op.Args {
 		if l.IsSink(op, i) || i < len(fuse.Targets(op)) {
-			copies = append(copies, Copy{op.Results[i], x})
+			copies = append(copies, Copy{l.memoryOf(op.Results[i]), l.memoryOf(x)})
 		}
 	}
 	for _, build := range l.builders(op) {
@@ -65,7 +65,7 @@ func (l *Lowerer) builders(op *ir.Op) []builder {
 	tiny := op.Results[0].Len() <= fuse.UnrolledElements
 	switch op.Kind {
 	case ir.Pad, ir.Concat:
-		if l.Limits[op].Margin != nil || l.readsDense(op) {
+		if l.Limits[op].Margin != nil {
 			return l.openPadPieces(op)
 		}
 		if tiny {
@@ -88,7 +88,7 @@ func (l *Lowerer) builders(op *ir.Op) []builder {
 	case ir.Compact:
 		return []builder{(*nest).compact}
 	case ir.Unpad, ir.Repad:
-		return denseCopy(op, make([]int, op.Results[0].Rank()))
+		return denseCopy(op)
 	case ir.Sort:
 		return []builder{(*nest).sort}
 	case ir.TopK:

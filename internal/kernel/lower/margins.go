@@ -8,7 +8,7 @@ import (
 	"github.com/weft/weft/internal/kernel/kir"
 )
 
-// openPad is a Pad whose operand ends at run-time lengths, or is a Repad that is not stored. It only surrounds its operand.
+// openPad is a Pad whose operand ends at run-time lengths. It only surrounds its operand.
 type openPad struct {
 	x, fill, result *ir.Value
 	inside          box         // where x goes
@@ -20,24 +20,16 @@ func (l *Lowerer) openPadPieces(op *ir.Op) []builder {
 	x, limits := op.Args[0], l.Limits[op]
 	p := openPad{x, op.Args[1], op.Results[0], cornered(op.Attr.(ir.PadSpec).Low, x.Shape), limits.Piece, limits.Margin}
 	builders := []builder{p.operand}
-	if l.readsDense(op) {
-		builders = denseCopy(x.Op, p.inside.start)
-	}
 	for axis, dim := range p.result.Shape {
 		low := p.inside.start[axis]
 		builders = append(builders, p.margin(axis, 0, low, false)...)
-		if end := low + x.Shape[axis]; p.lengths == nil || p.lengths[axis] == nil {
+		if end := low + x.Shape[axis]; p.lengths[axis] == nil {
 			builders = append(builders, p.margin(axis, end, dim-end, false)...)
 		} else {
 			builders = append(builders, p.margin(axis, low, dim-low, true)...)
 		}
 	}
 	return builders
-}
-
-// readsDense reports whether op is a Pad that does the work of the Repad which is its operand.
-func (l *Lowerer) readsDense(op *ir.Op) bool {
-	return op.Kind == ir.Pad && op.Args[0].Is(ir.Repad) && !l.Stored(op.Args[0])
 }
 
 // limits gives those of a box that lies, along its first few axes, where the operand does.

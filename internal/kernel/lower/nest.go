@@ -14,7 +14,7 @@ type nest struct {
 	*kir.Nest
 	*Lowerer
 	root  *ir.Op
-	dense *ir.Value // see Nest
+	dense []*ir.Value // see Nest
 
 	values  []*ir.Value // by buffer
 	known   map[elementOf]*kir.Node
@@ -164,10 +164,16 @@ func (n *nest) bufferAs(v *ir.Value, dtype array.DType) int {
 }
 
 func (n *nest) load(v *ir.Value, flat *kir.Index) *kir.Node {
+	if d, found := n.Dense[v]; found {
+		return n.loadDense(d, v.Shape, flat)
+	}
 	return elementwise.Decode(n.Builder, v.DType, n.Load(n.buffer(v), flat))
 }
 
 func (n *nest) storeOf(v *ir.Value, flat *kir.Index, x *kir.Node) kir.Store {
+	if d, found := n.Dense[v]; found {
+		return n.storeDense(d, v.Shape, flat, x)
+	}
 	return kir.Store{Buffer: n.buffer(v), Index: flat, Value: elementwise.Encode(n.Builder, v.DType, x)}
 }
 

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
@@ -53,7 +54,7 @@ func (n *nest) scatter() {
 	for i, x := range n.call(op.Regions[0], args) {
 		s := n.storeOf(op.Results[i], flat, x)
 		if fits != n.Bool(true) {
-			s.When = fits
+			s.When = n.Apply(kir.And, fits, cmp.Or(s.When, fits))
 		}
 		n.Stores = append(n.Stores, s)
 	}

@@ -109,7 +109,7 @@ func newChain(steps []*Step, users map[*Buffer]int, cpu *tuning.Processor) *Step
 
 // cuttable lists the variables that move a nest through the largest of the tied buffers, the furthest first.
 func cuttable(n *Nest, tied []*Buffer) []*kir.Atom {
-	if n.Routine != nil || len(n.Loops) > 0 || n.IsExact() || slices.ContainsFunc(n.Vars, func(v *kir.Atom) bool { return v.Ordered || v.Is(kir.Sparse) }) {
+	if n.Routine != nil || len(n.Loops) > 0 || slices.ContainsFunc(n.Vars, func(v *kir.Atom) bool { return v.Ordered || v.Is(kir.Sparse) }) {
 		return nil
 	}
 	var anchor kir.Access

@@ -50,7 +50,7 @@ type Nest struct {
 	// Op is the op whose results it stores, or nil for a copy.
 	Op *ir.Op
 
-	dense *Buffer // of which it touches only the live bytes, or nil
+	dense []*Buffer // of which it touches only the live bytes
 }
 
 // ConstantBytes is the size of one of the nest's buffers if that is a constant, which it reads at no more than so many indices.
@@ -246,10 +246,7 @@ func (p *planner) nests(op *ir.Op) {
 		defined = append(defined, p.buffer(c.To))
 	}
 	for _, n := range nests {
-		nest := &Nest{Nest: n.Nest, Memory: make([]*Buffer, len(n.Values)), Op: op}
-		if n.Dense != nil {
-			nest.dense = p.buffer(n.Dense)
-		}
+		nest := &Nest{Nest: n.Nest, Memory: make([]*Buffer, len(n.Values)), Op: op, dense: p.buffersOf(n.Dense)}
 		step := &Step{Kind: Run, Op: op, Nests: []*Nest{nest}}
 		for _, a := range n.Accesses {
 			if n.Values[a.Buffer] == nil {

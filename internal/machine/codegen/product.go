@@ -72,7 +72,7 @@ func matchProduct(n *plan.Nest, a *vectorize.Analysis) *product {
 	if n.Buffers[p.left.Buffer].Size != p.size || slices.ContainsFunc(p.factors, hasOtherWidth) {
 		return nil
 	}
-	if !isStrided(a, p.left, sum.Vars...) || !a.CanRunAlong(p.column) {
+	if !isStrided(a, p.left, sum.Vars...) || !a.CanRunAlong(p.column) || p.column.Is(kir.Exact) {
 		return nil
 	}
 	for _, v := range n.Vars[:last] {
@@ -94,7 +94,7 @@ func matchProduct(n *plan.Nest, a *vectorize.Analysis) *product {
 // arrange plans the product for a target.
 func (p *product) arrange(a *vectorize.Analysis, image Image, cpu *tuning.Processor, threads int) {
 	p.cpu = cpu
-	inPlace := p.rights != nil && isStrided(a, p.right, append(slices.Clip(p.sum.Vars), p.column)...) && p.right.Index.Scale(p.column) == 1 &&
+	inPlace := p.rights != nil && !p.column.Is(kir.Guarded) && isStrided(a, p.right, append(slices.Clip(p.sum.Vars), p.column)...) && p.right.Index.Scale(p.column) == 1 &&
 		(p.rightSize == p.size || p.rightSize < 4 && p.size == 4)
 	p.cost = p.work(image.VectorBytes())
 	if !p.isPlain() {

@@ -76,6 +76,11 @@ func (p *product) emit(e *vectorize.Emitter, unit mir.Value) {
 		pe.rowCounts = c.inverted(c.each(p.rows))
 	}
 	first, end := p.rowsOf(c, at[2], counts[2])
+	for _, v := range p.outer {
+		if v.IsOpen() { // there is always one unit, even if there is no matrix
+			end = e.Op(mir.Mul, end, e.Imm(mir.Min, e.Steps(v), 1))
+		}
+	}
 	e.When(e.Test(first, mir.Less, end), func() {
 		strips := mir.Span{From: first, To: end, Step: p.tileRows, Trips: p.blockRows / p.tileRows, NotEmpty: true}
 		if p.isCut() {

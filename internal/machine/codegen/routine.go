@@ -44,6 +44,10 @@ func (r *routine) String() string {
 
 func (r *routine) emit(e *vectorize.Emitter, unit mir.Value) {
 	bindCounted(e, r.rows, counterOf(e).each(r.rows), unit)
+	whenLive(e, slices.DeleteFunc(slices.Clone(r.rows), func(v *kir.Atom) bool { return !v.IsOpen() }), func() { r.emitRow(e) })
+}
+
+func (r *routine) emitRow(e *vectorize.Emitter) {
 	out := e.Address(r.Buffer, r.Start)
 	re := &routineEmitter{routine: r, Emitter: e, length: r.Var.Steps(), out: mir.Address{Base: e.Pointer(out), Disp: out.Disp}}
 	switch r.Kind {

@@ -97,3 +97,6 @@ func (e *Emitter) cleared(t kir.Type, v Value) Value {
 	}
 	return e.apply(mir.VAnd, intLane(v.Wide), v, e.resize(e.live, v.Wide))
 }
+
+// isGuarding reports whether some lanes may lie past a Guarded limit. Loads then gather, with no offset in those lanes.
+func (e *Emitter) isGuarding() bool { return e.live.Regs != nil && e.across.Var.Is(kir.Guarded) }

@@ -20,8 +20,11 @@ func (e *Emitter) load(n *kir.Node) Value {
 
 	var v Value
 	switch {
-	case !regular:
+	case !regular || stride != 0 && e.isGuarding():
 		offsets, base := e.laneOffsets(n.Index, false), e.Pointer(at)
+		if e.isGuarding() {
+			offsets = e.apply(mir.VAnd, mir.I32, offsets, e.live)
+		}
 		v = e.build(wide, func(i int) mir.Value {
 			first, perOffsets := i*e.perRegister(wide), e.perRegister(false)
 			return fetch(instr(mir.VGather, i, first%perOffsets),
@@ -35,7 +38,7 @@ func (e *Emitter) load(n *kir.Node) Value {
 		v = e.build(wide, func(i int) mir.Value { return fetch(instr(mir.VLoadEvery, i, stride*element.Size), at.Plus(i*step)) })
 	}
 	if element.Size < 4 {
-		v = e.extend(v, element, regular && stride == 1)
+		v = e.extend(v, element, regular && stride == 1 && !e.isGuarding())
 	}
 	return e.cleared(n.Type, v)
 }

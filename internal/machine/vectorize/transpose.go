@@ -17,7 +17,7 @@ const (
 
 // transposable lists the loads that a loop over v, with that many steps, can serve so. They have one size.
 func (e *Emitter) transposable(v *kir.Atom, steps int) []*kir.Node {
-	if e.across.Var == nil || len(e.Nest.Live) > mostBlockedNodes {
+	if e.across.Var == nil || e.isGuarding() || len(e.Nest.Live) > mostBlockedNodes {
 		return nil
 	}
 	var loads []*kir.Node
