@@ -57,6 +57,12 @@ func WithScratchLimit(bytes int) Option {
 	return configuring("WithScratchLimit", bytes > 0, func(c *dispatch.Config) { c.ScratchLimit = bytes })
 }
 
+// WithStaticShapes has a model compiled anew for each shape of its inputs, and cut wherever a size depends on data.
+// Without it, one program serves all lengths of an open dimension up to a bound.
+func WithStaticShapes() Option {
+	return configuring("WithStaticShapes", true, func(c *dispatch.Config) { c.Static = true })
+}
+
 // refuse is for a function that takes no options yet.
 func refuse(options []Option) {
 	for _, o := range options {

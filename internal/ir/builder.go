@@ -10,9 +10,19 @@ import (
 type Builder struct {
 	// Pos is given to the ops that are emitted.
 	Pos fault.Pos
+	// Interceptor, unless nil, emits each op in the Builder's place.
+	Interceptor Interceptor
 
 	open      []*Region
 	numValues int
+}
+
+// Interceptor follows what is known of values beyond their types. Package open has the only one.
+type Interceptor interface {
+	// Intercept is given what Emit is, and returns the results.
+	Intercept(kind Kind, attr Attr, args []*Value, regions []*Region) []*Value
+	// Carry is told of the parameters by which a loop's region receives its state.
+	Carry(params, state []*Value)
 }
 
 // NewBuilder returns a Builder in which the function's body is open.
@@ -69,6 +79,9 @@ func (b *Builder) Region(params []array.Type, body func(params []*Value) []*Valu
 
 // Emit adds an op and returns its results. It keeps attr and args, which must not change afterwards.
 func (b *Builder) Emit(kind Kind, attr Attr, args []*Value, regions ...*Region) []*Value {
+	if b.Interceptor != nil {
+		return b.Interceptor.Intercept(kind, attr, args, regions)
+	}
 	op := &Op{Kind: kind, Attr: attr, Args: args, Regions: regions, Pos: b.Pos}
 	types := infer(op)
 	values := make([]Value, len(types))

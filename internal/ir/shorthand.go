@@ -125,15 +125,29 @@ func (b *Builder) Slide(monoid Kind, x *Value, w Window) *Value {
 
 // While emits a loop over state.
 func (b *Builder) While(state []*Value, cond func([]*Value) *Value, body func([]*Value) []*Value) []*Value {
-	types := Types(state)
-	test := b.Region(types, func(p []*Value) []*Value { return []*Value{cond(p)} })
-	return b.Emit(While, nil, state, test, b.Region(types, body))
+	test := b.overState(state, func(p []*Value) []*Value { return []*Value{cond(p)} })
+	return b.Emit(While, nil, state, test, b.overState(state, body))
+}
+
+// overState builds a region of a loop.
+func (b *Builder) overState(state []*Value, body func(params []*Value) []*Value) *Region {
+	return b.Region(Types(state), func(params []*Value) []*Value {
+		if b.Interceptor != nil {
+			b.Interceptor.Carry(params, state)
+		}
+		return body(params)
+	})
 }
 
 // For emits a loop of n trips, which body counts with an Int32 scalar.
 func (b *Builder) For(n int, state []*Value, body func(i *Value, state []*Value) []*Value) []*Value {
+	return b.ForValue(func() *Value { return b.Scalar(array.Int32, float64(n)) }, state, body)
+}
+
+// ForValue is For with as many trips as the Int32 scalar that n emits.
+func (b *Builder) ForValue(n func() *Value, state []*Value, body func(i *Value, state []*Value) []*Value) []*Value {
 	return b.While(slices.Concat([]*Value{b.Scalar(array.Int32, 0)}, state),
-		func(p []*Value) *Value { return b.Compare(LT, p[0], b.Scalar(array.Int32, float64(n))) },
+		func(p []*Value) *Value { return b.Compare(LT, p[0], n()) },
 		func(p []*Value) []*Value {
 			next := body(p[0], p[1:])
 			return slices.Concat([]*Value{b.Apply(Add, p[0], b.Scalar(array.Int32, 1))}, next)

@@ -61,6 +61,27 @@ func (e *Entry[V]) Release() {
 
 // Get lends the value for key, which build makes if there is none. Errors are not kept.
 func (c *Cache[V]) Get(ctx context.Context, key []byte, build func() (V, error)) (*Entry[V], error) {
+	return c.get(ctx, key, build, true)
+}
+
+// Find is Get for values that may not suit all who come with their key. If one does not, detour gives the next key to try.
+// Each caller has the error of its own build.
+func (c *Cache[V]) Find(ctx context.Context, key []byte, build func() (V, error), detour func(V, []byte) ([]byte, bool)) (*Entry[V], error) {
+	for {
+		e, err := c.get(ctx, key, build, false)
+		if err != nil {
+			return nil, err
+		}
+		var unsuited bool
+		if key, unsuited = detour(e.Value, key); !unsuited {
+			return e, nil
+		}
+		c.hits.Add(-1)
+		e.Release()
+	}
+}
+
+func (c *Cache[V]) get(ctx context.Context, key []byte, build func() (V, error), sharesErrors bool) (*Entry[V], error) {
 	for {
 		c.mu.Lock()
 		e := c.entries[string(key)]
@@ -86,6 +107,9 @@ func (c *Cache[V]) Get(ctx context.Context, key []byte, build func() (V, error))
 		if err := e.wait(ctx); err != nil {
 			return nil, err
 		}
+		if sharesErrors && e.err != nil {
+			return nil, e.err
+		}
 	}
 }
 
@@ -107,7 +131,7 @@ func (e *Entry[V]) wait(ctx context.Context) error {
 	}
 	select {
 	case <-e.ready:
-		return e.err
+		return nil
 	case <-ctx.Done():
 		return ctx.Err()
 	}

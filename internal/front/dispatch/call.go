@@ -5,12 +5,14 @@ import (
 	"context"
 	"slices"
 
+	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/front/tree"
 	"github.com/weft/weft/internal/front/variable"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // call is the working memory of one call, which later calls reuse.
@@ -18,6 +20,9 @@ type call[In any] struct {
 	in              In
 	args, previous  tree.Flat
 	key             []byte
+	lengths         open.Arguments
+	types           []array.Type // of the results of an open program
+	shape           []int
 	params, results [][]byte
 	cells           []*variable.Cell
 	returned        []*tree.Var
@@ -100,7 +105,14 @@ func (f *Func[In, Out]) call(ctx context.Context, c *call[In], out *Out) error {
 		return err
 	}
 	f.outs.Flatten(&c.previous, out)
-	c.results = c.outputs.choose(p.outputs, c.previous.Tensors, c.params, c.results)
+	types := p.outputs
+	if p.isOpen() {
+		types = c.rooms(p.contract)
+		if p.contract.TakesSymbols {
+			c.params = append(c.params, c.lengths.Vector())
+		}
+	}
+	c.results = c.outputs.choose(types, c.previous.Tensors, c.params, c.results)
 	if len(p.slots) > 0 {
 		err = f.transact(ctx, c, p)
 	} else {
@@ -110,6 +122,9 @@ func (f *Func[In, Out]) call(ctx context.Context, c *call[In], out *Out) error {
 		return err
 	}
 	c.outputs.commit()
+	if p.isOpen() {
+		c.trim(p.contract)
+	}
 	for _, v := range p.returned {
 		if v.captured == nil {
 			v.captured = c.args.Vars[v.arg]

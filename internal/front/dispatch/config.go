@@ -15,6 +15,8 @@ type Config struct {
 	Threads      int
 	CacheSize    int
 	ScratchLimit int // in bytes, over all running calls; 0 for none
+	// Static compiles for each shape, and cuts a model wherever a size depends on data.
+	Static bool
 	// Panels holds the packed weights of all programs. New makes one if it is nil.
 	Panels *panel.Cache
 	// Retrace says that tracing is cheap, so that programs need not keep their IR.
@@ -66,4 +68,9 @@ func Configure(options []Option) (Config, error) {
 		o.Configure(&config)
 	}
 	return config, nil
+}
+
+// KeepsLengthsOpen reports whether one program is to serve many lengths. Only native code gains from that.
+func (c Config) KeepsLengthsOpen() bool {
+	return !c.Static && !c.Debug && (c.Backend == compiler.Native || c.Backend == compiler.Default && compiler.NativeUnavailable() == nil)
 }

@@ -20,13 +20,13 @@ type Description struct {
 // Describe traces the function for arguments like in.
 func (f *Func[In, Out]) Describe(in In) (_ *Description, err error) {
 	defer report("Build", &err)
-	p, err := f.trace(in, nil)
+	p, err := f.trace(in, nil, nil)
 	if err != nil {
 		return nil, err
 	}
 	vars := tree.Flatten(in).Vars
 	if fixed := slices.DeleteFunc(ir.Axes(len(vars)), func(i int) bool { return !p.captured[vars[i].Cell] }); len(fixed) > 0 {
-		if p, err = f.trace(in, fixed); err != nil { // as in find
+		if p, err = f.trace(in, fixed, nil); err != nil { // as in find
 			return nil, err
 		}
 	}

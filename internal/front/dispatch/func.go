@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"weak"
 
 	"golang.org/x/sync/semaphore"
@@ -20,6 +21,7 @@ import (
 	"github.com/weft/weft/internal/front/tree"
 	"github.com/weft/weft/internal/front/variable"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/run/panel"
 )
 
@@ -33,8 +35,10 @@ type Func[In, Out any] struct {
 	outs    tree.Walker[Out]
 	scratch *semaphore.Weighted
 	arenas  *compiler.Arenas
-	calls   sync.Pool // of *call[In]
-	doubted sync.Map  // has the message of each doubt that has been reported
+	calls   sync.Pool    // of *call[In]
+	opening *Opening[In] // nil if all shapes are static
+	layout  atomic.Pointer[layout]
+	doubted sync.Map // has the message of each doubt that has been reported
 }
 
 // program is a Func compiled for one signature.
@@ -42,6 +46,7 @@ type program[Out any] struct {
 	*compiler.Executable
 	traced   *ir.Func // nil once it is compiled, with Retrace
 	recent   weak.Pointer[ir.Func]
+	contract *open.Contract // nil without an Opening
 	slots    []variable.Slot
 	captured map[*variable.Cell]bool
 	fixed    []int  // as given to trace
@@ -111,10 +116,14 @@ func appendType(key []byte, t array.Type) []byte {
 // find returns the program for a call's arguments, to be released.
 func (f *Func[In, Out]) find(ctx context.Context, c *call[In]) (*lru.Entry[*program[Out]], error) {
 	f.ins.Flatten(&c.args, &c.in)
-	c.key = signature(c.key[:0], &c.args)
+	if f.opening == nil {
+		c.key = signature(c.key[:0], &c.args)
+	} else {
+		c.key = f.openSignature(c.key[:0], c)
+	}
 	var fixed []int
 	for {
-		entry, err := f.Get(ctx, c.key, func() (*program[Out], error) { return f.compile(c, fixed) })
+		entry, err := f.lookUp(ctx, c, fixed)
 		if err != nil {
 			return nil, err
 		}
@@ -134,9 +143,26 @@ func (f *Func[In, Out]) find(ctx context.Context, c *call[In]) (*lru.Entry[*prog
 	}
 }
 
-func (f *Func[In, Out]) compile(c *call[In], fixed []int) (_ *program[Out], err error) {
+// lookUp returns the program under the call's key whose guards it passes.
+func (f *Func[In, Out]) lookUp(ctx context.Context, c *call[In], fixed []int) (*lru.Entry[*program[Out]], error) {
+	build := func() (p *program[Out], err error) {
+		err = f.withLengths(c, func(l *lengths) (err error) {
+			p, err = f.compile(c, fixed, l)
+			return err
+		})
+		return p, err
+	}
+	if f.opening == nil {
+		return f.Get(ctx, c.key, build)
+	}
+	return f.Find(ctx, c.key, build, func(p *program[Out], key []byte) ([]byte, bool) {
+		return p.contract.Guards.Detour(key, c.lengths.Values)
+	})
+}
+
+func (f *Func[In, Out]) compile(c *call[In], fixed []int, l *lengths) (_ *program[Out], err error) {
 	defer fault.Catch(&err)
-	p, err := f.trace(c.in, fixed)
+	p, err := f.trace(c.in, fixed, l)
 	if err != nil {
 		return nil, err
 	}
@@ -145,6 +171,12 @@ func (f *Func[In, Out]) compile(c *call[In], fixed []int) (_ *program[Out], err 
 	}
 	if err := f.generate(p); err != nil {
 		return nil, err
+	}
+	if p.isOpen() {
+		if err := p.CheckMemory(); err != nil { // The lengths themselves may fit.
+			p.Close()
+			return nil, err
+		}
 	}
 	c.traced, p.recent = p.traced, weak.Make(p.traced)
 	if f.config.Retrace {
@@ -184,8 +216,8 @@ func (f *Func[In, Out]) generate(p *program[Out]) (err error) {
 }
 
 // trace records the function for arguments like in. Of the variables among them,
-// those at the fixed positions stand for themselves.
-func (f *Func[In, Out]) trace(in In, fixed []int) (_ *program[Out], err error) {
+// those at the fixed positions stand for themselves. With no lengths, all shapes are static.
+func (f *Func[In, Out]) trace(in In, fixed []int, l *lengths) (_ *program[Out], err error) {
 	defer trace.Guard("the traced function", &err)
 	defer trace.Blame("Call")
 	g, p, args := new(trace.Graph), &program[Out]{captured: map[*variable.Cell]bool{}}, tree.Flatten(in)
@@ -195,9 +227,15 @@ func (f *Func[In, Out]) trace(in In, fixed []int) (_ *program[Out], err error) {
 			formals[i] = &tree.Var{Cell: g.Vars.Formal(v.Cell, i)}
 		}
 	}
-	p.traced, p.slots = g.Vars.Thread(g.Func("main", trace.Types(args.Tensors), func(params []*trace.Value) []*trace.Value {
+	body := func(params []*trace.Value) []*trace.Value {
 		return p.setResult(g, f.body(g, tree.Isolate(in, params, formals)))
-	}))
+	}
+	if l == nil {
+		p.traced = g.Func("main", trace.Types(args.Tensors), body)
+	} else {
+		p.traced, p.contract = g.OpenFunc("main", l.table, trace.Types(args.Tensors), l.shapes, body)
+	}
+	p.traced, p.slots = g.Vars.Thread(p.traced)
 	for _, slot := range p.slots {
 		if slot.Captured != nil {
 			p.captured[slot.Captured] = true
@@ -224,7 +262,7 @@ func (p *program[Out]) setResult(g *trace.Graph, out Out) []*trace.Value {
 
 // Trace returns the function's IR for arguments like in, with its state explicit.
 func (f *Func[In, Out]) Trace(in In) (*ir.Func, error) {
-	p, err := f.trace(in, nil)
+	p, err := f.trace(in, nil, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -243,11 +281,22 @@ func (f *Func[In, Out]) Compile(ctx context.Context, in In) (_ *Program, err err
 	traced := entry.Value.recent.Value()
 	runtime.KeepAlive(c.traced)
 	if traced == nil {
-		if traced, err = f.Trace(in); err != nil {
+		err = f.withLengths(c, func(l *lengths) error {
+			p, err := f.trace(in, nil, l)
+			if err == nil {
+				traced = p.traced
+			}
+			return err
+		})
+		if err != nil {
 			return nil, err
 		}
 	}
-	return &Program{entry.Value.Executable, traced}, nil
+	p := &Program{Executable: entry.Value.Executable, Source: traced, Outputs: entry.Value.outputs}
+	if contract := entry.Value.contract; contract != nil {
+		p.Outputs, p.Dimensions = c.rooms(contract)[:len(contract.Results)], dimensionsOf(&c.lengths, contract)
+	}
+	return p, nil
 }
 
 // Apply runs the function within g.

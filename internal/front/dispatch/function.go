@@ -3,6 +3,7 @@ package dispatch
 import (
 	"context"
 
+	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/ir"
@@ -31,13 +32,18 @@ type Callable[In, Out any] interface {
 type Program struct {
 	*compiler.Executable
 	Source *ir.Func
+	// Outputs has the types of the function's results, with the bound for a length that depends on data. It is nil for a piece.
+	Outputs    []array.Type
+	Dimensions []Dimension
 }
 
 // Observed implements Callable.
 func (f *Func[In, Out]) Observed(observe func() compiler.Observer) Callable[In, Out] {
 	config := f.config
 	config.Observe = observe
-	return New(f.body, config)
+	observed := New(f.body, config)
+	observed.opening = f.opening
+	return observed
 }
 
 // Refused stands in for a function that cannot be used. All its methods return the error.

@@ -69,7 +69,7 @@ func (f *Func[In, Out]) recheck(in In, p *program[Out]) error {
 	sameVariable := func(now, then variable.Slot) bool {
 		return now.Captured == then.Captured || now.Captured != nil && now.Captured.ID() > older
 	}
-	again, err := f.trace(in, p.fixed)
+	again, err := f.trace(in, p.fixed, nil)
 	if err != nil {
 		return err
 	}

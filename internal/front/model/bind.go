@@ -8,6 +8,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // Bind puts named inputs in the order of ports and checks them. It also returns
@@ -110,6 +111,22 @@ func (p Port) TypeText() string {
 
 // IsOpen reports whether inputs of more than one shape fit the port.
 func (p Port) IsOpen() bool { return p.AnyRank || slices.Contains(p.Shape, array.Open) }
+
+// OpenAxes names the port's open dimensions.
+func (p Port) OpenAxes() open.Axes {
+	axes := open.Axes{Any: p.AnyRank, Of: p.Name}
+	for axis, dim := range p.Shape {
+		switch {
+		case dim != array.Open:
+			axes.Names = append(axes.Names, "")
+		case axis < len(p.Dims) && p.Dims[axis] != "":
+			axes.Names = append(axes.Names, p.Dims[axis])
+		default:
+			axes.Names = append(axes.Names, open.Unnamed(p.Name, axis))
+		}
+	}
+	return axes
+}
 
 // FillDefaults adds to given, by way of wrap, the default of each port that has one and no input.
 func FillDefaults[T any](ports []Port, given map[string]T, wrap func(*array.Array) T) {

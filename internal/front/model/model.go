@@ -31,7 +31,8 @@ type Source interface {
 	// If a shape depends on data, the kind of the error is a *NeedsCut.
 	Lower(inputs []Input) (*Whole, error)
 	// Pieces returns what runs the model when it needs cuts, and keeps at most capacity pieces. It is nil if that never happens.
-	Pieces(capacity int, compile Compiler) Pieces
+	// Unless static is set, a piece serves many lengths.
+	Pieces(capacity int, compile Compiler, static bool) Pieces
 
 	// Weights lists the float arrays of the model's file that w computes with, in order of first use.
 	Weights(w *Whole) []Weight

@@ -39,7 +39,7 @@ func (p *Pure) Lower(inputs []Input) (*Whole, error) {
 }
 
 // Pieces implements Source.
-func (p *Pure) Pieces(int, Compiler) Pieces { return nil }
+func (p *Pure) Pieces(int, Compiler, bool) Pieces { return nil }
 
 // Weights implements Source. None has a name.
 func (p *Pure) Weights(w *Whole) []Weight {

@@ -3,6 +3,7 @@ package model
 import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // Whole is a model as one function. Its parameters are the inputs and then the variables that
@@ -12,11 +13,29 @@ type Whole struct {
 	Used, Written []*Variable
 	// Pinned names the inputs whose samples decided a shape. The function fails on other values of them.
 	Pinned []string
+
+	// The rest is set only by LowerOpen. TakesSymbols says that the vector of the given symbols follows the inputs.
+	TakesSymbols bool
+	// Shapes has the true shapes of the outputs, which have their bounds in the function. Unless it is empty, the Report is the last result.
+	Shapes [][]open.Size
+	Report open.Report
+}
+
+// Opener is a Source that can leave lengths open.
+type Opener interface {
+	// LowerOpen is Lower for inputs whose Dims are in the symbols of a table. If it returns an error for which
+	// open.MustRetrace holds, the table has changed, and the Dims with it.
+	//
+	// called says that the function is only to be run. Lengths of outputs may then depend on data. If the table is nil too,
+	// no length is open at all, and any that depends on data needs a cut.
+	LowerOpen(inputs []Input, table *open.Table, called bool) (*Whole, error)
 }
 
 // Input is what is known of an input before a call.
 type Input struct {
 	array.Type
+	// Dims, unless nil, is the true shape, of which Type has the bounds.
+	Dims []open.Size
 	// Elements, unless nil, gives the elements. It is called only if a shape depends on them.
 	Elements func() *array.Array
 	// Sample says that calls may bring other elements. Then they serve only if they are a shape, an axis or the like.

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
@@ -9,6 +10,7 @@ import (
 	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/front/tree"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // bind checks the inputs, adds the defaults, and puts them in the model's order.
@@ -36,7 +38,7 @@ func (m *Model[Tensor]) lower(in map[string]Tensor, samples bool) (*model.Whole,
 
 func describe(inputs []*trace.Value, samples bool) []model.Input {
 	return ir.Each(inputs, func(v *trace.Value) model.Input {
-		input := model.Input{Type: v.Type(), Sample: samples}
+		input := model.Input{Type: v.Type(), Dims: v.Dims(), Sample: samples}
 		if !v.Traced() {
 			input.Elements = v.Array
 		}
@@ -44,18 +46,45 @@ func describe(inputs []*trace.Value, samples bool) []model.Input {
 	})
 }
 
-// body is the model as a traced function.
-func (m *Model[Tensor]) body(g *trace.Graph, in map[string]Tensor) map[string]Tensor {
-	whole, inputs, err := m.lower(in, false)
+// body is the model as a traced function. called says that g is the model's own, which is only run.
+func (m *Model[Tensor]) body(g *trace.Graph, in map[string]Tensor, called bool) map[string]Tensor {
+	inputs, _, err := m.bind(in)
+	if err != nil {
+		panic(trace.AsFault(err))
+	}
+	var whole *model.Whole
+	if opener, opens := m.Source.(model.Opener); opens && (called || g.Table() != nil) {
+		whole, err = opener.LowerOpen(describe(inputs, false), g.Table(), called)
+	} else {
+		whole, err = m.Source.Lower(describe(inputs, false))
+	}
 	if err != nil {
 		panic(trace.AsFault(err))
 	}
 	return m.inline(g, whole, inputs, nil)
 }
 
+// openAxes gives the open axes of each input, in the order of their names.
+func (m *Model[Tensor]) openAxes(in map[string]Tensor) (axes []open.Axes) {
+	ports := m.Source.Inputs()
+	for _, name := range slices.Sorted(maps.Keys(in)) {
+		switch i, err := model.Find(ports, name); {
+		case tree.Unwrap(in[name]) == nil:
+		case err != nil: // bind reports it
+			axes = append(axes, open.Axes{})
+		default:
+			axes = append(axes, ports[i].OpenAxes())
+		}
+	}
+	return axes
+}
+
 // inline applies a function whose parameters are the inputs, its variables and then the weights.
 func (m *Model[Tensor]) inline(g *trace.Graph, whole *model.Whole, inputs, weights []*trace.Value) map[string]Tensor {
 	args := slices.Clip(inputs)
+	if whole.TakesSymbols {
+		args = append(args, g.Symbols())
+	}
 	for _, v := range whole.Used {
 		if v.Cell().Type() != nil {
 			args = append(args, g.Read(v.Cell()))
@@ -63,7 +92,7 @@ func (m *Model[Tensor]) inline(g *trace.Graph, whole *model.Whole, inputs, weigh
 			args = append(args, trace.Zeros(whole.Body.Params[len(args)].Type))
 		}
 	}
-	results := g.Inline(whole.Func, append(args, weights...))
+	results := g.InlineOpen(whole.Func, append(args, weights...), whole.Shapes, whole.Report)
 	outputs := len(m.Source.Outputs())
 	for i, v := range whole.Written {
 		g.Write(v.Cell(), results[outputs+i])

@@ -14,11 +14,16 @@ import (
 
 // turnsOutCut reports whether err says that the model must run in pieces, as it then does from now on.
 func (m *Model[Tensor]) turnsOutCut(err error) bool {
-	if _, needed := errors.AsType[*model.NeedsCut](err); !needed {
+	if !needsCut(err) {
 		return false
 	}
 	m.cut.Store(true)
 	return true
+}
+
+func needsCut(err error) bool {
+	_, needed := errors.AsType[*model.NeedsCut](err)
+	return needed
 }
 
 // Pieces is nil unless the model has turned out to be cut.

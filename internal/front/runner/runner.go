@@ -46,9 +46,12 @@ func New[Tensor any](source model.Source, config dispatch.Config) *Model[Tensor]
 	for _, v := range source.State() {
 		m.Vars[v.Name] = &tree.Var{Cell: v.Cell()}
 	}
-	m.whole = dispatch.New(m.body, config)
+	m.whole = dispatch.New(func(g *trace.Graph, in map[string]Tensor) map[string]Tensor { return m.body(g, in, true) }, config)
+	if _, opens := source.(model.Opener); opens {
+		m.whole.Open(dispatch.Opening[map[string]Tensor]{Axes: m.openAxes, Final: needsCut})
+	}
 	capacity := max(config.CacheSize, config.CacheSize*piecesPerProgram) // which may overflow
-	m.pieces = source.Pieces(capacity, func(f *ir.Func) (model.Executable, error) { return m.whole.CompilePiece(f) })
+	m.pieces = source.Pieces(capacity, func(f *ir.Func) (model.Executable, error) { return m.whole.CompilePiece(f) }, !config.KeepsLengthsOpen())
 	return m
 }
 
@@ -84,7 +87,7 @@ func (m *Model[Tensor]) Compile(ctx context.Context, in map[string]Tensor) (*dis
 
 // Apply makes the model part of g.
 func (m *Model[Tensor]) Apply(g *trace.Graph, in map[string]Tensor) map[string]Tensor {
-	return m.whole.Apply(g, in)
+	return m.body(g, in, false)
 }
 
 // Observed implements dispatch.Callable.

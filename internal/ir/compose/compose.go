@@ -1,6 +1,8 @@
 // Package compose spells NumPy's operations in IR: broadcasting, negative axes and
 // whatever takes more than one op. Arguments are the user's, so all are checked,
 // and no slice is kept.
+//
+// An operation works on open lengths, or else pins them: it computes with no dimension that may be only a bound.
 package compose
 
 import (
@@ -10,6 +12,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // Builder adds the operations to an ir.Builder.
@@ -20,6 +23,22 @@ func On(b *ir.Builder) Builder { return Builder{b} }
 
 // IR undoes On.
 func (b Builder) IR() *ir.Builder { return b.Builder }
+
+// Lengths is the Tracker of the Builder's open lengths. If it has none, that emits plain ops.
+func (b Builder) Lengths() *open.Tracker { return open.Of(b.Builder) }
+
+// AnyOpen reports whether any of xs has an open axis.
+func (b Builder) AnyOpen(xs ...*ir.Value) bool {
+	return b.Interceptor != nil && b.Lengths().AnyOpen(xs...)
+}
+
+// Count emits the number of elements that x has along some axes together.
+func (b Builder) Count(dtype array.DType, x *ir.Value, axes []int) *ir.Value {
+	if !b.AnyOpen(x) {
+		return b.Scalar(dtype, float64(array.Count(ir.Pick(x.Shape, axes))))
+	}
+	return b.Lengths().Scalar(dtype, open.Product(ir.Pick(b.Lengths().Dims(x), axes)))
+}
 
 func fail(format string, args ...any) { fault.Raise(fault.ErrInvalid, format, args...) }
 
@@ -78,12 +97,47 @@ func commonShape(shapes ...[]int) []int {
 	return common
 }
 
+// commonDims is commonShape for two true shapes.
+func (b Builder) commonDims(x, y []open.Size) []open.Size {
+	if open.AllConst(x) && open.AllConst(y) {
+		return open.Consts(commonShape(open.Bounds(x), open.Bounds(y))...)
+	}
+	common := slices.Concat(ir.Repeat(open.Const(1), max(len(y)-len(x), 0)), x)
+	tail := common[len(common)-len(y):]
+	for i, length := range y {
+		tail[i] = b.Lengths().Common(tail[i], length)
+	}
+	return common
+}
+
 // BroadcastTo expands x to shape, with their last axes aligned.
 func (b Builder) BroadcastTo(x *ir.Value, shape []int) *ir.Value {
 	if x.Rank() > len(shape) {
 		fail("cannot broadcast %v to %v", x.Type, shape)
 	}
 	return b.Broadcast(x, slices.Clone(shape), span(len(shape)-x.Rank(), x.Rank()))
+}
+
+// BroadcastLike is BroadcastTo for the true shape of another value.
+func (b Builder) BroadcastLike(x, like *ir.Value) *ir.Value {
+	return b.broadcastTo(x, b.Lengths().Dims(like))
+}
+
+func (b Builder) broadcastTo(x *ir.Value, shape []open.Size) *ir.Value {
+	if x.Rank() > len(shape) {
+		fail("cannot broadcast %v to %v", x.Type, shape)
+	}
+	return b.Lengths().Broadcast(x, shape, span(len(shape)-x.Rank(), x.Rank()))
+}
+
+// FullLike is Full for the true type of another value.
+func (b Builder) FullLike(like *ir.Value, x float64) *ir.Value {
+	return b.BroadcastLike(b.Scalar(like.DType, x), like)
+}
+
+// Trips is For with a number of trips that may be open.
+func (b Builder) Trips(n open.Size, state []*ir.Value, body func(i *ir.Value, state []*ir.Value) []*ir.Value) []*ir.Value {
+	return b.ForValue(func() *ir.Value { return b.Lengths().Scalar(array.Int32, n) }, state, body)
 }
 
 // Linspace gives n evenly spaced numbers, from first to last.

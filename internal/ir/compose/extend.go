@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // Border says how an axis goes on past its ends.
@@ -19,6 +20,16 @@ const (
 
 // Tile repeats all of an axis n times.
 func (b Builder) Tile(x *ir.Value, axis, n int) *ir.Value { return b.repeat(x, axis, axis, n) }
+
+// TileBy is Tile for a number that may be open.
+func (b Builder) TileBy(x *ir.Value, axis int, n open.Size) *ir.Value {
+	if n.IsConst() {
+		return b.Tile(x, axis, n.Bound())
+	}
+	lengths := b.Lengths()
+	copies := lengths.Broadcast(x, slices.Insert(lengths.Dims(x), axis, n), ir.OtherAxes(x.Rank()+1, []int{axis}))
+	return lengths.Reshape(copies, ir.With(lengths.Dims(x), axis, n.Times(lengths.Dim(x, axis))))
+}
 
 // Stretch repeats each element along an axis n times.
 func (b Builder) Stretch(x *ir.Value, axis, n int) *ir.Value { return b.repeat(x, axis, axis+1, n) }
@@ -37,6 +48,7 @@ func (b Builder) Extend(x *ir.Value, axis, low, high int, border Border) *ir.Val
 	if low == 0 && high == 0 {
 		return x
 	}
+	b.Lengths().PinAxes("it pads that axis with its own elements", x, axis)
 	if n == 0 {
 		fail("an empty axis has no elements to pad with")
 	}

@@ -50,6 +50,9 @@ func (b Builder) value(x Operand, dtype array.DType) *ir.Value {
 
 // Together broadcasts values to their common shape.
 func (b Builder) Together(values ...*ir.Value) []*ir.Value {
+	if b.AnyOpen(values...) {
+		return b.Lengths().Together(values...)
+	}
 	shape := commonShape(ir.Each(values, func(v *ir.Value) []int { return v.Shape })...)
 	return ir.Each(values, func(v *ir.Value) *ir.Value {
 		if slices.Equal(v.Shape, shape) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // indices converts index tensors to one type.
@@ -69,7 +70,8 @@ func (b Builder) At(x *ir.Value, indices []*ir.Value) *ir.Value {
 // ScatterAt combines values into what At would take, by a monoid or, if that is zero, by replacing.
 func (b Builder) ScatterAt(monoid ir.Kind, x, values *ir.Value, indices []*ir.Value) *ir.Value {
 	indexing, stacked := b.leading(x, indices)
-	values = b.BroadcastTo(values, slices.Concat(stacked.Shape[:indexing.VectorAxis], x.Shape[len(indices):]))
+	lengths := b.Lengths()
+	values = b.broadcastTo(values, slices.Concat(lengths.Dims(stacked)[:indexing.VectorAxis], lengths.Dims(x)[len(indices):]))
 	combiner := b.Overwriter(x.DType)
 	if monoid != 0 {
 		Require(x.DType, array.Number)
@@ -96,7 +98,7 @@ func (b Builder) ScatterAny(monoid ir.Kind, x, values *ir.Value, indices []*ir.V
 func (b Builder) Take(x *ir.Value, axis int, indices *ir.Value) *ir.Value {
 	axis = Axis(axis, x.Rank())
 	if x.Shape[axis] == 0 && indices.Len() == 0 { // No window fits, and none is needed.
-		return b.Full(array.Of(x.DType, slices.Concat(x.Shape[:axis], indices.Shape, x.Shape[axis+1:])...), 0)
+		return b.noneTaken(x, axis, indices)
 	}
 	return b.Op(ir.Gather, ir.GatherSpec{Sizes: ir.With(x.Shape, axis, 1), Indexing: ir.Indexing{
 		WindowAxes:    ir.OtherAxes(x.Rank()-1+indices.Rank(), span(axis, indices.Rank())),
@@ -107,9 +109,15 @@ func (b Builder) Take(x *ir.Value, axis int, indices *ir.Value) *ir.Value {
 // TakeInRange is Take for indices that are checked elsewhere, so that it also accepts an empty x.
 func (b Builder) TakeInRange(x *ir.Value, axis int, indices *ir.Value) *ir.Value {
 	if x.Len() == 0 || indices.Len() == 0 {
-		return b.Full(array.Of(x.DType, slices.Concat(x.Shape[:axis], indices.Shape, x.Shape[axis+1:])...), 0)
+		return b.noneTaken(x, axis, indices)
 	}
 	return b.Take(x, axis, indices)
+}
+
+// noneTaken is zeros of the type that Take gives.
+func (b Builder) noneTaken(x *ir.Value, axis int, indices *ir.Value) *ir.Value {
+	lengths := b.Lengths()
+	return lengths.Splat(b.Scalar(x.DType, 0), slices.Replace(lengths.Dims(x), axis, axis+1, lengths.Dims(indices)...))
 }
 
 // TakeAlong picks along an axis, separately at each position on the other axes.
@@ -118,8 +126,9 @@ func (b Builder) TakeAlong(x *ir.Value, axis int, indices *ir.Value) *ir.Value {
 	if indices.Rank() != x.Rank() {
 		fail("the indices must have the tensor's rank: add axes with ExpandDims")
 	}
-	shape := commonShape(ir.With(x.Shape, axis, 1), indices.Shape)
-	x, indices = b.BroadcastTo(x, ir.With(shape, axis, x.Shape[axis])), b.BroadcastTo(indices, shape)
+	dims := b.Lengths().Dims(x)
+	shape := b.commonDims(ir.With(dims, axis, open.Const(1)), b.Lengths().Dims(indices))
+	x, indices = b.broadcastTo(x, ir.With(shape, axis, dims[axis])), b.broadcastTo(indices, shape)
 	others, sizes := ir.OtherAxes(x.Rank(), []int{axis}), make([]int, x.Rank())
 	for i, dim := range x.Shape {
 		sizes[i] = min(dim, 1)
@@ -146,9 +155,15 @@ func (b Builder) OneHot(indices *ir.Value, dtype array.DType, n int) *ir.Value {
 
 // Unravel splits flat positions in a shape into one for each axis.
 func (b Builder) Unravel(flat *ir.Value, shape []int) []*ir.Value {
-	positions := make([]*ir.Value, len(shape))
-	for axis, stride := range array.Strides(shape) {
-		positions[axis] = b.Do(ir.Rem, b.Div(flat, float64(max(stride, 1))), float64(max(shape[axis], 1)))
+	return b.UnravelIn(flat, open.Consts(shape...))
+}
+
+// UnravelIn is Unravel for a true shape.
+func (b Builder) UnravelIn(flat *ir.Value, shape []open.Size) []*ir.Value {
+	lengths, positions := b.Lengths(), make([]*ir.Value, len(shape))
+	divisor := func(s open.Size) *ir.Value { return lengths.Scalar(flat.DType, lengths.Max(s, open.Const(1))) }
+	for axis, length := range shape {
+		positions[axis] = b.Do(ir.Rem, b.Div(flat, divisor(open.Product(shape[axis+1:]))), divisor(length))
 	}
 	return positions
 }

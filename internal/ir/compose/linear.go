@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // MatMul is NumPy's matmul.
@@ -14,6 +15,10 @@ func (b Builder) MatMul(x, y *ir.Value) *ir.Value {
 		fail("needs vectors or matrices: multiply by a scalar with Mul")
 	}
 	inner := max(y.Rank()-2, 0)
+	if pair := []*ir.Value{x, y}; b.AnyOpen(pair...) {
+		b.Lengths().Match(pair, open.Axis{Of: 0, Axis: x.Rank() - 1}, open.Axis{Of: 1, Axis: inner})
+		x, y = pair[0], pair[1]
+	}
 	if columns, rows := x.Shape[x.Rank()-1], y.Shape[inner]; columns != rows {
 		fail("the left operand has %d columns but the right has %d rows", columns, rows)
 	}
@@ -31,8 +36,9 @@ func (b Builder) MatMul(x, y *ir.Value) *ir.Value {
 // sameBatch broadcasts two stacks of matrices against each other.
 func (b Builder) sameBatch(x, y *ir.Value) (_, _ *ir.Value) {
 	m, n := x.Rank()-2, y.Rank()-2
-	batch := commonShape(x.Shape[:m], y.Shape[:n])
-	return b.BroadcastTo(x, slices.Concat(batch, x.Shape[m:])), b.BroadcastTo(y, slices.Concat(batch, y.Shape[n:]))
+	left, right := b.Lengths().Dims(x), b.Lengths().Dims(y)
+	batch := b.commonDims(left[:m], right[:n])
+	return b.broadcastTo(x, slices.Concat(batch, left[m:])), b.broadcastTo(y, slices.Concat(batch, right[n:]))
 }
 
 // system checks a·x = rhs, where rhs is a vector or matrices, and solves it with solve.

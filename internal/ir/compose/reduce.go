@@ -38,8 +38,8 @@ func (b Builder) spread(reduced, x *ir.Value, axes []int) *ir.Value {
 // Mean averages x along axes.
 func (b Builder) Mean(x *ir.Value, axes []int) *ir.Value {
 	Require(x.DType, array.Inexact)
-	count := array.Count(ir.Pick(x.Shape, AxesOrAll(axes, x.Rank())))
-	return b.Convert(b.Div(b.Fold(ir.Add, b.Widen(x), axes), float64(count)), x.DType)
+	sum := b.Fold(ir.Add, b.Widen(x), axes)
+	return b.Convert(b.Div(sum, b.Count(sum.DType, x, AxesOrAll(axes, x.Rank()))), x.DType)
 }
 
 // Variance is the mean square distance from the mean.

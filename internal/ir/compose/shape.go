@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // ReshapeTo reshapes x. One dimension may be -1, and is then inferred.
@@ -24,6 +25,19 @@ func (b Builder) ReshapeTo(x *ir.Value, dims []int) *ir.Value {
 		fail("%d elements do not fill the shape %v", x.Len(), dims)
 	}
 	return b.Reshape(x, shape...)
+}
+
+// ReshapeDims is ReshapeTo for a true shape.
+func (b Builder) ReshapeDims(x *ir.Value, dims []open.Size) *ir.Value {
+	if !b.AnyOpen(x) && open.AllConst(dims) {
+		return b.ReshapeTo(x, open.Bounds(dims))
+	}
+	lengths := b.Lengths()
+	shape := lengths.Infer(x, dims)
+	if slices.ContainsFunc(shape, func(s open.Size) bool { return s.IsConst() && s.Bound() < 0 }) {
+		fail("%v is no valid shape", dims)
+	}
+	return lengths.Reshape(x, shape)
 }
 
 // InferAmongZeros replaces a -1 in dims that also hold a 0, for a reshape from a shape. With no elements any
@@ -52,6 +66,9 @@ func (b Builder) ExpandDims(x *ir.Value, axes ...int) *ir.Value {
 func (b Builder) Squeeze(x *ir.Value, axes ...int) *ir.Value {
 	var dropped []int
 	for _, axis := range AxesOrAll(axes, x.Rank()) {
+		if length := b.Lengths().Dim(x, axis); !length.IsConst() && (len(axes) > 0 || !length.Add(-2).IsNatural()) {
+			b.Lengths().Pin("it may have to be 1", length)
+		}
 		if x.Shape[axis] == 1 {
 			dropped = append(dropped, axis)
 		} else if len(axes) > 0 {

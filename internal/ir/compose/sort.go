@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // Sort sorts keys along an axis, stably and with NaN last, and reorders others alike.
@@ -38,9 +39,25 @@ func (b Builder) ArgSort(x *ir.Value, axis int) *ir.Value {
 	return b.Sort(axis, x, b.positions(x, Axis(axis, x.Rank())))[1]
 }
 
+// Top gives the positions of the k greatest elements along the last axis, the greatest first.
+func (b Builder) Top(x *ir.Value, k open.Size) *ir.Value {
+	lengths, last := b.Lengths(), x.Rank()-1
+	if k.IsConst() && !b.AnyOpen(x) {
+		return b.Emit(ir.TopK, ir.TopKSpec{K: k.Bound()}, []*ir.Value{x})[1]
+	}
+	length := lengths.Dim(x, last)
+	lengths.AtMost(open.Size{}, k, "k must be at least %v, not %v")
+	lengths.AtMost(k, length, "k is %v, but the axis has %v elements")
+	if !k.IsConst() {
+		k = lengths.Clamp(k, open.Size{}, length)
+	}
+	top := b.Emit(ir.TopK, ir.TopKSpec{K: min(k.Bound(), x.Shape[last])}, []*ir.Value{x})[1]
+	return lengths.Slice(top, last, open.Size{}, k, 1)
+}
+
 // SortRows gives the stable lexicographic order of a matrix's rows.
 func (b Builder) SortRows(x *ir.Value) *ir.Value {
-	order := b.Iota(array.Of(array.Int32, x.Shape[0]), 0)
+	order := b.Lengths().Iota(array.Int32, b.Lengths().Dims(x)[:1], 0)
 	if x.Len() == 0 {
 		return order
 	}

@@ -44,11 +44,12 @@ func (b Builder) Overlaps(corners [4]*ir.Value, shape []int) func(best *ir.Value
 // change the scores of the rest and drop some. It gives what Suppress does, and the last score of each box.
 func (b Builder) Greedy(scores, candidates *ir.Value, most int, rescore func(best, scores *ir.Value) (_, dropped *ir.Value)) (kept, final *ir.Value) {
 	last := scores.Rank() - 1
+	b.Lengths().PinAxes("it suppresses boxes for each position on that axis", scores, ir.Axes(last)...)
 	kept = b.Full(array.Of(array.Int32, slices.Concat([]int{most}, scores.Shape[:last], []int{1})...), -1)
 	if scores.Len() == 0 || most == 0 {
 		return b.MoveAxis(b.Squeeze(kept, -1), 0, last), scores
 	}
-	end := b.While([]*ir.Value{b.Scalar(array.Int32, 0), b.BroadcastTo(candidates, scores.Shape), kept, scores},
+	end := b.While([]*ir.Value{b.Scalar(array.Int32, 0), b.BroadcastLike(candidates, scores), kept, scores},
 		func(s []*ir.Value) *ir.Value {
 			return b.Apply(ir.And, b.Compare(ir.LT, s[0], b.Scalar(array.Int32, float64(most))), b.Reduce(ir.Or, s[1], ir.Axes(last+1)...))
 		},

@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // Sliding says how a window moves over the spatial axes. Each list is empty, for the
@@ -60,6 +61,17 @@ func (s Sliding) window(dims, size []int) ir.Window {
 		}
 	}
 	return w
+}
+
+// InPhase is the length of an axis or, if that is open, a number that is no less and has the same remainder by a stride.
+// Padding that depends only on that remainder can so be worked out in ints. Each remainder then has a program of its own.
+func (b Builder) InPhase(x *ir.Value, axis, stride int) int {
+	lengths := b.Lengths()
+	length, step := lengths.Dim(x, axis), open.Const(stride)
+	if length.IsConst() {
+		return x.Shape[axis]
+	}
+	return arith.RoundUp(x.Shape[axis], stride) + lengths.Decide("its padding depends on the length", length.Minus(lengths.Div(length, step).Times(step)))
 }
 
 // SamePadding is the padding, at both ends together, with which a window that covers reach elements has ceil(dim / stride) positions.

@@ -50,7 +50,7 @@ func (c *Context) compileBranch(selector *ir.Value, branches []func() []Value) (
 	tensors := make([][]*ir.Value, len(ends))
 	for i, end := range ends {
 		end, _ = fillBlanks(t.Builder, end, ends[0])
-		if how := difference(ends[0], end); how != "" {
+		if how := t.differingLengths(ends[0], end); how != "" {
 			return nil, "they give " + how
 		}
 		tensors[i] = tensorsIn(end)

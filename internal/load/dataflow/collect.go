@@ -67,6 +67,7 @@ func (l *collector) run(state []Value, capacity int) []Value {
 	}, func(state []Value) []Value {
 		i := state[0].(*ir.Value)
 		next, rows := l.body(i, state[2:])
+		l.Lengths().PinShapes("it stacks the results of its trips", rows...)
 		old, _ := state[1].(Tuple)
 		stacks := make([]Value, len(rows))
 		for k, row := range rows {
@@ -126,6 +127,7 @@ func (l *collector) noRows(state []Value) []*ir.Value {
 		const undo = "only the types are wanted"
 		if objection := l.t.try(func() string {
 			_, rows := l.body(l.t.opaque(state[0].(*ir.Value)), slices.Clone(state[2:]))
+			l.Lengths().PinShapes("it stacks the results of its trips", rows...)
 			types = ir.Types(rows)
 			return undo
 		}); objection != undo {

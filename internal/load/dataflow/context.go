@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // Context is what a Lowering works with: its node's inputs and outputs, and the builder.
@@ -20,6 +21,8 @@ type Context struct {
 	env     []Value // by slot
 	node    *node
 	in, out []Value
+	call    *record // of the graph
+	opens   bool    // the node is being lowered with open lengths
 }
 
 // Name is the node's name.
@@ -184,9 +187,16 @@ func (c *Context) Positions(mask *ir.Value) *ir.Value {
 	if n > math.MaxInt32 {
 		c.Unsupported("it has more than %d elements to search", math.MaxInt32)
 	}
+	lengths := c.Lengths()
 	found := Tensors(c.Once(func() []Value {
-		return Values(c.Emit(ir.Compact, nil, []*ir.Value{c.Reshape(c.Convert(mask, array.Bool), n), c.Integer(array.Int32, int64(n))}))
+		flat := c.Reshape(c.Convert(mask, array.Bool), n)
+		count := lengths.Scalar(array.Int32, lengths.Dim(flat, 0))
+		defer lengths.Suspend()()
+		return Values(c.Emit(ir.Compact, nil, []*ir.Value{lengths.Hinted(flat), count}))
 	}))
+	if c.opens && (c.t.origin(found[1]) == fromData || lengths.IsOpen(mask)) {
+		return lengths.Resize(found[0], []open.Size{lengths.Count(found[1], n)})
+	}
 	count := c.demand(found[1], func() string { return "the size of its result depends on " + c.operand(mask) })
 	return c.SliceAxis(found[0], 0, 0, int(count.Int(0)))
 }

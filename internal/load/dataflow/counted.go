@@ -11,14 +11,16 @@ import (
 
 // emitWhile emits a loop and returns its final state. If its trips can be counted it gets the plain
 // form that differentiation and the optimiser know as a scan, and its counters end up known.
-func (t *tracer) emitWhile(initial []*ir.Value, test, trip *ir.Region) []*ir.Value {
+func (t *tracer) emitWhile(initial []*ir.Value, test, trip *ir.Region) (final []*ir.Value) {
+	defer t.lengths.Suspend()() // The regions hide their padding already.
+	defer func() { t.lengths.Carry(final, initial[:len(final)]) }()
 	loop := counted.Loop{Initial: initial, Cond: test, Body: trip, Constant: t.known}
 	trips := loop.Trips()
 	if trips == counted.Unknown || trips > math.MaxInt32 || slices.ContainsFunc(test.Ops, (*ir.Op).HasEffects) {
 		return t.Emit(ir.While, nil, initial, test, trip)
 	}
 	source := &ir.Func{NumValues: t.NumValues()}
-	final := t.For(int(trips), initial, func(_ *ir.Value, state []*ir.Value) []*ir.Value {
+	final = t.For(int(trips), initial, func(_ *ir.Value, state []*ir.Value) []*ir.Value {
 		w := ir.NewRewriter(t.Builder, source, nil)
 		captures := (&ir.Op{Regions: []*ir.Region{trip}}).Captures()
 		w.Bind(captures, captures)

@@ -112,7 +112,7 @@ func TestSizesThatDependOnData(t *testing.T) {
 	runner := must(dataflow.New(build())).Pieces(8, func(f *ir.Func) (model.Executable, error) {
 		pieces = append(pieces, f)
 		return compiler.Compile(f, compiler.Options{})
-	})
+	}, true)
 	defer runner.Close()
 	must(runner.Run(t.Context(), []*array.Array{array.From([]int32{3, 4}, 2)}))
 	if got := fmt.Sprint(runner.Cuts()); !strings.HasPrefix(got, `[node "first" (First): the size`) || !strings.Contains(got, `node "second"`) {

@@ -13,9 +13,9 @@ import (
 // as usual, and then passes them through a call that returns them unchanged and carries the derivative. The compiler
 // inlines that call to nothing, and none is emitted for a value of which no derivative can be asked.
 
-// Varies reports whether a derivative may be asked of x. A program that is cut has none.
+// Varies reports whether a derivative may be asked of x. A program that is cut, or only called, has none.
 func (c *Context) Varies(x *ir.Value) bool {
-	return c.t.whole && isInexact(x) && c.t.origin(x) > fromLarge
+	return c.t.whole && !c.t.called && isInexact(x) && c.t.origin(x) > fromLarge
 }
 
 func isInexact(x *ir.Value) bool { return x.DType.Is(array.Inexact) && x.Len() > 0 }
@@ -62,6 +62,9 @@ func (c *Context) Update(monoid ir.Kind, x, updates *ir.Value, at []*ir.Value) *
 	y := c.ScatterAny(monoid, x, updates, at)
 	if monoid != 0 || !c.Varies(updates) {
 		return y
+	}
+	if lengths := c.Lengths(); lengths.AnyOpen(at...) { // The tangent is not tracked, so it is given no index for the padding.
+		at = ir.Each(c.Together(at...), func(index *ir.Value) *ir.Value { return lengths.Filled(index, c.Scalar(index.DType, -1)) })
 	}
 	return c.Steer(y, func(b compose.Builder, x []*ir.Value, _ *ir.Value, dx []*ir.Value) *ir.Value {
 		return b.ScatterAny(ir.Add, b.ScatterAny(0, dx[0], b.Full(x[1].Type, 0), x[2:]), dx[1], x[2:])

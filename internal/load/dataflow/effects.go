@@ -17,6 +17,11 @@ func (c *Context) Check(ok *ir.Value, format string, args ...any) {
 	if a := c.Known(ok); a != nil && !slices.Contains(a.Data, 0) {
 		return
 	}
+	c.check(ok, format, args...)
+}
+
+// check is Check without a step.
+func (c *Context) check(ok *ir.Value, format string, args ...any) {
 	var tensors []*ir.Value
 	var places []int
 	args = slices.Clone(args)

@@ -5,9 +5,12 @@
 // for the elements of any value. If they follow from constants and shapes they are computed at
 // once. Otherwise the program is cut there: [Model.Pieces] compiles and runs what has been emitted,
 // and lowering goes on with the answer.
+//
+// Shapes need not be constants, though. The nodes that allow it are lowered with open lengths, as package open describes.
 package dataflow
 
 import (
+	"math"
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
@@ -29,9 +32,15 @@ type Node struct {
 	Graphs []*Graph
 	// Gradient, unless nil, is one more, for Context.Pull. It is no part of the model, so it may hold unsupported ops.
 	Gradient *Graph
+	// Open is the number of leading inputs that may have open axes. If it is not 0, Lower must keep to the rules of
+	// an open.Tracker, and may take Sizes. Otherwise all lengths of the inputs are pinned before it runs.
+	Open int
 	// Effect keeps the node even if nothing uses its outputs.
 	Effect bool
 }
+
+// AllOpen is the Open of a node that takes open axes in any input.
+const AllOpen = math.MaxInt
 
 // Ref names a value of a Graph. The zero Ref is an absent input.
 type Ref struct {

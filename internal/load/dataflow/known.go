@@ -2,6 +2,7 @@ package dataflow
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
@@ -14,11 +15,12 @@ import (
 type origin uint8
 
 const (
-	fromSmall  origin = iota + 1 // constants, by way of small values alone
-	fromLarge                    // constants
-	fromGiven                    // inputs whose elements are at hand
-	fromSample                   // small inputs that calls may change, if they spell a shape or the like
-	fromData                     // running the program
+	fromSmall   origin = iota + 1 // constants, by way of small values alone
+	fromLarge                     // constants
+	fromGiven                     // inputs whose elements are at hand
+	fromSample                    // small inputs that calls may change, if they spell a shape or the like
+	fromLengths                   // open lengths, which are then pinned
+	fromData                      // running the program
 )
 
 // smallLen is the most elements that are computed without need.
@@ -58,6 +60,12 @@ func (t *tracer) origin(x *ir.Value) origin {
 	if o == fromSample && x.Is(ir.Compare) { // What is tested is data, and no shape.
 		o = fromData
 	}
+	if t.lengths.IsOpen(x) {
+		o = max(o, fromLengths)
+		if t.lengths.IsComputed(x) {
+			o = fromData
+		}
+	}
 	if x.Len() == 0 {
 		o = fromSmall
 	}
@@ -72,6 +80,10 @@ func (t *tracer) evaluate(x *ir.Value) *array.Array {
 	}
 	if x.Len() == 0 {
 		return array.New(x.Type)
+	}
+	if t.origin(x) == fromLengths {
+		const reason = "it needs the elements of a value that is computed from the length"
+		t.lengths.Pin(reason, slices.Concat(t.lengths.Spelled(x), t.lengths.Dims(x))...)
 	}
 	if x.Op == nil {
 		t.consulted[x.Index] = true
@@ -118,8 +130,11 @@ func (t *tracer) same(x, y *ir.Value) bool {
 
 // opaque returns x as a value that only running the program tells.
 func (t *tracer) opaque(x *ir.Value) *ir.Value {
-	if t.origin(x) != fromData {
+	if t.origin(x) != fromData || t.lengths.Spelled(x) != nil {
+		defer t.lengths.Suspend()()
+		shape := t.lengths.Dims(x)
 		x = t.Op(ir.Reshape, ir.Shape(x.Shape), x)
+		t.lengths.Declare(x, shape)
 		t.fact(x).origin = fromData
 	}
 	return x
@@ -149,9 +164,10 @@ func (c *Context) demand(x *ir.Value, cause func() string) *array.Array {
 	case t.Current() != t.region:
 		fault.Raise(fault.ErrUnsupported, "%s within a loop of its own", cause())
 	default:
+		t.lengths.Pin(cause(), slices.Concat(t.lengths.Spelled(x), t.lengths.Dims(x))...)
 		requireComputable(x)
 		r.finish([]Value{answer{}})
-		panic(&demand{x, c.cut(cause())})
+		panic(&demand{value: x, cut: c.cut(cause())})
 	}
 	return r.values[0].(*array.Array)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 const (
@@ -56,6 +57,11 @@ func (c *Context) Loop(state []Value, cond func(state []Value) *ir.Value, body f
 			state = t.takeVars(t.obscureChanges(before, t.withVars(state)))
 		}
 		r.values, r.at = state, min(r.at+1, compileAttempts)
+		if resumed { // Nor must a length that is computed from the last trip's.
+			for _, x := range tensorsIn(state) {
+				t.lengths.Pin("the loop is cut on each trip", slices.DeleteFunc(t.lengths.Dims(x), func(s open.Size) bool { return !s.IsComputed() })...)
+			}
+		}
 	}
 }
 
@@ -116,7 +122,7 @@ func (c *Context) compileLoop(state []Value, cond func([]Value) *ir.Value, body 
 			l.carried = nil // the tensors have other positions now
 			continue
 		}
-		if how := difference(start, end); how != "" {
+		if how := t.differingLengths(start, end); how != "" {
 			return nil, "its state is by turns " + how
 		}
 		settled = l.carryChanges(tensorsIn(start), tensorsIn(end))
@@ -154,7 +160,10 @@ func (c *Context) compileRotated(state []Value, cond func([]Value) *ir.Value, bo
 
 // enter gives the state within a region, with a parameter for each tensor that is carried.
 func (l *whileLoop) enter() []Value {
-	return withTensors(l.initial, l.with(l.Params(ir.Types(ir.Pick(tensorsIn(l.initial), l.carried)))))
+	carried := ir.Pick(tensorsIn(l.initial), l.carried)
+	params := l.Params(ir.Types(carried))
+	l.t.lengths.Carry(params, carried)
+	return withTensors(l.initial, l.with(params))
 }
 
 // with lists the tensors of the state, with values in place of those that are carried.

@@ -101,7 +101,7 @@ func newModel(g *Graph, variables []*model.Variable, written func(*model.Variabl
 // initialize runs Init on the initial values of the variables.
 func (p Program) initialize() error {
 	m := newModel(p.Init, p.Variables, func(*model.Variable) bool { return true })
-	r := m.pieces(1, p.Compile)
+	r := m.pieces(1, p.Compile, true)
 	defer r.Close()
 	values := make([]*array.Array, m.written)
 	for i, v := range m.State() {

@@ -13,6 +13,7 @@ import (
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/front/variable"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // pieces implements model.Pieces.
@@ -20,6 +21,7 @@ type pieces struct {
 	*lru.Cache[*piece]
 	model    *Model
 	compile  model.Compiler
+	axes     []open.Axes  // of each input; nil if no length is open
 	building atomic.Int64 // nanoseconds
 
 	mu   sync.Mutex
@@ -31,13 +33,13 @@ type piece struct {
 	executable model.Executable // nil if it is not the first and has nothing to compute
 	results    []array.Type
 	from       *state
+	contract   *open.Contract // It has results only for the last piece.
 
 	next  *state // nil after the last piece
 	live  []int  // the arrays for next
-	asked int    // the one that was demanded
+	asked int    // the one that was demanded, or -1
 
-	outputs int     // of the last piece: its first results are the model's
-	vars    []Value // and each variable ends up nil, handed or constant
+	vars []Value // after the last piece, each variable is nil, handed or constant
 }
 
 func (p *piece) Close() {
@@ -47,12 +49,16 @@ func (p *piece) Close() {
 }
 
 // Pieces returns what runs the model from cut to cut, and keeps at most capacity pieces.
-func (m *Model) Pieces(capacity int, compile model.Compiler) model.Pieces {
-	return m.pieces(capacity, compile)
+func (m *Model) Pieces(capacity int, compile model.Compiler, static bool) model.Pieces {
+	return m.pieces(capacity, compile, static)
 }
 
-func (m *Model) pieces(capacity int, compile model.Compiler) *pieces {
-	return &pieces{Cache: lru.New[*piece](capacity), model: m, compile: compile}
+func (m *Model) pieces(capacity int, compile model.Compiler, static bool) *pieces {
+	r := &pieces{Cache: lru.New[*piece](capacity), model: m, compile: compile}
+	if !static {
+		r.axes = ir.Each(m.inputs, model.Port.OpenAxes)
+	}
+	return r
 }
 
 func (r *pieces) Cuts() []model.Cut {
@@ -84,43 +90,76 @@ func (r *pieces) Run(ctx context.Context, inputs []*array.Array) (outputs []*arr
 	return outputs, err
 }
 
+// position is how far a call has got.
+type position struct {
+	from     *state // nil at the start
+	key      key
+	demanded *array.Array
+	lengths  open.Arguments
+	types    []array.Type // at the start, those of the inputs and then of the written variables
+}
+
+// start is the position before the first node. A variable that is not initialised has a zero type.
+func (r *pieces) start(types []array.Type) *position {
+	at := &position{types: types}
+	for i, t := range types {
+		var axes open.Axes
+		if i < len(r.axes) {
+			axes = r.axes[i]
+		}
+		at.lengths.Add(t, axes)
+	}
+	at.key = at.lengths.Key(key{0})
+	return at
+}
+
+// find returns the piece that goes on from a position, to be released.
+func (r *pieces) find(ctx context.Context, at *position) (*lru.Entry[*piece], error) {
+	return r.Find(ctx, at.key, func() (p *piece, err error) {
+		defer func(start time.Time) { r.building.Add(int64(time.Since(start))) }(time.Now())
+		table := open.NewTable(at.lengths.Values, at.lengths.Bounds)
+		err = table.Trace(func() (err error) {
+			p, err = r.build(at, table)
+			return err
+		}, nil)
+		return p, err
+	}, func(p *piece, key []byte) ([]byte, bool) { return p.contract.Guards.Detour(key, at.lengths.Values) })
+}
+
 // run takes the values of the written variables, which are nil if not initialised, and returns them as they end up.
 func (r *pieces) run(ctx context.Context, inputs, vars []*array.Array) (outputs, final []*array.Array, err error) {
-	var from *state
-	var demanded *array.Array
-	var types []array.Type
 	live := slices.Concat(inputs, vars)
-	for _, a := range live {
-		types = append(types, array.Type{})
-		if a != nil {
-			types[len(types)-1] = a.Type
+	at := r.start(ir.Each(live, func(a *array.Array) array.Type {
+		if a == nil {
+			return array.Type{}
 		}
-	}
-	live, k := slices.DeleteFunc(live, func(a *array.Array) bool { return a == nil }), startKey(types)
+		return a.Type
+	}))
+	live = slices.DeleteFunc(live, func(a *array.Array) bool { return a == nil })
 	for {
 		if err := ctx.Err(); err != nil {
 			return nil, nil, err
 		}
-		entry, err := r.Get(ctx, k, func() (*piece, error) {
-			if from == nil {
-				from = r.model.start(types)
-			}
-			return r.build(from, demanded)
-		})
+		entry, err := r.find(ctx, at)
 		if err != nil {
 			return nil, nil, err
 		}
 		p := entry.Value
-		arrays, err := p.run(ctx, live)
+		arrays, err := p.run(ctx, live, &at.lengths)
 		entry.Release()
 		if err != nil {
 			return nil, nil, err
 		}
 		if p.next == nil {
-			return arrays[len(live):][:p.outputs], p.finalVars(arrays), nil
+			return p.outputs(arrays[len(live):], at.lengths.Values), p.finalVars(arrays), nil
 		}
-		from, demanded, live = p.next, arrays[p.asked], ir.Pick(arrays, p.live)
-		k = append(append(k[:0], from.key...).arrayType(demanded.Type), demanded.Data...)
+		at.from, at.demanded, live = p.next, nil, ir.Pick(arrays, p.live)
+		at.lengths.Values, at.lengths.Bounds = p.next.symbols(at.lengths.Values, live)
+		at.key = open.AppendKey(append(at.key[:0], p.next.key...), at.lengths.Values, at.lengths.Bounds)
+		if p.asked >= 0 {
+			at.demanded = arrays[p.asked]
+			at.key = append(at.key.arrayType(at.demanded.Type), at.demanded.Data...)
+		}
 	}
 }
 
@@ -131,7 +170,7 @@ func (r *pieces) Prepare(ctx context.Context, inputs []array.Type) (model.Execut
 			types[len(inputs)+i] = *held
 		}
 	}
-	entry, err := r.Get(ctx, startKey(types), func() (*piece, error) { return r.build(r.model.start(types), nil) })
+	entry, err := r.find(ctx, r.start(types))
 	if err != nil {
 		return nil, err
 	}
@@ -139,43 +178,49 @@ func (r *pieces) Prepare(ctx context.Context, inputs []array.Type) (model.Execut
 	return entry.Value.executable, nil
 }
 
-// start is the state before the first node. types are those of the inputs, and then
-// of the written variables, with a zero one for a variable that is not initialised.
-func (m *Model) start(types []array.Type) *state {
-	s := &state{root: new(record)}
-	values := make([]Value, len(types)+len(m.mutable)-m.written)
-	for i, t := range types {
+// first is the state at a position that is the start.
+func (m *Model) first(at *position, table *open.Table) *state {
+	s, shapes := &state{root: new(record)}, at.lengths.Shapes(table)
+	values := make([]Value, len(at.types)+len(m.mutable)-m.written)
+	for i, t := range at.types {
 		if t.DType != 0 {
-			values[i], s.live = handed(len(s.live)), append(s.live, t)
+			values[i], s.live = argument{handed(len(s.live)), shapes[i]}, append(s.live, open.ParamType(t.DType, shapes[i]))
 		}
 	}
 	s.first, s.vars = values[:len(m.inputs)], values[len(m.inputs):]
 	return s
 }
 
-func startKey(types []array.Type) key {
-	k := key{0}
-	for _, t := range types {
-		k = k.arrayType(t)
-	}
-	return k
-}
-
 // run returns the live arrays, followed by the piece's results.
-func (p *piece) run(ctx context.Context, live []*array.Array) (_ []*array.Array, err error) {
+func (p *piece) run(ctx context.Context, live []*array.Array, lengths *open.Arguments) (_ []*array.Array, err error) {
 	defer fault.Catch(&err)
 	if p.executable == nil {
 		return live, nil
 	}
 	arrays := slices.Grow(live[:len(live):len(live)], len(p.results))
-	for _, t := range p.results {
+	for i, t := range p.results {
+		if i < len(p.contract.Results) {
+			t = p.contract.Results[i].Room(lengths.Values, nil)
+		}
 		arrays = append(arrays, array.Uncleared(t))
 	}
-	data := make([][]byte, len(arrays))
-	for i, a := range arrays {
-		data[i] = a.Data
+	data := ir.Each(arrays, func(a *array.Array) []byte { return a.Data })
+	params := data[:len(live):len(live)]
+	if p.contract.TakesSymbols {
+		params = append(params, lengths.Vector())
 	}
-	return arrays, p.executable.Run(ctx, data[:len(live)], data[len(live):])
+	return arrays, p.executable.Run(ctx, params, data[len(live):])
+}
+
+// outputs picks the model's outputs from the results of the last piece.
+func (p *piece) outputs(results []*array.Array, given []int64) []*array.Array {
+	outputs := slices.Clone(results[:len(p.contract.Results)])
+	for i, result := range p.contract.Results {
+		if result.IsComputed() {
+			outputs[i] = result.Trim(outputs[i], given, p.contract.Report.Values(results[len(outputs)]))
+		}
+	}
+	return outputs
 }
 
 func (p *piece) finalVars(arrays []*array.Array) []*array.Array {
@@ -191,15 +236,21 @@ func (p *piece) finalVars(arrays []*array.Array) []*array.Array {
 	return final
 }
 
-// build lowers and compiles the piece that starts from a state.
-func (r *pieces) build(from *state, demanded *array.Array) (_ *piece, err error) {
+// build lowers and compiles the piece that starts from a position.
+func (r *pieces) build(at *position, table *open.Table) (_ *piece, err error) {
 	defer fault.Catch(&err)
-	defer func(start time.Time) { r.building.Add(int64(time.Since(start))) }(time.Now())
+	from, demanded := at.from, at.demanded
+	if from == nil {
+		from = r.model.first(at, table)
+	}
+	if r.axes == nil {
+		table = nil
+	}
 	if demanded != nil {
 		demanded = demanded.Clone() // it may be the caller's
 	}
-	t, args := from.thaw(r.model, demanded)
-	p, root := &piece{from: from}, t.record
+	t, args := from.thaw(r.model, demanded, table)
+	p, root := &piece{from: from, asked: -1}, t.record
 	var results []*ir.Value
 	asked, failure := t.catch(func() { results = t.main(args) })
 	if failure != nil {
@@ -213,15 +264,21 @@ func (r *pieces) build(from *state, demanded *array.Array) (_ *piece, err error)
 		return len(from.live) + len(results) - 1
 	}
 	if asked != nil {
+		for t.Current() != t.region { // A lowering may want a length within a loop of its own.
+			t.Close()
+		}
+		_, p.contract = t.lengths.Return(nil)
 		var live []*ir.Value
-		p.next, live = t.freeze(root, asked.value)
+		p.next, live = t.freeze(root, asked)
 		for _, x := range live {
 			p.live = append(p.live, place(x))
 		}
-		p.asked = place(asked.value)
+		if asked.value != nil {
+			p.asked = place(asked.value)
+		}
 		r.note(asked.cut)
 	} else {
-		p.outputs = len(results)
+		results, p.contract = t.lengths.Return(results)
 		p.vars = mapLeaves(t.vars[:r.model.written], func(v Value) Value {
 			x, initialized := v.(*ir.Value)
 			switch {
@@ -234,7 +291,7 @@ func (r *pieces) build(from *state, demanded *array.Array) (_ *piece, err error)
 			}
 		})
 	}
-	if f, _ := t.finish(results); len(results) > 0 || len(f.Body.Ops) > 0 || demanded == nil {
+	if f, _ := t.finish(results); len(results) > 0 || len(f.Body.Ops) > 0 || at.from == nil {
 		if p.executable, err = r.compile(f); err != nil {
 			return nil, err
 		}

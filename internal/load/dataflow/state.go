@@ -4,24 +4,47 @@ import (
 	"encoding/binary"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // state is a tracer at a cut, without its IR: all that decides how the program goes on.
 // Each tensor in it has become one of the types below. It never changes.
 type state struct {
-	root  *record
-	vars  []Value
-	live  []array.Type // of the arrays that are handed across the cut
-	key   []byte       // equal for states that go on alike
-	first []Value      // the arguments, if nothing has run yet
+	root *record
+	vars []Value
+	live []array.Type // of the arrays that are handed across the cut
+	// The last of them is the report of the computed symbols, unless that is empty.
+	report open.Report
+	// given has, for each of the first given symbols, its number before the cut. The others are the demanded sizes.
+	given    []int
+	demanded []open.Size
+	exact    []bool  // whether each is to be a constant
+	key      []byte  // equal for states that go on alike
+	first    []Value // the arguments, if nothing has run yet
 }
 
 type (
 	// handed is a tensor that is handed across the cut, by its place among those.
 	handed int
+	// sized is a handed tensor of which more is known: its true shape, and perhaps its elements.
+	sized struct {
+		handed
+		shape, elements []open.Size
+	}
+	// argument is an input of a true shape, as the caller keeps it.
+	argument struct {
+		handed
+		shape []open.Size
+	}
+	// spelled is a tensor that is made of lengths.
+	spelled struct {
+		array.Type
+		elements []open.Size
+	}
 	// constant is a tensor that the next piece holds as well.
 	constant struct{ *array.Array }
 	// view is an op on a constant or a view, which is emitted again so that a weight stays a constant.
@@ -41,22 +64,52 @@ const keyedLen = 256
 // freezer makes a state.
 type freezer struct {
 	*tracer
-	asked   *ir.Value
+	asked   *demand
+	out     *open.Transfer
 	indices map[*ir.Value]handed
 	live    []*ir.Value
 }
 
 // freeze returns the tracer's state, and the values to hand on.
-func (t *tracer) freeze(root *record, demanded *ir.Value) (*state, []*ir.Value) {
-	f := &freezer{tracer: t, asked: demanded, indices: map[*ir.Value]handed{}}
+func (t *tracer) freeze(root *record, asked *demand) (*state, []*ir.Value) {
+	f := &freezer{tracer: t, asked: asked, out: t.lengths.NewTransfer(), indices: map[*ir.Value]handed{}}
 	s := &state{root: root.mapped(f.leaf), vars: mapLeaves(t.vars, f.leaf)}
-	s.live = ir.Types(f.live)
+	lasting := f.out.Symbols()
+	if asked.sizes != nil { // What the same node has demanded before must stay known.
+		s.demanded = f.out.Out(slices.Concat(t.learned, asked.sizes))
+		s.exact = slices.Concat(t.learnedExactly, ir.Repeat(asked.exact, len(asked.sizes)))
+	}
+	if f.out.Symbols() > lasting { // The node made those symbols itself, and would make others on its next try.
+		asked.call.closed = true
+		s.root = root.mapped(f.leaf)
+	}
+	var vector *ir.Value
+	if s.report, vector = f.out.Report(); vector != nil {
+		f.live = append(f.live, vector)
+	}
+	s.live, s.given = ir.Types(f.live), f.out.Given
 	s.makeKey()
 	return s, f.live
 }
 
+// symbols gives the values and bounds of the given symbols, from those before the cut and the arrays that are handed across it.
+func (s *state) symbols(before []int64, live []*array.Array) (values, bounds []int64) {
+	values = ir.Pick(before, s.given)
+	if len(s.demanded) > 0 {
+		report := s.report.Values(live[len(live)-1])
+		values = append(values, ir.Each(s.demanded, func(size open.Size) int64 { return size.Eval(values, report) })...)
+	}
+	bounds = open.AppendBounds(nil, values)
+	for i, exact := range s.exact {
+		if exact {
+			bounds[len(s.given)+i] = 0
+		}
+	}
+	return values, bounds
+}
+
 func (r *record) mapped(leaf func(Value) Value) *record {
-	clone := &record{kind: r.kind, done: r.done, at: r.at, values: mapLeaves(r.values, leaf)}
+	clone := &record{kind: r.kind, done: r.done, closed: r.closed, at: r.at, values: mapLeaves(r.values, leaf)}
 	for _, step := range r.steps {
 		clone.steps = append(clone.steps, step.mapped(leaf))
 	}
@@ -68,8 +121,11 @@ func (f *freezer) leaf(v Value) Value {
 	if !isTensor {
 		return v
 	}
-	if x == f.asked && x.Len() > 0 {
+	if x == f.asked.value && x.Len() > 0 {
 		return asked{}
+	}
+	if elements := f.lengths.Spelled(x); elements != nil {
+		return spelled{x.Type, f.out.Out(elements)}
 	}
 	if fixed := f.fixed(x); fixed != nil {
 		return fixed
@@ -77,7 +133,14 @@ func (f *freezer) leaf(v Value) Value {
 	index, listed := f.indices[x]
 	if !listed {
 		index = handed(len(f.live))
-		f.indices[x], f.live = index, append(f.live, x)
+		f.indices[x], f.live = index, append(f.live, f.lengths.Hinted(x))
+	}
+	var elements []open.Size
+	if slices.Contains(f.asked.inputs, x) { // The node must find the same symbols in them.
+		elements = f.out.Out(f.lengths.Derived(x))
+	}
+	if f.lengths.IsOpen(x) || elements != nil {
+		return sized{handed: index, shape: f.out.Out(f.lengths.Dims(x)), elements: elements}
 	}
 	return index
 }
@@ -85,9 +148,10 @@ func (f *freezer) leaf(v Value) Value {
 // fixed returns x as a constant or a view, or else nil.
 func (f *freezer) fixed(x *ir.Value) Value {
 	switch o := f.origin(x); {
+	case f.lengths.IsOpen(x):
 	case x.Is(ir.Constant), o == fromSmall && x.Len() <= keyedLen:
 		return constant{f.evaluate(x)}
-	case o != fromData && (x.Op.Kind.Has(ir.StaticView) || x.Is(ir.Convert)):
+	case o < fromLengths && (x.Op.Kind.Has(ir.StaticView) || x.Is(ir.Convert)):
 		if source := f.fixed(x.Op.Args[0]); source != nil {
 			return view{x.Op.Kind, x.Op.Attr, source}
 		}
@@ -96,14 +160,36 @@ func (f *freezer) fixed(x *ir.Value) Value {
 }
 
 // thaw returns a tracer that goes on from s, and the model's arguments if it is at the start.
-func (s *state) thaw(m *Model, demanded *array.Array) (*tracer, []Value) {
+func (s *state) thaw(m *Model, demanded *array.Array, table *open.Table) (*tracer, []Value) {
 	t := newTracer(m)
+	t.track(table)
 	params := t.Params(s.live)
+	t.takeSymbols()
+	var vector *ir.Value
+	if s.report.Len() > 0 {
+		vector = params[len(params)-1]
+	}
+	received := t.lengths.Receive(s.report, vector)
+	for i, size := range s.demanded {
+		t.learned = append(t.learned, received([]open.Size{size})[0])
+		t.lengths.Learn(t.learned[i], len(s.given)+i)
+	}
+	t.learnedExactly = s.exact
 	var leaf func(v Value) Value
 	leaf = func(v Value) Value {
 		switch v := v.(type) {
 		case handed:
 			return params[v]
+		case sized:
+			x := t.lengths.Resize(params[v.handed], received(v.shape))
+			if v.elements != nil {
+				t.lengths.Derive(x, received(v.elements))
+			}
+			return x
+		case argument:
+			return t.lengths.Take(params[v.handed], v.shape)
+		case spelled:
+			return t.lengths.Tensor(v.Type, received(v.elements))
 		case constant:
 			return t.Constant(v.Array)
 		case view:
@@ -121,7 +207,7 @@ func (s *state) thaw(m *Model, demanded *array.Array) (*tracer, []Value) {
 }
 
 func (s *state) makeKey() {
-	k := key{1}.record(s.root).values(s.vars)
+	k := key{1}.record(s.root).values(s.vars).sizes(s.demanded).number(len(s.given)).value(s.exact)
 	for _, t := range s.live {
 		k = k.arrayType(t)
 	}
@@ -142,8 +228,19 @@ func (k key) arrayType(t array.Type) key {
 	return k
 }
 
+func (k key) sizes(sizes []open.Size) key {
+	k = k.number(len(sizes))
+	for _, s := range sizes {
+		k = append(append(k, s.String()...), ';')
+	}
+	return k
+}
+
 func (k key) record(r *record) key {
 	k = append(k, byte(r.kind))
+	if r.closed {
+		k = k.number(-2)
+	}
 	if r.done {
 		k = k.number(-1)
 	} else {
@@ -170,6 +267,10 @@ func (k key) value(v Value) key {
 	switch v := v.(type) {
 	case handed:
 		return append(k, 'h').number(int(v))
+	case sized:
+		return append(k, 'z').number(int(v.handed)).sizes(v.shape).sizes(v.elements)
+	case spelled:
+		return append(k, 'l').arrayType(v.Type).sizes(v.elements)
 	case constant:
 		return append(k, 'c').value(v.Array)
 	case view:

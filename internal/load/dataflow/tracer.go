@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // tracer lowers a graph, or as much of it as comes before the next cut.
@@ -18,8 +19,15 @@ type tracer struct {
 	vars  []Value // in the order of model.mutable
 	facts []fact  // by the ID of a value
 
+	lengths *open.Tracker
+	// learned has the sizes that the node under way has been cut for, and learnedExactly whether each was to be a constant.
+	learned        []open.Size
+	learnedExactly []bool
+	sizedBy        model.Cut // the last node that made a length of data
+
 	// whole says that the program cannot be cut. Then the elements of some inputs may be given.
 	whole     bool
+	called    bool // the whole program is only to be run
 	given     []model.Input
 	consulted []bool
 	tunable   map[*array.Array]*ir.Value // the parameters that replace weights
@@ -41,6 +49,7 @@ type place struct {
 type record struct {
 	kind   stepKind
 	done   bool
+	closed bool    // a call's node is lowered with its lengths pinned
 	at     int     // a call's node, or a loop's trips
 	values []Value // the results once it is done; until then a call's slots, or a loop's state
 	steps  []*record
@@ -63,7 +72,7 @@ func (r *record) finish(values []Value) []Value {
 
 func newTracer(m *Model) *tracer {
 	b := ir.NewBuilder()
-	return &tracer{Builder: b, model: m, place: place{record: new(record), region: b.Current()}}
+	return &tracer{Builder: b, model: m, lengths: open.Of(b), place: place{record: new(record), region: b.Current()}}
 }
 
 // step returns the record of the next step, which is new unless it was begun before a cut.
@@ -126,11 +135,11 @@ func (t *tracer) call(g *Graph, args, captures []Value) []Value {
 	if r.values == nil {
 		r.values = g.bind(args, captures)
 	}
-	c := &Context{Builder: compose.On(t.Builder), t: t, graph: g, env: r.values}
+	c := &Context{Builder: compose.On(t.Builder), t: t, graph: g, env: r.values, call: r}
 	lower := func() {
-		t.context = c
-		c.node.Lower(c)
+		t.lowerNode(c)
 		c.store()
+		r.closed, t.learned, t.learnedExactly = false, nil, nil
 	}
 	for ; r.at < len(g.nodes); r.at++ {
 		c.node = g.nodes[r.at]
@@ -204,8 +213,14 @@ func (c *Context) cut(cause string) model.Cut {
 
 // demand is the panic by which a lowering asks for a cut.
 type demand struct {
+	cut model.Cut
+	// It wants the elements of a value, or else to know sizes: exactly, or only well enough to bound them.
 	value *ir.Value
-	cut   model.Cut
+	sizes []open.Size
+	exact bool
+	// With sizes come the inputs of the node that wants them, and the call that it is a part of.
+	inputs []*ir.Value
+	call   *record
 }
 
 // catch runs code, and returns what stopped it, if anything did.
@@ -245,22 +260,32 @@ func (t *tracer) blame(err *fault.Error) *fault.Error {
 // try runs code that must not cut, and that returns an objection or "". If it objects, cuts
 // or fails, all that it did is undone, and try says why.
 func (t *tracer) try(code func() string) (objection string) {
-	outer, pos, vars, emitted := t.place, t.Pos, slices.Clone(t.vars), len(t.region.Ops)
-	t.record, t.cursor = new(record), 0
-	switch asked, err := t.catch(func() { objection = code() }); {
+	switch asked, err := t.attempt(func() bool { objection = code(); return objection == "" }); {
 	case asked != nil:
-		objection = "it holds " + asked.cut.String()
+		return "it holds " + asked.cut.String()
 	case err != nil:
-		objection = "it may fail, with " + err.Error()
+		return "it may fail, with " + err.Error()
+	default:
+		return objection
+	}
+}
+
+// attempt runs code without a record of its steps, and undoes all that it did unless it succeeds.
+func (t *tracer) attempt(code func() (succeeded bool)) (*demand, *fault.Error) {
+	outer, pos, vars, emitted, succeeded := t.place, t.Pos, slices.Clone(t.vars), len(t.region.Ops), false
+	t.record, t.cursor = new(record), 0
+	asked, err := t.catch(func() { succeeded = code() })
+	if err != nil && open.MustRetrace(err) {
+		panic(err)
 	}
 	t.place, t.Pos = outer, pos
-	if objection != "" {
+	if !succeeded {
 		for t.Current() != t.region {
 			t.Close()
 		}
 		t.region.Ops, t.vars = t.region.Ops[:emitted], vars
 	}
-	return objection
+	return asked, err
 }
 
 // enclose lowers code into a region, for the caller to give it results. It is for use within try.

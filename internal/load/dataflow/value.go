@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // Value is what flows along an edge of a graph: nil for nothing, an *ir.Value, a *Variable,
@@ -159,6 +160,7 @@ func fillBlanks(b *ir.Builder, values, like []Value) (_ []Value, filled bool) {
 func zerosLike(b *ir.Builder, like Value) Value {
 	return mapLeaves([]Value{like}, func(v Value) Value {
 		if x, ok := v.(*ir.Value); ok {
+			open.Of(b).PinShapes("it is the shape of an empty list's items", x)
 			return b.Full(x.Type, 0)
 		}
 		return v

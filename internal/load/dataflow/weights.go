@@ -4,6 +4,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // stored emits an array that the model's file holds.
@@ -42,5 +43,5 @@ func (m *Model) Weights(w *model.Whole) (weights []model.Weight) {
 
 // Lift lowers the model anew with parameters in place of some weights, so that nothing is decided by their stored values.
 func (m *Model) Lift(_ *model.Whole, inputs []model.Input, weights []*ir.Value) (*model.Whole, error) {
-	return m.whole(inputs, ir.Each(weights, (*ir.Value).Literal))
+	return m.transformable(inputs, open.NewTable(nil, nil), ir.Each(weights, (*ir.Value).Literal))
 }

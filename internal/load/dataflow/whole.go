@@ -1,6 +1,8 @@
 package dataflow
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
@@ -9,21 +11,61 @@ import (
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // mostSampled is the longest vector that is taken for a shape or the like.
 const mostSampled = 2 * array.MaxRank
 
 // Lower gives the model as one function.
-func (m *Model) Lower(inputs []model.Input) (*model.Whole, error) { return m.whole(inputs, nil) }
+func (m *Model) Lower(inputs []model.Input) (*model.Whole, error) {
+	return m.transformable(inputs, open.NewTable(nil, nil), nil)
+}
 
-func (m *Model) whole(inputs []model.Input, weights []*array.Array) (*model.Whole, error) {
+// LowerOpen implements model.Opener.
+func (m *Model) LowerOpen(inputs []model.Input, table *open.Table, called bool) (*model.Whole, error) {
+	if !called {
+		return m.transformable(inputs, table, nil)
+	}
 	t := newTracer(m)
+	t.track(table)
+	t.called = true
+	return t.lowerWhole(inputs, nil)
+}
+
+// transformable gives a function that can become part of another. If it would have to be cut, it is lowered
+// again with guesses about lengths, which it checks when it runs.
+func (m *Model) transformable(inputs []model.Input, table *open.Table, weights []*array.Array) (*model.Whole, error) {
+	lower := func(assumes bool) (*model.Whole, error) {
+		t := newTracer(m)
+		t.track(table)
+		t.lengths.Transformable, t.lengths.Assumes = true, assumes
+		for _, input := range inputs {
+			t.lengths.Capacity = max(t.lengths.Capacity, input.Len())
+		}
+		return t.lowerWhole(inputs, weights)
+	}
+	w, err := lower(false)
+	if _, cut := errors.AsType[*model.NeedsCut](err); cut {
+		if guessed, other := lower(true); other == nil || open.MustRetrace(other) {
+			return guessed, other
+		}
+	}
+	return w, err
+}
+
+func (t *tracer) lowerWhole(inputs []model.Input, weights []*array.Array) (*model.Whole, error) {
+	m := t.model
 	t.whole, t.given, t.consulted = true, inputs, make([]bool, len(inputs))
 	var w *model.Whole
 	asked, err := t.catch(func() {
 		args := t.Params(model.TypesOf(inputs))
+		t.takeSymbols()
+		values := slices.Clone(args)
 		for i, input := range inputs {
+			if !open.AllConst(input.Dims) {
+				values[i] = t.lengths.Resize(args[i], input.Dims)
+			}
 			if input.Elements != nil && !input.Sample {
 				t.fact(args[i]).origin = fromGiven
 			} else if input.Elements != nil && input.Rank() <= 1 && input.Len() <= mostSampled {
@@ -41,7 +83,7 @@ func (m *Model) whole(inputs []model.Input, weights []*array.Array) (*model.Whol
 			t.tunable[a] = t.Param(a.Type)
 		}
 		initial := slices.Clone(t.vars)
-		w = t.wholeOf(args, t.main(Values(args)), initial)
+		w = t.wholeOf(args, t.main(Values(values)), initial)
 		for _, a := range weights {
 			w.Body.Params = append(w.Body.Params, t.tunable[a])
 		}
@@ -53,7 +95,7 @@ func (m *Model) whole(inputs []model.Input, weights []*array.Array) (*model.Whol
 	case err != nil:
 		return nil, err
 	case asked != nil:
-		return nil, &fault.Error{Kind: &model.NeedsCut{Cut: asked.cut}, Pos: t.context.node.pos, Op: asked.cut.Op, Message: asked.cut.Cause +
+		return nil, &fault.Error{Kind: &model.NeedsCut{Cut: asked.cut}, Pos: fault.NodePos(asked.cut.Node), Op: asked.cut.Op, Message: asked.cut.Cause +
 			"; so the model can be called, but not transformed, exported, built or applied within another function"}
 	}
 	return w, nil
@@ -62,6 +104,7 @@ func (m *Model) whole(inputs []model.Input, weights []*array.Array) (*model.Whol
 // wholeOf finishes the function. initial holds the values that the variables started with.
 func (t *tracer) wholeOf(args, results []*ir.Value, initial []Value) *model.Whole {
 	w, variables := &model.Whole{Pinned: t.pin(args)}, t.model.State()
+	report := t.describeOutputs(w, results)
 	for i, v := range variables {
 		if t.vars[i] != initial[i] {
 			final := t.vars[i].(*ir.Value)
@@ -71,8 +114,11 @@ func (t *tracer) wholeOf(args, results []*ir.Value, initial []Value) *model.Whol
 			}
 		}
 	}
-	f, used := t.finish(results)
+	f, used := t.finish(append(results, report...))
 	params := slices.Clone(args)
+	if w.TakesSymbols {
+		params = append(params, t.lengths.Given())
+	}
 	for i, v := range variables {
 		if param, ok := initial[i].(*ir.Value); ok && (used[param.ID] || t.vars[i] != initial[i]) {
 			w.Used, params = append(w.Used, v), append(params, param)
@@ -80,6 +126,25 @@ func (t *tracer) wholeOf(args, results []*ir.Value, initial []Value) *model.Whol
 	}
 	w.Func, f.Body.Params = f, params
 	return w
+}
+
+// describeOutputs gives w the true shapes of the outputs, and returns the report if they need one.
+func (t *tracer) describeOutputs(w *model.Whole, outputs []*ir.Value) (report []*ir.Value) {
+	out := t.lengths.NewTransfer()
+	out.KeepsGiven, w.TakesSymbols = true, t.lengths.Given() != nil
+	for i, x := range outputs {
+		w.Shapes = append(w.Shapes, out.Out(t.lengths.Dims(x)))
+		if out.Symbols() > 0 && !t.called {
+			cut := t.sizedBy
+			cut.Cause = fmt.Sprintf("the size of its result depends on data, and so does that of the output %q", t.model.outputs[i].Name)
+			panic(&demand{cut: cut})
+		}
+	}
+	var vector *ir.Value
+	if w.Report, vector = out.Report(); vector != nil {
+		return []*ir.Value{vector}
+	}
+	return nil
 }
 
 // pin makes the function check the inputs whose samples were consulted, and names them.

@@ -4,6 +4,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 )
 
@@ -139,21 +140,21 @@ func alongAxis(f axisFunction) rule {
 func onAxis(f axisFunction, axis int, flattens bool) dataflow.Lowering {
 	return func(c *dataflow.Context) {
 		x := wide(c, c.In(0))
-		axis, shape := compose.Axis(axis, x.Rank()), x.Shape
+		axis, shape := compose.Axis(axis, x.Rank()), c.Dims(x)
 		if flattens {
-			x = c.Reshape(x, append(shape[:axis:axis], array.Count(shape[axis:]))...)
+			x = c.Lengths().Reshape(x, append(shape[:axis:axis], open.Product(shape[axis:])))
 		}
 		if x.Len() > 0 {
 			x = f(c, x, axis)
 		}
-		returnAs(c, c.In(0), c.Reshape(x, shape...))
+		returnAs(c, c.In(0), c.Lengths().Reshape(x, shape))
 	}
 }
 
 func softmax(c *dataflow.Context, x *ir.Value, axis int) *ir.Value { return c.Softmax(x, axis, false) }
 
 func hardmax(c *dataflow.Context, x *ir.Value, axis int) *ir.Value {
-	return c.Eq(c.ExpandDims(c.Arg(ir.Max, x, axis), axis), c.Iota(array.Of(array.Int32, x.Shape...), axis))
+	return c.Eq(c.ExpandDims(c.Arg(ir.Max, x, axis), axis), c.Lengths().Iota(array.Int32, c.Dims(x), axis))
 }
 
 func clipped(c *dataflow.Context, x *ir.Value, least, most float64) *ir.Value {

@@ -2,9 +2,11 @@ package rules
 
 import (
 	"math"
+	"slices"
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 )
 
@@ -17,6 +19,7 @@ func init() {
 // splitHeads turns [batch, length, heads·size] into [batch, heads, length, size].
 func splitHeads(c *dataflow.Context, x *ir.Value, heads int) *ir.Value {
 	require(x.Rank() == 3 && heads > 0 && x.Shape[2]%heads == 0, "%v does not divide into %d heads", x.Type, heads)
+	c.Fix(x, 2)
 	return c.Transpose(c.Reshape(x, x.Shape[0], x.Shape[1], heads, x.Shape[2]/heads), 0, 2, 1, 3)
 }
 
@@ -44,11 +47,19 @@ type attention struct {
 func (a attention) run(c *dataflow.Context, q, k, v *ir.Value) (y *ir.Value, scores [4]*ir.Value) {
 	require(q.Rank() == 4 && k.Rank() == 4 && v.Rank() == 4 && k.Shape[1] > 0 && q.Shape[1]%k.Shape[1] == 0,
 		"the heads of %v are no multiple of those of %v", q.Type, k.Type)
+	for _, x := range []*ir.Value{q, k, v} {
+		c.Fix(x, 1, 3)
+	}
 	batch, heads, length, shared := q.Shape[0], q.Shape[1], q.Shape[2], k.Shape[1]
+	rows := []int{heads / shared * length}
+	if !c.Dim(q, 2).IsConst() { // Joined, they would have padding between them.
+		rows = []int{heads / shared, length}
+	}
 	// Heads that share their keys are further rows of one product.
 	product := func(x, y *ir.Value, axis int) *ir.Value {
-		z := batchDot(c, 2, c.Reshape(x, batch, shared, heads/shared*length, x.Shape[3]), 3, wide(c, y), axis)
-		return c.Reshape(z, batch, heads, length, z.Shape[3])
+		last := 2 + len(rows)
+		z := batchDot(c, 2, c.Reshape(x, slices.Concat([]int{batch, shared}, rows, x.Shape[3:])...), last, wide(c, y), axis)
+		return c.Reshape(z, batch, heads, length, z.Shape[last])
 	}
 	if a.scale == 0 {
 		a.scale = 1 / math.Sqrt(float64(q.Shape[3]))
@@ -84,13 +95,15 @@ func hiding(c *dataflow.Context, seen *ir.Value, by float64) *ir.Value {
 }
 
 // causal is the bias under which a query sees no key after its own, when so many keys come before the first query.
-func causal(c *dataflow.Context, queries, keys, past int) *ir.Value {
-	return hiding(c, c.Le(c.Diagonals(queries, keys), float64(past)), math.Inf(-1))
+func causal(c *dataflow.Context, queries, keys, past open.Size) *ir.Value {
+	lengths, grid := c.Lengths(), []open.Size{queries, keys}
+	diagonals := c.Sub(lengths.Iota(array.Int32, grid, 1), lengths.Iota(array.Int32, grid, 0))
+	return hiding(c, c.Le(diagonals, lengths.Scalar(array.Int32, past)), math.Inf(-1))
 }
 
 // keysBefore says, as [batch, 1, 1, keys], which keys lie before the end that each batch entry has.
-func keysBefore(c *dataflow.Context, ends *ir.Value, keys int) *ir.Value {
-	return c.Lt(counting(c, ends.DType, keys), c.Reshape(ends, ends.Len(), 1, 1, 1))
+func keysBefore(c *dataflow.Context, ends *ir.Value, keys open.Size) *ir.Value {
+	return c.Lt(countingTo(c, ends.DType, keys), c.Reshape(ends, ends.Len(), 1, 1, 1))
 }
 
 func attentionRule(n *node) dataflow.Lowering {
@@ -111,22 +124,23 @@ func attentionRule(n *node) dataflow.Lowering {
 			q, k, v = splitHeads(c, q, heads), splitHeads(c, k, sharedHeads), splitHeads(c, v, sharedHeads)
 		}
 		require(q.Rank() == 4 && k.Rank() == 4, "Q, K and V must all have rank 3 or 4")
-		added := k.Shape[2]
+		added := c.Dim(k, 2)
 		k, v = afterPast(c, c.Optional(4), k), afterPast(c, c.Optional(5), v)
-		keys := k.Shape[2]
+		keys := c.Dim(k, 2)
 		if mask := c.Optional(3); mask != nil {
 			if mask.DType == array.Bool {
 				mask = hiding(c, mask, hidden)
 			}
 			last := mask.Rank() - 1
-			require(last >= 0 && mask.Shape[last] <= keys, "the mask is longer than the %d keys", keys)
-			a.biases = append(a.biases, padTo(c, mask, last, keys, math.Inf(-1)))
+			require(last >= 0, "the mask has no axis for the keys")
+			c.Lengths().AtMost(c.Dim(mask, last), keys, "the mask, of %v, is longer than the %v keys")
+			a.biases = append(a.biases, padToSize(c, mask, last, keys, math.Inf(-1)))
 		}
 		if isCausal {
-			a.biases = append(a.biases, causal(c, q.Shape[2], keys, keys-added))
+			a.biases = append(a.biases, causal(c, c.Dim(q, 2), keys, keys.Minus(added)))
 		}
-		if ends := shaped(c.Optional(6), "nonpad_kv_seqlen", q.Shape[0]); ends != nil {
-			checkRange(c, "key length", ends, 0, keys)
+		if ends := sized(c, c.Optional(6), "nonpad_kv_seqlen", c.Dim(q, 0)); ends != nil {
+			checkSizes(c, "key length", ends, open.Size{}, keys)
 			a.biases = append(a.biases, hiding(c, keysBefore(c, ends, keys), hidden))
 		}
 		y, scores := a.run(c, q, k, v)
@@ -140,6 +154,8 @@ func attentionRule(n *node) dataflow.Lowering {
 // rotate turns pairs of the first elements of x, [batch, heads, length, size], by angles that are [batch, length, pairs].
 func rotate(c *dataflow.Context, x, cos, sin *ir.Value, interleaved bool) *ir.Value {
 	require(x.Rank() == 4 && cos.Rank() == 3 && cos.Equal(sin.Type) && 2*cos.Shape[2] <= x.Shape[3], "the caches do not fit %v", x.Type)
+	c.Fix(x, 3)
+	c.Fix(cos, 2)
 	pairs, x := cos.Shape[2], wide(c, x)
 	first, second, side := c.SliceAxis(x, 3, 0, pairs), c.SliceAxis(x, 3, pairs, 2*pairs), 3
 	if interleaved && pairs > 0 {
@@ -155,7 +171,7 @@ func rotate(c *dataflow.Context, x, cos, sin *ir.Value, interleaved bool) *ir.Va
 // lookUp takes the rows of a table at positions, which must not be negative.
 func lookUp(c *dataflow.Context, what string, table, at *ir.Value) *ir.Value {
 	require(table.Rank() == 2, "the table for each %s must be a matrix", what)
-	checkRange(c, what, at, 0, table.Shape[0]-1)
+	checkSizes(c, what, at, open.Size{}, c.Dim(table, 0).Add(-1))
 	return c.Take(table, 0, c.Convert(at, array.Int32))
 }
 

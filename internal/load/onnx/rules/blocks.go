@@ -69,6 +69,7 @@ func activationsOf(c *dataflow.Context, terms int) *ir.Value {
 	x := c.In(0)
 	compose.Require(x.DType, array.Float)
 	require(x.Rank() > 0 && x.Shape[x.Rank()-1] == terms, "the last axis of %v must have the length K, %d", x.Type, terms)
+	c.Fix(x, x.Rank()-1)
 	return wide(c, x)
 }
 

@@ -97,6 +97,7 @@ func scan(n *node) dataflow.Lowering {
 	}
 	return func(c *dataflow.Context) {
 		args := dataflow.Tensors(c.Values()[1:])
+		c.Lengths().PinShapes("it scans a batch", args...)
 		_, stacks := c.Collect(commonLength(args), nil, nil, func(i *ir.Value, _ []dataflow.Value) ([]dataflow.Value, []*ir.Value) {
 			return nil, s.run(c, rows(c, args, i))
 		})
@@ -128,6 +129,7 @@ func (s scanner) run(c *dataflow.Context, args []*ir.Value) []*ir.Value {
 	}
 	xs := slices.Clone(args[s.carried:])
 	for k, x := range xs {
+		c.Fix(x, compose.Axis(s.inputAxes[k], x.Rank()))
 		xs[k] = directed(c.MoveAxis(x, compose.Axis(s.inputAxes[k], x.Rank()), 0), s.inputDirections[k])
 	}
 	final, stacks := c.Collect(commonLength(xs), dataflow.Values(args[:s.carried]), nil, func(i *ir.Value, state []dataflow.Value) ([]dataflow.Value, []*ir.Value) {

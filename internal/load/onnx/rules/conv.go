@@ -6,6 +6,7 @@ import (
 	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 )
 
@@ -37,7 +38,7 @@ func spatialSize(kernel *ir.Value) []int {
 func convolution(n *node) func(c *dataflow.Context, x, kernel *ir.Value) *ir.Value {
 	s, groups := slidingOf(n), n.count("group", 1)
 	return func(c *dataflow.Context, x, kernel *ir.Value) *ir.Value {
-		w := s.over(x, spatialSize(kernel))
+		w := s.over(c, x, spatialSize(kernel))
 		positions(w, x.Shape[2:])
 		return conv(c, x, kernel, w, groups)
 	}
@@ -55,7 +56,10 @@ func convTranspose(n *node) dataflow.Lowering {
 		if len(wanted) == rank+2 {
 			wanted = wanted[2:]
 		}
-		size := listOr("output_shape", wanted, rank, 0)
+		size, lengths := listOr("output_shape", wanted, rank, 0), make([]open.Size, rank)
+		if len(wanted) > 0 {
+			c.Fix(x, axesFrom(x, 2)...)
+		}
 		for i, dim := range x.Shape[2:] {
 			full := (dim-1)*w.Stride[i] + reach(w, i) + extra[i]
 			switch {
@@ -68,16 +72,19 @@ func convTranspose(n *node) dataflow.Lowering {
 				size[i] = full - w.Low[i] - w.High[i]
 			}
 			require(size[i] > 0, "the result would have a length of %d", size[i])
+			// Each element by which the axis is short of its bound takes a stride off the result.
+			lengths[i] = c.Dim(x, 2+i).Add(-dim).Times(open.Const(w.Stride[i])).Add(size[i])
+			c.Lengths().AtMost(open.Const(1), lengths[i], "the result must have a length of at least %v, not %v")
 		}
-		c.Return(addBias(c, crop(c, spread(c, x, kernel, w, groups), w.Low, size), c.Optional(2)))
+		c.Return(addBias(c, crop(c, spread(c, x, kernel, w, groups), w.Low, lengths), c.Optional(2)))
 	}
 }
 
 // crop takes a box from the spatial axes of x, with zeros past their ends.
-func crop(c *dataflow.Context, x *ir.Value, corner, size []int) *ir.Value {
+func crop(c *dataflow.Context, x *ir.Value, corner []int, size []open.Size) *ir.Value {
 	for i := range size {
-		x = padTo(c, x, 2+i, corner[i]+size[i], 0)
-		x = c.SliceAxis(x, 2+i, corner[i], corner[i]+size[i])
+		x = padToSize(c, x, 2+i, size[i].Add(corner[i]), 0)
+		x = c.Lengths().Slice(x, 2+i, open.Const(corner[i]), size[i], 1)
 	}
 	return x
 }
@@ -151,6 +158,6 @@ func col2Im(n *node) dataflow.Lowering {
 		columns := c.MoveAxis(c.Reshape(x, slices.Concat([]int{batch * channels}, grid.Shape)...), 0, grid.Rank())
 		y := c.ScatterAt(ir.Add, zeros(c, x.DType, append(padded[:len(padded):len(padded)], batch*channels)...), columns, at)
 		y = c.Reshape(c.MoveAxis(y, len(padded), 0), slices.Concat([]int{batch, channels}, padded)...)
-		c.Return(crop(c, y, w.Low, image))
+		c.Return(crop(c, y, w.Low, open.Consts(image...)))
 	}
 }

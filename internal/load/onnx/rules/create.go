@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/onnx/format"
 )
@@ -59,7 +60,7 @@ func constantOfShape(n *node) dataflow.Lowering {
 		}
 		value = t.Array
 	}
-	return func(c *dataflow.Context) { c.Return(c.Splat(scalar(c, c.Constant(value)), c.Ints(c.In(0)))) }
+	return func(c *dataflow.Context) { c.Return(c.Lengths().Splat(scalar(c, c.Constant(value)), c.Shape(c.In(0)))) }
 }
 
 func eyeLike(n *node) dataflow.Lowering {
@@ -74,11 +75,14 @@ func rangeOf(n *node) dataflow.Lowering {
 	stash := n.dtype("stash_type", array.Float32)
 	return func(c *dataflow.Context) {
 		start, limit, delta := scalar(c, c.In(0)), scalar(c, c.In(1)), scalar(c, c.In(2))
-		length := rangeLength(c, start, limit, delta)
+		length, isOpen := c.RangeLength(c.In(0), c.In(1), c.In(2))
+		if !isOpen {
+			length = open.Const(rangeLength(c, start, limit, delta))
+		}
 		if wide(c, start) != start {
 			start, delta = c.Convert(start, stash), c.Convert(delta, stash)
 		}
-		returnAs(c, c.In(0), c.Add(start, c.Mul(counting(c, start.DType, length), delta)))
+		returnAs(c, c.In(0), c.Add(start, c.Mul(countingTo(c, start.DType, length), delta)))
 	}
 }
 

@@ -31,7 +31,7 @@ func embedNormalization(n *node, placesInput int, decode func(c *dataflow.Contex
 		}
 		tokens, places := ranked(c, 0, 2), c.Optional(placesInput)
 		if places == nil {
-			places = counting(c, array.Int32, tokens.Shape[1])
+			places = countingTo(c, array.Int32, c.Dim(tokens, 1))
 		}
 		words := embed("token", 2, tokens)
 		x := onto(c, ir.Add, wide(c, words), embed("position", 3, places))
@@ -40,8 +40,8 @@ func embedNormalization(n *node, placesInput int, decode func(c *dataflow.Contex
 		}
 		y, _, _ := standardize(c, x, []int{2}, epsilon, true)
 		y = onto(c, ir.Add, onto(c, ir.Mul, y, decode(c, 5, c.In(5))), decode(c, 6, c.In(6)))
-		lengths := zeros(c, array.Int32, tokens.Shape[0])
-		if mask := shaped(c.Optional(7), "the mask", tokens.Shape...); mask != nil {
+		lengths := zerosOf(c, array.Int32, c.Dim(tokens, 0))
+		if mask := sized(c, c.Optional(7), "the mask", c.Dims(tokens)...); mask != nil {
 			lengths = c.Reduce(ir.Add, c.Convert(c.Eq(mask, 1), array.Int32), 1)
 		}
 		c.Return(c.Convert(y, words.DType), lengths, c.Convert(x, words.DType))
@@ -55,6 +55,7 @@ func gatherBlockQuantized(n *node) dataflow.Lowering {
 		refuse("element type %v with %d bits", table.element(), bits)
 	}
 	return func(c *dataflow.Context) {
+		c.Lengths().PinShapes("it is a dimension of a quantised table", c.In(0), c.In(2), c.Optional(3))
 		q := read(c, inexact(c, c.In(2)))
 		last := q.codes.Rank() - 1
 		from, axis := compose.Axis(gatherAxis, last+1), compose.Axis(blockAxis, last+1)
@@ -70,7 +71,7 @@ func gatherBlockQuantized(n *node) dataflow.Lowering {
 		g.check(q.scale, q.codes)
 		g.check(q.zero, q.codes)
 
-		at := index(c, c.In(1), source.Shape[from])
+		at := index(c, c.In(1), c.Dim(source, from))
 		q.codes = finish(c.TakeInRange(source, from, at))
 		if from == axis {
 			at = c.Div(at, block)

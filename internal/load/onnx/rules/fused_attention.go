@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 )
 
@@ -24,7 +25,11 @@ func refuseInputs(n *node, first int, names ...string) {
 }
 
 // seenKeys reads the forms of a padding mask, and gives what broadcasts to the scores.
-func seenKeys(c *dataflow.Context, mask *ir.Value, batch, keys int) *ir.Value {
+func seenKeys(c *dataflow.Context, mask *ir.Value, rows, keys open.Size) *ir.Value {
+	batch := rows.Bound()
+	if mask.Rank() == 1 && !c.Dim(mask, 0).Same(rows) {
+		c.Lengths().Pin("it tells the form of the mask", rows, c.Dim(mask, 0))
+	}
 	switch {
 	case mask.Rank() == 1 && mask.Len() == batch:
 		return keysBefore(c, mask, keys)
@@ -42,15 +47,15 @@ func seenKeys(c *dataflow.Context, mask *ir.Value, batch, keys int) *ir.Value {
 
 // maskedAttention reads the attributes that Attention and MultiHeadAttention share.
 // The last so many of the keys are new; the result has its heads joined.
-func maskedAttention(n *node) func(c *dataflow.Context, q, k, v *ir.Value, added int, mask, bias *ir.Value) *ir.Value {
+func maskedAttention(n *node) func(c *dataflow.Context, q, k, v *ir.Value, added open.Size, mask, bias *ir.Value) *ir.Value {
 	scale, filter, isCausal := n.float("scale", 0), n.float("mask_filter_value", -10000), n.flag("unidirectional", false)
-	return func(c *dataflow.Context, q, k, v *ir.Value, added int, mask, bias *ir.Value) *ir.Value {
-		a, keys := attention{scale: scale, biases: []*ir.Value{bias}}, k.Shape[2]
+	return func(c *dataflow.Context, q, k, v *ir.Value, added open.Size, mask, bias *ir.Value) *ir.Value {
+		a, keys := attention{scale: scale, biases: []*ir.Value{bias}}, c.Dim(k, 2)
 		if mask != nil {
-			a.biases = append(a.biases, hiding(c, seenKeys(c, mask, q.Shape[0], keys), filter))
+			a.biases = append(a.biases, hiding(c, seenKeys(c, mask, c.Dim(q, 0), keys), filter))
 		}
 		if isCausal && q.Shape[2] > 1 {
-			a.biases = append(a.biases, causal(c, q.Shape[2], keys, keys-added))
+			a.biases = append(a.biases, causal(c, c.Dim(q, 2), keys, keys.Minus(added)))
 		}
 		y, _ := a.run(c, q, k, v)
 		return c.Convert(joinHeads(c, y), q.DType)
@@ -64,13 +69,15 @@ func projectedAttention(n *node, sizes []int) func(c *dataflow.Context, all, mas
 	n.option("do_rotary", 0)
 	n.option("past_present_share_buffer", 0)
 	return func(c *dataflow.Context, all, mask, past, bias *ir.Value) {
+		c.Fix(all, 2)
 		parts := cut(c, all, 2, listOr("qkv_hidden_sizes", sizes, 3, all.Shape[2]/3))
 		q, k, v := splitHeads(c, parts[0], heads), splitHeads(c, parts[1], heads), splitHeads(c, parts[2], heads)
 		if past != nil {
 			require(past.Rank() == 5 && past.Shape[0] == 2, "the past must have rank 5 and hold keys and values, not be %v", past.Type)
+			c.Fix(past, 0)
 			k, v = afterPast(c, c.Item(past, 0, 0), k), afterPast(c, c.Item(past, 0, 1), v)
 		}
-		y := attend(c, q, k, v, q.Shape[2], mask, bias)
+		y := attend(c, q, k, v, c.Dim(q, 2), mask, bias)
 		c.Return(y)
 		if c.NumOut() > 1 {
 			c.Return(y, c.Join(0, []*ir.Value{k, v}, true))
@@ -111,12 +118,13 @@ func multiHeadAttention(n *node) dataflow.Lowering {
 				continue
 			}
 			if bias != nil {
+				c.Lengths().Pin("it divides the bias", c.Dim(x, 2), c.Dim(ranked(c, 3, 1), 0))
 				x, at = onto(c, ir.Add, x, c.SliceAxis(ranked(c, 3, 1), 0, at, at+x.Shape[2])), at+x.Shape[2]
 			}
 			operands[i] = splitHeads(c, x, heads)
 		}
 		k, v := afterPast(c, c.Optional(6), operands[1]), afterPast(c, c.Optional(7), operands[2])
-		c.Return(attend(c, operands[0], k, v, operands[1].Shape[2], c.Optional(4), c.Optional(5)), k, v)
+		c.Return(attend(c, operands[0], k, v, c.Dim(operands[1], 2), c.Optional(4), c.Optional(5)), k, v)
 	}
 }
 
@@ -143,7 +151,7 @@ func fusedRotaryEmbedding(n *node) dataflow.Lowering {
 		}
 		require(x.Rank() == 4, "the input must have rank 3 or 4")
 		if at.Rank() < 2 { // where the positions start
-			at = c.Add(scalar(c, at), countingOn(c, at.DType, x.Shape[2], 1, 2))
+			at = c.Add(scalar(c, at), c.ExpandDims(countingTo(c, at.DType, c.Dim(x, 2)), 0))
 		}
 		y := rotate(c, x, angles(2), angles(3), interleaved)
 		if c.In(0).Rank() == 3 {

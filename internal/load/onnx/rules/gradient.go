@@ -74,12 +74,16 @@ func firstMax(c *dataflow.Context, x *ir.Value, axes []int) *ir.Value {
 
 // logarithm keeps the slope of logsigmoid, which is exported as two ops, where the sigmoid underflows.
 func logarithm(c *dataflow.Context, x *ir.Value) *ir.Value {
-	if !x.Is(ir.Logistic) {
+	sigmoid := x
+	for sigmoid.Is(ir.Extent) {
+		sigmoid = sigmoid.Op.Args[0]
+	}
+	if !sigmoid.Is(ir.Logistic) {
 		return c.Log(x)
 	}
 	return c.Steer(c.Log(x), func(b compose.Builder, x []*ir.Value, _ *ir.Value, dx []*ir.Value) *ir.Value {
 		return b.Mul(dx[0], b.Apply(ir.Logistic, b.Neg(x[0])))
-	}, x.Op.Args[0])
+	}, sigmoid.Op.Args[0])
 }
 
 // straightThrough gives y, the dequantised levels, the derivative of fake quantisation if the graph has just

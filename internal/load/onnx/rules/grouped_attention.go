@@ -5,17 +5,19 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 )
 
 func init() { defineFused("GroupQueryAttention", 14, groupQueryAttention) }
 
 // cached writes keys or values behind so many of each batch entry's past ones, in a cache of a length.
-func cached(c *dataflow.Context, past, x, kept *ir.Value, length int) *ir.Value {
-	cache := zeros(c, x.DType, ir.With(x.Shape, 2, length)...)
+func cached(c *dataflow.Context, past, x, kept *ir.Value, length open.Size) *ir.Value {
+	cache := zerosOf(c, x.DType, ir.With(c.Dims(x), 2, length)...)
 	if past != nil {
+		past = sized(c, past, "the past", ir.With(c.Dims(x), 2, c.Dim(past, 2))...)
 		// Padding comes last, so that the past is read and written once.
-		cache = padTo(c, c.Where(c.MoveAxis(keysBefore(c, kept, past.Shape[2]), 3, 2), past, 0), 2, length, 0)
+		cache = padToSize(c, c.Where(c.MoveAxis(keysBefore(c, kept, c.Dim(past, 2)), 3, 2), past, 0), 2, length, 0)
 	}
 	return writeRows(c, cache, x, 2, kept)
 }
@@ -37,34 +39,41 @@ func groupQueryAttention(n *node) dataflow.Lowering {
 		} else {
 			qkv = []*ir.Value{splitHeads(c, c.In(0), heads), splitHeads(c, c.In(1), shared), splitHeads(c, c.In(2), shared)}
 		}
-		batch, queries, total := qkv[0].Shape[0], qkv[0].Shape[2], c.Int(c.In(6))
-		require(total >= queries, "total_sequence_length is %d, but there are %d queries", total, queries)
-		length, kept := total, zeros(c, array.Int32, batch)
+		lengths, batch, queries, total := c.Lengths(), c.Dim(qkv[0], 0), c.Dim(qkv[0], 2), c.Size(c.In(6))
+		lengths.AtMost(queries, total, "there are %v queries, but total_sequence_length is %v")
+		if total.IsComputed() { // Only its bound is then compiled in.
+			total = c.Length(total)
+		}
+		length, kept := total, zerosOf(c, array.Int32, batch)
 		if c.Optional(3) != nil {
-			length = max(total, ranked(c, 3, 4).Shape[2])
+			length = lengths.Max(total, c.Dim(ranked(c, 3, 4), 2))
 		}
-		if total > queries { // not the first prompt
-			checkRange(c, "seqlens_k", c.In(5), queries-1, length-1)
-			kept = c.Sub(c.Reshape(c.Convert(c.In(5), array.Int32), batch), float64(queries-1))
+		goesOn, known := lengths.Less(queries, total)
+		if !known {
+			lengths.Pin("it tells a first prompt from a later one", queries, total)
 		}
-		at := c.Add(c.ExpandDims(kept, 1), counting(c, array.Int32, queries))
+		if goesOn {
+			checkSizes(c, "seqlens_k", c.In(5), queries.Add(-1), length.Add(-1))
+			kept = c.Sub(lengths.Reshape(c.Convert(c.In(5), array.Int32), []open.Size{batch}), lengths.Scalar(array.Int32, queries.Add(-1)))
+		}
+		at := c.Add(c.ExpandDims(kept, 1), countingTo(c, array.Int32, queries))
 		if rotates {
-			turns := rotaryPositions(c, at, total == queries)
+			turns := rotaryPositions(c, at, !goesOn)
 			cos, sin := lookUp(c, "position", c.In(7), turns), lookUp(c, "position", c.In(8), turns)
 			for i, x := range qkv[:2] {
 				qkv[i] = c.Convert(rotate(c, x, cos, sin, interleaved), x.DType)
 			}
 		}
 		k, v := cached(c, c.Optional(3), qkv[1], kept, length), cached(c, c.Optional(4), qkv[2], kept, length)
-		back := c.Sub(c.ExpandDims(at, 1, 3), counting(c, array.Int32, length))
+		back := c.Sub(c.ExpandDims(at, 1, 3), countingTo(c, array.Int32, length))
 		a, seen := base, c.Ge(back, 0)
 		if window >= 0 {
 			seen = c.Apply(ir.And, seen, c.Lt(back, float64(window)))
 		}
 		if c.Optional(10) != nil {
 			bias := ranked(c, 10, 4)
-			require(bias.Shape[3] == total, "attention_bias is %v, but there are %d keys", bias.Type, total)
-			a.biases = append(a.biases, padTo(c, bias, 3, length, 0))
+			lengths.Equate(c.Dim(bias, 3), total, "attention_bias has a length of %v, but there are %v keys")
+			a.biases = append(a.biases, padToSize(c, bias, 3, length, 0))
 		}
 		a.biases = append(a.biases, hiding(c, seen, math.Inf(-1)))
 		a.sinks = shaped(c.Optional(11), "head_sink", heads)
@@ -74,7 +83,7 @@ func groupQueryAttention(n *node) dataflow.Lowering {
 		y, scores := a.run(c, qkv[0], k, v)
 		results := []*ir.Value{joinHeads(c, y), k, v}
 		if shown != 0 {
-			results = append(results, c.SliceAxis(c.Where(seen, scores[1+shown], 0), 3, 0, total))
+			results = append(results, lengths.Slice(c.Where(seen, scores[1+shown], 0), 3, open.Size{}, total, 1))
 		}
 		returnAs(c, c.In(0), results...)
 	}
@@ -86,9 +95,9 @@ func rotaryPositions(c *dataflow.Context, places *ir.Value, first bool) *ir.Valu
 	if c.Optional(9) == nil || places.Len() == 0 {
 		return places
 	}
-	given := shaped(c.In(9), "position_ids", places.Shape...)
+	given := sized(c, c.In(9), "position_ids", c.Dims(places)...)
 	if first {
-		return c.Add(c.Convert(places, given.DType), c.Slice(given, []int{0, 0}, []int{1, 1}))
+		return c.Add(c.Convert(places, given.DType), c.Lengths().Resize(given, open.Consts(1, 1)))
 	}
 	return given
 }

@@ -1,11 +1,13 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 )
 
@@ -28,11 +30,12 @@ func gather(n *node) dataflow.Lowering {
 
 // take replaces an axis of x with the axes of indices, which it checks.
 func take(c *dataflow.Context, x *ir.Value, axis int, indices *ir.Value) *ir.Value {
-	length, shape := x.Shape[axis], slices.Concat(x.Shape[:axis], indices.Shape, x.Shape[axis+1:])
-	if indices.Len() == 1 && indices.DType.Is(array.Signed) {
-		if known := c.Known(indices); known != nil && known.Int(0) >= int64(-length) && known.Int(0) < int64(length) {
-			at := fromEnd(int(known.Int(0)), length, 0, length)
-			return c.Reshape(c.SliceAxis(x, axis, at, at+1), shape...)
+	lengths, length := c.Lengths(), c.Dim(x, axis)
+	if known := c.Known(indices); known != nil && indices.Len() == 1 && indices.DType.Is(array.Signed) {
+		at := lengths.FromEnd(open.Literal(known)[0], length)
+		before, knowsStart := lengths.Less(at, open.Size{})
+		if within, _ := lengths.Less(at, length); within && knowsStart && !before {
+			return c.Reshape(lengths.Slice(x, axis, at, open.Const(1), 1), slices.Concat(x.Shape[:axis], indices.Shape, x.Shape[axis+1:])...)
 		}
 	}
 	return c.TakeInRange(x, axis, index(c, indices, length))
@@ -41,19 +44,19 @@ func take(c *dataflow.Context, x *ir.Value, axis int, indices *ir.Value) *ir.Val
 // takeElements picks along an axis, at each position of indices, which are in range.
 func takeElements(c *dataflow.Context, x *ir.Value, axis int, indices *ir.Value) *ir.Value {
 	if x.Len() == 0 || indices.Len() == 0 {
-		return zeros(c, x.DType, indices.Shape...)
+		return zerosOf(c, x.DType, c.Dims(indices)...)
 	}
-	return c.TakeAlong(c.Slice(x, make([]int, x.Rank()), ir.With(indices.Shape, axis, x.Shape[axis])), axis, indices)
+	return c.TakeAlong(c.Lengths().Resize(x, ir.With(c.Dims(indices), axis, c.Dim(x, axis))), axis, indices)
 }
 
 // elementIndices checks the indices of an op that has one for each element.
 func elementIndices(c *dataflow.Context, axis int) (resolved int, indices *ir.Value) {
 	x := c.In(0)
 	axis, indices = compose.Axis(axis, x.Rank()), ranked(c, 1, x.Rank())
-	for other, dim := range indices.Shape {
-		require(other == axis || dim <= x.Shape[other], "the indices are larger than the data on axis %d", other)
+	for _, other := range ir.OtherAxes(x.Rank(), []int{axis}) {
+		c.Lengths().AtMost(c.Dim(indices, other), c.Dim(x, other), fmt.Sprintf("the indices are larger than the data on axis %d: %%v against %%v", other))
 	}
-	return axis, index(c, indices, x.Shape[axis])
+	return axis, index(c, indices, c.Dim(x, axis))
 }
 
 func gatherElements(n *node) dataflow.Lowering {
@@ -65,9 +68,10 @@ func gatherElements(n *node) dataflow.Lowering {
 }
 
 // components checks the index vectors on the last axis of indices, which point into dims, and splits them.
-func components(c *dataflow.Context, indices *ir.Value, dims []int) []*ir.Value {
+func components(c *dataflow.Context, indices *ir.Value, dims []open.Size) []*ir.Value {
 	require(indices.Rank() > 0 && indices.Shape[indices.Rank()-1] <= len(dims), "the indices do not fit the data's rank")
 	last := indices.Rank() - 1
+	c.Fix(indices, last)
 	parts := make([]*ir.Value, indices.Shape[last])
 	for i := range parts {
 		parts[i] = index(c, c.Item(indices, last, i), dims[i])
@@ -81,16 +85,17 @@ func gatherND(n *node) dataflow.Lowering {
 		x, indices := c.In(0), c.In(1)
 		require(batch >= 0 && batch < min(x.Rank(), indices.Rank()) && slices.Equal(x.Shape[:batch], indices.Shape[:batch]),
 			"the data and the indices do not share %d batch axes", batch)
-		listed := indices.Shape[:indices.Rank()-1]
+		shape, listed := c.Dims(x), c.Dims(indices)[:indices.Rank()-1]
 		var at []*ir.Value
 		for axis := range batch {
-			at = append(at, c.Iota(array.Of(array.Int32, listed...), axis))
+			c.Lengths().Equate(shape[axis], listed[axis], "the data has a batch of %v, and the indices one of %v")
+			at = append(at, c.Lengths().Iota(array.Int32, listed, axis))
 		}
-		switch at = append(at, components(c, indices, x.Shape[batch:])...); {
+		switch at = append(at, components(c, indices, shape[batch:])...); {
 		case x.Len() == 0:
-			c.Return(zeros(c, x.DType, slices.Concat(listed, x.Shape[len(at):])...))
+			c.Return(zerosOf(c, x.DType, slices.Concat(listed, shape[len(at):])...))
 		case len(at) == 0:
-			c.Return(c.BroadcastTo(x, slices.Concat(listed, x.Shape)))
+			c.Return(c.Lengths().Broadcast(x, slices.Concat(listed, shape), ir.Axes(len(listed) + x.Rank())[len(listed):]))
 		default:
 			c.Return(c.At(x, at))
 		}
@@ -111,7 +116,7 @@ func scatterElements(n *node) dataflow.Lowering {
 		for other := range at {
 			at[other] = c.Iota(indices.Type, other)
 		}
-		c.Return(c.Update(monoid, c.In(0), shaped(c.In(2), "the updates", indices.Shape...), ir.With(at, axis, indices)))
+		c.Return(c.Update(monoid, c.In(0), sized(c, c.In(2), "the updates", c.Dims(indices)...), ir.With(at, axis, indices)))
 	}
 }
 
@@ -119,8 +124,8 @@ func scatterND(n *node) dataflow.Lowering {
 	monoid := scatterMonoid(n)
 	return func(c *dataflow.Context) {
 		x, indices := c.In(0), c.In(1)
-		at := components(c, indices, x.Shape)
-		updates := shaped(c.In(2), "the updates", slices.Concat(indices.Shape[:indices.Rank()-1], x.Shape[len(at):])...)
+		at := components(c, indices, c.Dims(x))
+		updates := sized(c, c.In(2), "the updates", slices.Concat(c.Dims(indices)[:indices.Rank()-1], c.Dims(x)[len(at):])...)
 		c.Return(c.Update(monoid, x, updates, at))
 	}
 }
@@ -153,9 +158,9 @@ func writeRows(c *dataflow.Context, cache, update *ir.Value, axis int, starts *i
 	}
 	at := make([]*ir.Value, axis+1)
 	for i := range at {
-		at[i] = c.Iota(array.Of(starts.DType, update.Shape[:axis+1]...), i)
+		at[i] = c.Lengths().Iota(starts.DType, c.Dims(update)[:axis+1], i)
 	}
-	at[axis] = c.Do(ir.Rem, c.Apply(ir.Add, at[axis], along(c, starts, at[axis], 0)), float64(cache.Shape[axis]))
+	at[axis] = c.Do(ir.Rem, c.Apply(ir.Add, at[axis], along(c, starts, at[axis], 0)), c.Count(starts.DType, cache, []int{axis}))
 	return c.ScatterAt(0, cache, update, at)
 }
 

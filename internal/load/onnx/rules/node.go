@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/onnx/format"
 )
@@ -156,4 +157,16 @@ func (n *node) movedInts(name string, opset, input int) func(*dataflow.Context) 
 		return func(*dataflow.Context) []int { return slices.Clone(list) }
 	}
 	return func(c *dataflow.Context) []int { return optionalInts(c, input) }
+}
+
+// movedSizes is movedInts for a list whose numbers may be open.
+func (n *node) movedSizes(name string, opset, input int) func(*dataflow.Context) []open.Size {
+	fixed := n.movedInts(name, opset, input)
+	isInput := n.Opset >= opset
+	return func(c *dataflow.Context) []open.Size {
+		if isInput && c.Optional(input) != nil {
+			return c.Sizes(c.In(input))
+		}
+		return open.Consts(fixed(c)...)
+	}
 }

@@ -112,6 +112,7 @@ func groupNormalization(n *node) dataflow.Lowering {
 	return func(c *dataflow.Context) {
 		x := stashed(c, c.In(0), stash)
 		require(x.Rank() >= 2 && x.Shape[1]%groups == 0, "the channels do not divide into %d groups", groups)
+		c.Fix(x, 1)
 		y := c.Reshape(x, slices.Concat([]int{x.Shape[0], groups, x.Shape[1] / groups}, x.Shape[2:])...)
 		y, _, _ = standardize(c, y, axesFrom(y, 2), epsilon, true)
 		if !scalesGroups {

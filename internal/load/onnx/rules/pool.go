@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 )
 
@@ -30,12 +31,15 @@ func globalPool(r reduction) dataflow.Lowering {
 }
 
 // pooling gives the window on all axes of x, and how much of each axis's High is there only for ceil_mode.
-func pooling(n *node) func(x *ir.Value) (w ir.Window, overhang []int) {
+func pooling(n *node) func(c *dataflow.Context, x *ir.Value) (w ir.Window, overhang []int) {
 	n.need("kernel_shape")
 	s, ceil := slidingOf(n), n.flag("ceil_mode", false)
-	return func(x *ir.Value) (ir.Window, []int) {
-		w, overhang := s.over(x, s.kernel), make([]int, len(s.kernel))
+	return func(c *dataflow.Context, x *ir.Value) (ir.Window, []int) {
+		w, overhang := s.over(c, x, s.kernel), make([]int, len(s.kernel))
 		for i, dim := range x.Shape[2:] {
+			if ceil {
+				dim = c.InPhase(x, 2+i, w.Stride[i])
+			}
 			space, stride := room(w, i, dim), w.Stride[i]
 			// A last window that does not fit is kept if it starts inside the input.
 			if last := arith.CeilDiv(space, stride) * stride; ceil && space > -stride && last < w.Low[i]+dim {
@@ -55,11 +59,12 @@ func maxPool(n *node) dataflow.Lowering {
 	window, columnMajor, locates := pooling(n), n.option("storage_order", 0, 1) == 1, n.gives(1)
 	return func(c *dataflow.Context) {
 		x := c.In(0)
-		w, _ := window(x)
+		w, _ := window(c, x)
 		if !locates {
 			c.Return(c.Slide(ir.Max, x, w))
 			return
 		}
+		c.Fix(x, axesFrom(x, 0)...)
 		pair := []array.Type{array.Of(x.DType), array.Of(array.Int64)}
 		first := c.Region(slices.Concat(pair, pair), func(p []*ir.Value) []*ir.Value {
 			earlier := c.Apply(ir.And, c.Compare(ir.EQ, p[2], p[0]), c.Compare(ir.LT, p[3], p[1]))
@@ -89,8 +94,12 @@ func averagePool(n *node) dataflow.Lowering {
 	window, countsPads := pooling(n), n.flag("count_include_pad", false)
 	return func(c *dataflow.Context) {
 		x := wide(c, c.In(0))
-		w, overhang := window(x)
+		w, overhang := window(c, x)
 		sums := c.Slide(ir.Add, x, w)
+		if c.AnyOpen(x) && !open.AllConst(c.Dims(x)[2:]) {
+			returnAs(c, c.In(0), c.Div(sums, countedTerms(c, x, w, overhang, countsPads)))
+			return
+		}
 		terms := c.Scalar(x.DType, 1)
 		for axis := 2; axis < x.Rank(); axis++ {
 			first, end := w.Low[axis], w.Low[axis]+x.Shape[axis]
@@ -108,11 +117,25 @@ func averagePool(n *node) dataflow.Lowering {
 	}
 }
 
+// countedTerms is the number of terms in each window's mean, by pooling ones. It serves where lengths are open, and so have no table.
+func countedTerms(c *dataflow.Context, x *ir.Value, w ir.Window, overhang []int, countsPads bool) *ir.Value {
+	one := c.Scalar(x.DType, 1)
+	ones := c.Lengths().Splat(one, slices.Concat(open.Consts(1, 1), c.Dims(x)[2:]))
+	if countsPads {
+		pads := ir.PadSpec{Low: w.Low, High: slices.Clone(w.High), Interior: make([]int, x.Rank())}
+		for axis, more := range overhang {
+			pads.High[axis] -= more
+		}
+		ones, w.Low, w.High = c.Op(ir.Pad, pads, ones, one), pads.Interior, overhang
+	}
+	return c.Max(c.Slide(ir.Add, ones, w), 1)
+}
+
 func lpPool(n *node) dataflow.Lowering {
 	window, p := pooling(n), n.count("p", 2)
 	return func(c *dataflow.Context) {
 		x := wide(c, c.In(0))
-		w, _ := window(x)
+		w, _ := window(c, x)
 		returnAs(c, c.In(0), root(c, c.Slide(ir.Add, absPower(c, x, p), w), p))
 	}
 }
@@ -122,7 +145,7 @@ func maxUnpool(n *node) dataflow.Lowering {
 	s := slidingOf(n)
 	return func(c *dataflow.Context) {
 		x, at := c.In(0), shaped(c.In(1), "the indices", c.In(0).Shape...)
-		w, shape := s.over(x, s.kernel), slices.Clone(x.Shape)
+		w, shape := s.over(c, x, s.kernel), slices.Clone(x.Shape)
 		for i, dim := range x.Shape[2:] {
 			shape[2+i] = (dim-1)*w.Stride[i] + w.Size[i] - w.Low[i] - w.High[i]
 		}

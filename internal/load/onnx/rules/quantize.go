@@ -125,6 +125,9 @@ func quantizeLinear(n *node) dataflow.Lowering {
 			require(dtype == 0 || dtype == zero.DType, "output_dtype is not the zero point's type")
 			dtype = zero.DType
 		}
+		if g.block > 0 || c.Varies(x) { // straightThrough must find these ops as they are.
+			c.Fix(x, axesFrom(x, 0)...)
+		}
 		ratio := onto(c, ir.Div, c.Convert(x, cmp.Or(precision, wide(c, inexact(c, scale)).DType)), g.lay(c, scale, x))
 		c.Return(saturate(c, ratio, g.lay(c, zero, x), cmp.Or(dtype, array.Uint8)))
 	}
@@ -138,6 +141,7 @@ func dequantizeLinear(n *node) dataflow.Lowering {
 		g.check(q.zero, q.codes)
 		var y *ir.Value
 		if g.block > 0 {
+			c.Fix(q.codes, axesFrom(q.codes, 0)...)
 			y = q.decodeBlocks(c, compose.Axis(g.axis, q.codes.Rank()), g.block)
 		} else {
 			y = q.dequantize(c, g.axis)

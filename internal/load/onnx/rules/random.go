@@ -64,7 +64,13 @@ func draw(of func(*node) distribution) rule {
 				t = c.In(0).Type
 			}
 			t.DType = cmp.Or(dtype, t.DType)
-			c.Return(c.Convert(from(c, key(c), t), t.DType))
+			if c.NumIn() == 0 || !c.AnyOpen(c.In(0)) {
+				c.Return(c.Convert(from(c, key(c), t), t.DType))
+				return
+			}
+			// A draw depends on each element's row-major position, so that of a longer vector starts with the same numbers.
+			flat := c.Convert(from(c, key(c), array.Of(t.DType, t.Len())), t.DType)
+			c.Return(c.Lengths().Repad(flat, c.Dims(c.In(0))))
 		}
 	}
 }
@@ -86,6 +92,7 @@ func dropout(n *node) dataflow.Lowering {
 		x := c.In(0)
 		kept := c.Full(array.Of(array.Bool, x.Shape...), 1)
 		if training := c.Optional(2); training != nil && c.Bool(training) {
+			c.Fix(x, axesFrom(x, 0)...)
 			share := affine(c, c.Convert(optionalScalar(c, 1, array.Float32, 0.5), array.Float32), -1, 1)
 			c.Check(c.Apply(ir.And, c.Gt(share, 0), c.Le(share, 1)), "the ratio must be at least 0 and below 1")
 			kept = c.Bernoulli(key(c), share, x.Shape)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 )
 
@@ -200,14 +201,17 @@ func recurrent(kind cell) rule {
 				}
 				return x
 			}
+			c.Lengths().PinShapes("it is a dimension of the weights", c.In(1), c.In(2), c.Optional(3), c.Optional(7))
 			x, hidden := swapped(wide(c, ranked(c, 0, 3))), ranked(c, 2, 3).Shape[2]
 			if kind.quantizes {
 				hidden = c.In(2).Shape[1]
 			}
 			require(declared == 0 || declared == hidden, "hidden_size is %d, but the weights have %d", declared, hidden)
-			batch, width, lengths := x.Shape[1], kind.gates*hidden, shaped(c.Optional(4), "sequence_lens", x.Shape[1])
+			c.Fix(x, 2)
+			batch, width := c.Dim(x, 1), kind.gates*hidden
+			lengths := sized(c, c.Optional(4), "sequence_lens", batch)
 			if lengths != nil {
-				checkRange(c, "sequence length", lengths, 0, x.Shape[0])
+				checkSizes(c, "sequence length", lengths, open.Size{}, c.Dim(x, 0))
 			}
 			outputs := make([][]*ir.Value, 1+kind.states)
 			for i, reverse := range reverses {
@@ -215,10 +219,10 @@ func recurrent(kind cell) rule {
 				bias := d.own(c.Optional(3), "B", 2*width)
 				d.recurrence, d.peepholes = d.weights(kind, 2, hidden), d.own(c.Optional(7), "P", 3*hidden)
 				d.bias = d.gates(bias, 0, kind.gates, kind.gates)
-				state := ir.Repeat(zeros(c, x.DType, batch, hidden), kind.states)
+				state := ir.Repeat(zerosOf(c, x.DType, batch, open.Const(hidden)), kind.states)
 				for k := range state {
-					if given := d.own(swapped(c.Optional(5+k)), "an initial state", batch, hidden); given != nil {
-						state[k] = given
+					if given := sized(c, swapped(c.Optional(5+k)), "an initial state", open.Const(d.of), batch, open.Const(hidden)); given != nil {
+						state[k] = wide(c, c.Item(given, 0, i))
 					}
 				}
 				products := onto(c, ir.Add, d.weights(kind, 1, x.Shape[2])(x, 0, kind.gates), d.gates(bias, 0, 0, kind.gates))
@@ -240,14 +244,14 @@ func recurrent(kind cell) rule {
 
 // run returns the outputs of all steps, and then the last state. Past its length a sequence's outputs are 0.
 func (d *direction) run(step step, products, lengths *ir.Value, state []*ir.Value, reverse bool) []*ir.Value {
-	c, steps := d.Context, products.Shape[0]
+	c, steps := d.Context, d.Dim(products, 0)
 	before := func(t *ir.Value) *ir.Value {
 		return c.ExpandDims(c.Lt(t, c.Convert(lengths, array.Int32)), 1)
 	}
-	outputs := zeros(c, products.DType, steps, products.Shape[1], d.hidden)
-	results := c.For(steps, append([]*ir.Value{outputs}, state...), func(t *ir.Value, old []*ir.Value) []*ir.Value {
+	outputs := zerosOf(c, products.DType, steps, c.Dim(products, 1), open.Const(d.hidden))
+	results := c.Trips(steps, append([]*ir.Value{outputs}, state...), func(t *ir.Value, old []*ir.Value) []*ir.Value {
 		if reverse {
-			t = c.Apply(ir.Sub, c.Scalar(t.DType, float64(steps-1)), t)
+			t = c.Apply(ir.Sub, c.Lengths().Scalar(t.DType, steps.Add(-1)), t)
 		}
 		state := step(d, row(c, products, t), old[1:])
 		y := state[0]

@@ -66,7 +66,7 @@ func mean(c *dataflow.Context, x *ir.Value, axes []int) *ir.Value {
 	if x.DType.Is(array.Signed) {
 		x = c.Convert(x, array.Int64)
 	}
-	return c.Div(sum(c, x, axes), float64(array.Count(ir.Pick(x.Shape, axes))))
+	return c.Div(sum(c, x, axes), c.Count(x.DType, x, axes))
 }
 
 func sumOfSquares(c *dataflow.Context, x *ir.Value, axes []int) *ir.Value {
@@ -118,7 +118,7 @@ func arg(monoid ir.Kind) rule {
 			}
 			at := c.Convert(c.Arg(monoid, x, axis), array.Int64)
 			if last {
-				at = affine(c, at, -1, float64(x.Shape[axis]-1))
+				at = c.Sub(c.Lengths().Scalar(at.DType, c.Dim(x, axis).Add(-1)), at)
 			}
 			if keeps {
 				at = c.ExpandDims(at, axis)
@@ -147,7 +147,7 @@ func cumulative(monoid ir.Kind) rule {
 
 func topK(n *node) dataflow.Lowering {
 	n.hints("sorted") // if not, any order will do
-	axis, largest, given := n.int("axis", -1), n.flag("largest", true), n.movedInts("k", 10, 1)
+	axis, largest, given := n.int("axis", -1), n.flag("largest", true), n.movedSizes("k", 10, 1)
 	return func(c *dataflow.Context) {
 		k, x := given(c), c.In(0)
 		require(len(k) == 1, "needs one k, not %d", len(k))
@@ -162,7 +162,7 @@ func topK(n *node) dataflow.Lowering {
 		if x.DType.Is(array.Float) { // the two zeros tie
 			key = c.Where(c.Ne(key, 0), key, 0)
 		}
-		at := c.MoveAxis(c.Emit(ir.TopK, ir.TopKSpec{K: k[0]}, []*ir.Value{key})[1], last, axis)
+		at := c.MoveAxis(c.Top(key, k[0]), last, axis)
 		c.Return(takeElements(c, x, axis, at), c.Convert(at, array.Int64))
 	}
 }

@@ -74,7 +74,7 @@ func Bind(use Use) (dataflow.Node, *format.Tensor) {
 	failure, failed := errors.AsType[*fault.Error](err)
 	switch {
 	case !failed:
-		staged.Lower, staged.Graphs = lower, n.graphs
+		staged.Lower, staged.Graphs, staged.Open = lower, n.graphs, opens[staged.Op]
 		return staged, n.constant
 	case errors.Is(err, fault.ErrUnsupported):
 		staged.Refusal = failure.Message

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 )
 
@@ -58,7 +59,7 @@ func (s sampler) read(c *dataflow.Context, taps [][]tap) *ir.Value {
 			return c.Mul(c.Where(c.ExpandDims(inside, -1), c.At(s.image, at), 0), c.ExpandDims(weight, -1))
 		}
 		for _, t := range taps[axis] {
-			clamped, inside := c.Clamp(t.at, 0, float64(s.image.Shape[len(at)]-1)), inside
+			clamped, inside := c.Clamp(t.at, 0, c.Lengths().Scalar(t.at.DType, c.Dim(s.image, len(at)).Add(-1))), inside
 			if s.zeros {
 				inside = c.And(inside, c.Compare(ir.EQ, clamped, t.at))
 			}
@@ -157,7 +158,7 @@ func deformConv(n *node) dataflow.Lowering {
 	s, groups, offsetGroups := slidingOf(n), n.count("group", 1), n.count("offset_group", 1)
 	return func(c *dataflow.Context) {
 		x, kernel := wide(c, c.In(0)), wide(c, c.In(1))
-		w := s.over(x, spatialSize(kernel))
+		w := s.over(c, x, spatialSize(kernel))
 		batch, channels, rank, size := x.Shape[0], x.Shape[1], len(w.Size), array.Count(w.Size)
 		require(channels%offsetGroups == 0 && channels == groups*kernel.Shape[1] && kernel.Shape[0]%groups == 0, "the channels do not fit the groups")
 		places := positions(w, x.Shape[2:])
@@ -192,8 +193,9 @@ func roiAlign(n *node) dataflow.Lowering {
 	shifted := n.Opset >= 16 && n.choice("coordinate_transformation_mode", "half_pixel", "output_half_pixel") == "half_pixel"
 	return func(c *dataflow.Context) {
 		x, owners := wide(c, ranked(c, 0, 4)), ranked(c, 2, 1)
-		boxes := c.Scale(c.Reshape(wide(c, shaped(c.In(1), "the boxes", owners.Len(), 4)), owners.Len(), 1, 1, 4), scale)
-		checkRange(c, "batch index", owners, 0, x.Shape[0]-1)
+		c.Fix(x, 1)
+		boxes := c.Scale(c.Reshape(wide(c, sized(c, c.In(1), "the boxes", c.Dim(owners, 0), open.Const(4))), owners.Len(), 1, 1, 4), scale)
+		checkSizes(c, "batch index", owners, open.Size{}, c.Dim(x, 0).Add(-1))
 		var start, bin, samples [2]*ir.Value // each [boxes, 1, 1]
 		for i := range 2 {
 			start[i] = c.Item(boxes, 3, 1-i)
@@ -204,7 +206,7 @@ func roiAlign(n *node) dataflow.Lowering {
 				length = c.Max(length, 1)
 			}
 			bin[i] = c.Div(length, float64(size[i]))
-			samples[i] = c.Full(length.Type, float64(ratio))
+			samples[i] = c.FullLike(length, float64(ratio))
 			if ratio <= 0 {
 				samples[i] = c.Max(c.Apply(ir.Ceil, bin[i]), 0)
 			}
@@ -214,15 +216,15 @@ func roiAlign(n *node) dataflow.Lowering {
 		counts := c.Apply(ir.Mul, samples[0], samples[1])
 		most := c.Reduce(ir.Max, counts, 0, 1, 2)
 		// Trip k takes sample k of every bin that has so many.
-		y := c.While([]*ir.Value{c.Scalar(x.DType, 0), zeros(c, x.DType, owners.Len(), size[0], size[1], x.Shape[1])},
+		y := c.While([]*ir.Value{c.Scalar(x.DType, 0), zerosOf(c, x.DType, slices.Concat(c.Dims(owners), open.Consts(size[0], size[1], x.Shape[1]))...)},
 			func(state []*ir.Value) *ir.Value { return c.Compare(ir.LT, state[0], most) },
 			func(state []*ir.Value) []*ir.Value {
 				k, taps, inside := state[0], make([][]tap, 2), c.Scalar(array.Bool, 1)
 				for i, within := range []*ir.Value{c.Apply(ir.Floor, c.Div(k, samples[1])), c.Do(ir.Rem, k, samples[1])} {
 					at := c.Add(countingOn(c, x.DType, size[i], 1+i, 3), c.Apply(ir.Div, c.Add(within, 0.5), samples[i]))
-					at, dim := c.Add(start[i], c.Mul(at, bin[i])), float64(x.Shape[2+i])
+					at, dim := c.Add(start[i], c.Mul(at, bin[i])), c.Count(x.DType, x, []int{2 + i})
 					inside = c.And(inside, c.Apply(ir.And, c.Ge(at, -1), c.Le(at, dim)))
-					taps[i] = linearTaps(c, c.Clamp(at, 0, dim-1))
+					taps[i] = linearTaps(c, c.Clamp(at, 0, c.Sub(dim, 1)))
 				}
 				value := c.Where(c.ExpandDims(inside, -1), s.read(c, taps), 0)
 				value = c.Where(c.Eq(k, 0), value, c.Apply(combine, state[1], value))

@@ -4,6 +4,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 )
 
@@ -17,7 +18,7 @@ func init() {
 
 // coordinates stacks, on a new axis, the position on each axis of the true elements of mask.
 func coordinates(c *dataflow.Context, mask *ir.Value, axis int) *ir.Value {
-	return c.Convert(c.Join(axis, c.Unravel(c.Positions(mask), mask.Shape), true), array.Int64)
+	return c.Convert(c.Join(axis, c.UnravelIn(c.Positions(mask), c.Dims(mask)), true), array.Int64)
 }
 
 func nonZero(c *dataflow.Context) {
@@ -45,7 +46,7 @@ func compress(n *node) dataflow.Lowering {
 	return func(c *dataflow.Context) {
 		x, axis := input(c)
 		mask := ranked(c, 1, 1)
-		c.Return(c.TakeInRange(x, axis, c.Positions(c.SliceAxis(mask, 0, 0, min(mask.Len(), x.Shape[axis])))))
+		c.Return(c.TakeInRange(x, axis, c.Positions(c.Lengths().Resize(mask, []open.Size{c.Lengths().Min(c.Dim(mask, 0), c.Dim(x, axis))}))))
 	}
 }
 
@@ -62,8 +63,8 @@ func nonMaxSuppression(n *node) dataflow.Lowering {
 	byCentre := n.option("center_point_box", 0, 1) == 1
 	return func(c *dataflow.Context) {
 		scores := wide(c, ranked(c, 1, 3))
-		boxes := c.ExpandDims(wide(c, shaped(c.In(0), "the boxes", scores.Shape[0], scores.Shape[2], 4)), 1)
-		most := min(max(optionalInt(c, 2, 0), 0), scores.Shape[2])
+		boxes := c.ExpandDims(wide(c, sized(c, c.In(0), "the boxes", c.Dim(scores, 0), c.Dim(scores, 2), open.Const(4))), 1)
+		most := min(max(optionalInt(c, 2, 0), 0), scores.Shape[2]) // a bound will do
 		kept := c.Once(func() []dataflow.Value {
 			var corners [4]*ir.Value
 			for i := range corners {

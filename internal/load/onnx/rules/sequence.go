@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/internal/base/limit"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 )
 
@@ -83,7 +84,7 @@ func sequenceAt(c *dataflow.Context) {
 	xs, at := sequence(c, 0), scalar(c, c.In(1))
 	alike := len(xs) > 0 && !slices.ContainsFunc(xs, func(x *ir.Value) bool { return !x.Equal(xs[0].Type) })
 	if c.Known(at) == nil && alike { // a loop over the sequence stays one loop
-		c.Return(row(c, c.Join(0, xs, true), index(c, at, len(xs))))
+		c.Return(row(c, c.Join(0, xs, true), index(c, at, open.Const(len(xs)))))
 	} else {
 		c.Return(xs[position(c, 1, len(xs), len(xs)-1)])
 	}

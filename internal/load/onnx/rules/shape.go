@@ -7,13 +7,14 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 )
 
 func init() {
 	define("Identity", 1, plain(func(c *dataflow.Context) { c.ReturnValues(c.Value(0)) }))
 	define("Shape", 1, shapeOf)
-	define("Size", 1, plain(func(c *dataflow.Context) { c.Return(c.Integer(array.Int64, int64(c.In(0).Len()))) }))
+	define("Size", 1, plain(func(c *dataflow.Context) { c.Return(c.Lengths().Scalar(array.Int64, open.Product(c.Dims(c.In(0))))) }))
 	define("Reshape", 2, reshape)
 	define("Flatten", 1, flatten)
 	define("Squeeze", 2, squeeze)
@@ -38,23 +39,26 @@ func fromEnd(i, length, least, most int) int {
 func shapeOf(n *node) dataflow.Lowering {
 	start, end := n.int("start", 0), n.int("end", array.MaxRank)
 	return func(c *dataflow.Context) {
-		shape := c.In(0).Shape
+		shape := c.Dims(c.In(0))
 		start := fromEnd(start, len(shape), 0, len(shape))
-		c.Return(c.Vector(array.Int64, shape[start:fromEnd(end, len(shape), start, len(shape))]))
+		c.Return(c.Lengths().Vector(array.Int64, shape[start:fromEnd(end, len(shape), start, len(shape))]))
 	}
 }
 
 func reshape(n *node) dataflow.Lowering {
 	zeroCopies := !n.flag("allowzero", false)
 	return func(c *dataflow.Context) {
-		x, shape := c.In(0), slices.Clone(c.Ints(c.In(1)))
+		x, shape := c.In(0), c.Target(c.In(1))
 		for i, dim := range shape {
-			if dim == 0 && zeroCopies {
+			if dim.Is(0) && zeroCopies {
 				require(i < x.Rank(), "the 0 in %v has no dimension to copy", shape)
-				shape[i] = x.Shape[i]
+				shape[i] = c.Dim(x, i)
 			}
 		}
-		c.Return(c.ReshapeTo(x, compose.InferAmongZeros(x.Shape, shape)))
+		if !c.AnyOpen(x) && open.AllConst(shape) {
+			shape = open.Consts(compose.InferAmongZeros(x.Shape, open.Bounds(shape))...)
+		}
+		c.Return(c.ReshapeDims(x, shape))
 	}
 }
 
@@ -65,7 +69,8 @@ func flatten(n *node) dataflow.Lowering {
 		if axis != x.Rank() {
 			axis = compose.Axis(axis, x.Rank())
 		}
-		c.Return(c.Reshape(x, array.Count(x.Shape[:axis]), array.Count(x.Shape[axis:])))
+		shape := c.Dims(x)
+		c.Return(c.Lengths().Reshape(x, []open.Size{open.Product(shape[:axis]), open.Product(shape[axis:])}))
 	}
 }
 
@@ -99,21 +104,22 @@ func concat(n *node) dataflow.Lowering {
 }
 
 func split(n *node) dataflow.Lowering {
-	axis, given, parts := n.int("axis", 0), n.movedInts("split", 13, 1), len(n.Outputs)
+	axis, given, parts := n.int("axis", 0), n.movedSizes("split", 13, 1), len(n.Outputs)
 	uneven := n.has("num_outputs")
 	require(parts > 0 && n.int("num_outputs", parts) == parts, "num_outputs is not the number of outputs, %d", parts)
 	return func(c *dataflow.Context) {
 		x, sizes := c.In(0), given(c)
 		axis := compose.Axis(axis, x.Rank())
 		if length := x.Shape[axis]; len(sizes) == 0 {
+			c.Fix(x, axis)
 			require(uneven || length%parts == 0, "a length of %d does not divide into %d parts", length, parts)
 			for i := range parts {
 				size := arith.CeilDiv(length, parts)
-				sizes = append(sizes, min(max(length-i*size, 0), size))
+				sizes = append(sizes, open.Const(min(max(length-i*size, 0), size)))
 			}
 		}
 		require(len(sizes) == parts, "has %d sizes for %d outputs", len(sizes), parts)
-		c.Return(cut(c, x, axis, sizes)...)
+		c.Return(cutSizes(c, x, axis, sizes)...)
 	}
 }
 
@@ -128,15 +134,33 @@ func cut(c *dataflow.Context, x *ir.Value, axis int, sizes []int) []*ir.Value {
 	return parts
 }
 
+// cutSizes is cut for lengths that may be open.
+func cutSizes(c *dataflow.Context, x *ir.Value, axis int, sizes []open.Size) []*ir.Value {
+	lengths, length := c.Lengths(), c.Dim(x, axis)
+	if length.IsConst() && open.AllConst(sizes) {
+		return cut(c, x, axis, open.Bounds(sizes))
+	}
+	parts, at := make([]*ir.Value, len(sizes)), open.Size{}
+	for i, size := range sizes {
+		lengths.AtMost(open.Size{}, size, "each size must be at least %v, not %v")
+		if !size.IsNatural() || !size.IsBounded() {
+			size = lengths.Clamp(size, open.Size{}, length)
+		}
+		parts[i], at = lengths.Slice(x, axis, at, size, 1), at.Plus(sizes[i])
+	}
+	lengths.Equate(at, length, "the sizes add up to %v, not %v")
+	return parts
+}
+
 func expand(c *dataflow.Context) {
-	c.Return(c.Together(c.In(0), zeros(c, array.Bool, c.Ints(c.In(1))...))[0])
+	c.Return(c.Together(c.In(0), zerosOf(c, array.Bool, c.Shape(c.In(1))...))[0])
 }
 
 func tile(c *dataflow.Context) {
-	x, repeats := c.In(0), c.Ints(c.In(1))
+	x, repeats := c.In(0), c.Shape(c.In(1))
 	require(len(repeats) == x.Rank(), "has %d repeats for rank %d", len(repeats), x.Rank())
 	for axis, n := range repeats {
-		x = c.Tile(x, axis, n)
+		x = c.TileBy(x, axis, n)
 	}
 	c.Return(x)
 }
@@ -145,6 +169,7 @@ func depthToSpace(n *node) dataflow.Lowering {
 	block, depthFirst := n.count("blocksize", 0), n.choice("mode", "DCR", "CRD") == "CRD"
 	return func(c *dataflow.Context) {
 		x := ranked(c, 0, 4)
+		c.Fix(x, 1)
 		require(x.Shape[1]%block == 0 && x.Shape[1]/block%block == 0, "%d channels are no multiple of the square of %d", x.Shape[1], block)
 		batch, depth, height, width := x.Shape[0], x.Shape[1]/block/block, x.Shape[2], x.Shape[3]
 		if depthFirst {

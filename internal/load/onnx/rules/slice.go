@@ -2,11 +2,11 @@ package rules
 
 import (
 	"math"
-	"slices"
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 )
 
@@ -27,7 +27,7 @@ func axesOrFirst(axes []int, n, rank int) []int {
 }
 
 func slice(n *node) dataflow.Lowering {
-	givenStarts, givenEnds, givenAxes := n.movedInts("starts", 10, 1), n.movedInts("ends", 10, 2), n.movedInts("axes", 10, 3)
+	givenStarts, givenEnds, givenAxes := n.movedSizes("starts", 10, 1), n.movedSizes("ends", 10, 2), n.movedInts("axes", 10, 3)
 	require(n.has("starts") || n.hasInput(1), "the starts are missing")
 	return func(c *dataflow.Context) {
 		x, starts, ends, steps := c.In(0), givenStarts(c), givenEnds(c), optionalInts(c, 4)
@@ -35,33 +35,28 @@ func slice(n *node) dataflow.Lowering {
 			steps = ir.Repeat(1, len(starts))
 		}
 		require(len(ends) == len(starts) && len(steps) == len(starts), "starts, ends and steps differ in length")
-		spec := ir.SliceSpec{Start: make([]int, x.Rank()), Limit: slices.Clone(x.Shape), Stride: ir.Repeat(1, x.Rank())}
-		var reversed []int
 		for i, axis := range axesOrFirst(givenAxes(c), len(starts), x.Rank()) {
-			length, step := x.Shape[axis], steps[i]
-			require(step != 0, "a step is 0")
-			start, end := fromEnd(starts[i], length, 0, length), fromEnd(ends[i], length, 0, length)
-			if step < 0 && length > 0 {
-				reversed = append(reversed, axis)
-				start, end = length-1-fromEnd(starts[i], length, 0, length-1), length-1-fromEnd(ends[i], length, -1, length-1)
-				if ends[i] == math.MaxInt32 || ends[i] == math.MaxInt { // exporters write these for "to the end", whatever the direction
-					end = length
+			lengths, start, end := c.Lengths(), starts[i], ends[i]
+			require(steps[i] != 0, "a step is 0")
+			if steps[i] < 0 {
+				start = lengths.Max(lengths.FromEnd(start, c.Dim(x, axis)), open.Size{})
+				if end.IsComputed() {
+					lengths.Pin("it slices backwards", end)
 				}
-				step = -max(step, -length)
+				if end.IsConst() && end.Bound() >= math.MaxInt32 { // exporters write this for "to the end", whatever the direction
+					end = open.Const(-2).Minus(c.Dim(x, axis))
+				}
 			}
-			spec.Start[axis], spec.Limit[axis], spec.Stride[axis] = start, max(start, end), max(min(step, length), 1)
+			x = lengths.Range(x, axis, start, end, steps[i])
 		}
-		if len(reversed) > 0 {
-			x = c.Op(ir.Reverse, ir.AxisList(reversed), x)
-		}
-		c.Return(c.Op(ir.Slice, spec, x))
+		c.Return(x)
 	}
 }
 
 var borders = map[string]compose.Border{"reflect": compose.Reflect, "edge": compose.Edge, "wrap": compose.Wrap}
 
 func pad(n *node) dataflow.Lowering {
-	mode, given, value := n.choice("mode", "constant", "reflect", "edge", "wrap"), n.movedInts("pads", 11, 1), 0.0
+	mode, given, value := n.choice("mode", "constant", "reflect", "edge", "wrap"), n.movedSizes("pads", 11, 1), 0.0
 	if n.Opset < 11 {
 		value = n.float("value", 0)
 	}
@@ -72,12 +67,20 @@ func pad(n *node) dataflow.Lowering {
 		}
 		require(len(pads) == 2*len(axes), "has %d pads for %d axes", len(pads), len(axes))
 		spec := ir.PadSpec{Low: make([]int, x.Rank()), High: make([]int, x.Rank()), Interior: make([]int, x.Rank())}
-		for i, axis := range compose.Axes(axes, x.Rank()) {
-			spec.Low[axis], spec.High[axis] = pads[i], pads[len(axes)+i]
-		}
 		fill := c.Scalar(x.DType, value)
 		if given := c.Optional(2); given != nil && given.Len() > 0 {
 			fill = scalar(c, given)
+		}
+		for i, axis := range compose.Axes(axes, x.Rank()) {
+			low, high := pads[i], pads[len(axes)+i]
+			if mode != "constant" {
+				c.Lengths().Pin("it pads by that much with the elements themselves", low, high)
+			}
+			if low.IsConst() && high.IsConst() {
+				spec.Low[axis], spec.High[axis] = low.Bound(), high.Bound()
+			} else {
+				x = c.Lengths().Pad(x, axis, low, high, fill)
+			}
 		}
 		if padded := c.Op(ir.Pad, spec, x, fill); mode == "constant" {
 			c.Return(padded)

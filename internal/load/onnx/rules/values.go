@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 )
 
@@ -53,6 +54,17 @@ func shaped(x *ir.Value, what string, shape ...int) *ir.Value {
 	return x
 }
 
+// sized is shaped for a true shape.
+func sized(c *dataflow.Context, x *ir.Value, what string, shape ...open.Size) *ir.Value {
+	if x == nil || x.Rank() != len(shape) || !c.AnyOpen(x) && open.AllConst(shape) {
+		return shaped(x, what, open.Bounds(shape)...)
+	}
+	for axis, length := range c.Dims(x) {
+		c.Lengths().Equate(length, shape[axis], "a dimension of "+what+" is %v, but must be %v")
+	}
+	return c.Lengths().Resize(x, shape)
+}
+
 // wide is Widen for an input that may be absent. It passes nil on.
 func wide(c *dataflow.Context, x *ir.Value) *ir.Value {
 	if x == nil {
@@ -83,7 +95,7 @@ func onto(c *dataflow.Context, kind ir.Kind, x, y *ir.Value) *ir.Value {
 	if y == nil {
 		return x
 	}
-	return c.Apply(kind, x, c.BroadcastTo(c.Convert(y, x.DType), x.Shape))
+	return c.Apply(kind, x, c.BroadcastLike(c.Convert(y, x.DType), x))
 }
 
 // along lays a vector along one axis of like. It passes nil on.
@@ -97,6 +109,16 @@ func along(c *dataflow.Context, vector, like *ir.Value, axis int) *ir.Value {
 
 func zeros(c *dataflow.Context, dtype array.DType, shape ...int) *ir.Value {
 	return c.Full(array.Of(dtype, shape...), 0)
+}
+
+// zerosOf is zeros for a true shape.
+func zerosOf(c *dataflow.Context, dtype array.DType, shape ...open.Size) *ir.Value {
+	return c.Lengths().Splat(c.Scalar(dtype, 0), shape)
+}
+
+// countingTo is counting for a length that may be open.
+func countingTo(c *dataflow.Context, dtype array.DType, n open.Size) *ir.Value {
+	return c.Lengths().Iota(dtype, []open.Size{n}, 0)
 }
 
 // counting is 0, 1, … n-1.
@@ -125,21 +147,32 @@ func setRow(c *dataflow.Context, x, i, y *ir.Value) *ir.Value {
 
 // padTo pads the end of an axis with a number, or cuts it short.
 func padTo(c *dataflow.Context, x *ir.Value, axis, length int, fill float64) *ir.Value {
-	if length <= x.Shape[axis] {
-		return c.SliceAxis(x, axis, 0, length)
-	}
-	return c.PadAxis(x, axis, 0, length-x.Shape[axis], c.Scalar(x.DType, fill))
+	return padToSize(c, x, axis, open.Const(length), fill)
 }
 
-// checkRange makes the call fail unless all of x is from least to most. It reports whether x may be negative.
-func checkRange(c *dataflow.Context, what string, x *ir.Value, least, most int) (negative bool) {
+// padToSize is padTo for a length that may be open.
+func padToSize(c *dataflow.Context, x *ir.Value, axis int, length open.Size, fill float64) *ir.Value {
+	lengths, own := c.Lengths(), c.Dim(x, axis)
+	if longer, known := lengths.Less(own, length); known && !longer {
+		return lengths.Slice(x, axis, open.Size{}, length, 1)
+	}
+	return lengths.Pad(x, axis, open.Size{}, length.Minus(own), c.Scalar(x.DType, fill))
+}
+
+// checkRange makes the call fail unless all of x is from least to most.
+func checkRange(c *dataflow.Context, what string, x *ir.Value, least, most int) {
+	checkSizes(c, what, x, open.Const(least), open.Const(most))
+}
+
+// checkSizes is checkRange for ends that may be open. It reports whether x may be negative.
+func checkSizes(c *dataflow.Context, what string, x *ir.Value, least, most open.Size) (negative bool) {
 	compose.Require(x.DType, array.Signed)
-	if known := c.Known(x); known != nil && known.Len() <= 4096 {
+	if known := c.Known(x); known != nil && known.Len() <= 4096 && known.Len() > 0 {
 		low, high := int64(math.MaxInt64), int64(math.MinInt64)
 		for i := range known.Len() {
 			low, high = min(low, known.Int(i)), max(high, known.Int(i))
 		}
-		if low >= int64(least) && high <= int64(most) {
+		if low > math.MinInt32 && high < math.MaxInt32 && open.Const(int(low)).Minus(least).IsNatural() && most.Add(-int(high)).IsNatural() {
 			return low < 0
 		}
 	}
@@ -147,21 +180,27 @@ func checkRange(c *dataflow.Context, what string, x *ir.Value, least, most int) 
 		return false
 	}
 	x = c.Convert(x, array.Int64)
+	first, last := c.Lengths().Scalar(array.Int64, least), c.Lengths().Scalar(array.Int64, most)
 	low, high := c.Reduce(ir.Min, x, axesFrom(x, 0)...), c.Reduce(ir.Max, x, axesFrom(x, 0)...)
-	worst := c.Apply(ir.Select, c.Gt(high, float64(most)), high, low)
-	ok := c.Apply(ir.And, c.Ge(worst, float64(least)), c.Le(worst, float64(most)))
-	c.Check(ok, what+" %v is out of range: it must be from %d to %d", worst, least, most)
-	return least < 0
+	worst := c.Apply(ir.Select, c.Gt(high, last), high, low)
+	shown := func(s open.Size, x *ir.Value) any {
+		if s.IsConst() {
+			return s.Bound()
+		}
+		return x
+	}
+	c.Check(c.And(c.Ge(low, first), c.Le(high, last)), what+" %v is out of range: it must be from %v to %v", worst, shown(least, first), shown(most, last))
+	return !least.IsNatural()
 }
 
 // index checks positions along an axis of a length, and resolves those that count from its end.
-func index(c *dataflow.Context, x *ir.Value, length int) *ir.Value {
-	negative := checkRange(c, "index", x, -length, length-1)
-	if length <= math.MaxInt32 {
+func index(c *dataflow.Context, x *ir.Value, length open.Size) *ir.Value {
+	negative := checkSizes(c, "index", x, open.Size{}.Minus(length), length.Add(-1))
+	if length.Bound() <= math.MaxInt32 {
 		x = c.Convert(x, array.Int32)
 	}
 	if negative {
-		x = c.Apply(ir.Select, c.Lt(x, 0), c.Add(x, float64(length)), x)
+		x = c.Apply(ir.Select, c.Lt(x, 0), c.Add(x, c.Lengths().Scalar(x.DType, length)), x)
 	}
 	return x
 }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/ir/open"
+	"github.com/weft/weft/internal/load/dataflow"
 )
 
 // sliding holds the attributes that say how a window moves over the spatial axes.
@@ -61,12 +63,15 @@ func (s sliding) explicit(size []int) ir.Window {
 }
 
 // over is the window of a size on the spatial axes of x.
-func (s sliding) over(x *ir.Value, size []int) ir.Window {
+func (s sliding) over(c *dataflow.Context, x *ir.Value, size []int) ir.Window {
 	require(x.Rank() == len(size)+2 && len(size) > 0, "a kernel of %v does not fit the input", size)
 	w := s.explicit(size)
-	for i, dim := range x.Shape[2:] {
+	for i := range size {
 		if s.same() {
-			w.Low[i], w.High[i] = s.halves(compose.SamePadding(dim, w.Stride[i], reach(w, i)))
+			w.Low[i], w.High[i] = s.halves(compose.SamePadding(c.InPhase(x, 2+i, w.Stride[i]), w.Stride[i], reach(w, i)))
+		}
+		if length := c.Dim(x, 2+i); !length.IsConst() {
+			c.Lengths().AtMost(open.Const(reach(w, i)-w.Low[i]-w.High[i]), length, "the window needs a length of %v, not %v")
 		}
 	}
 	return w
