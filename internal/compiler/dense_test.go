@@ -1,6 +1,8 @@
 package compiler
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"testing"
@@ -8,6 +10,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/testing/irtest"
 )
 
 func TestDenseArraysAreTouchedOnlyWhereLive(t *testing.T) {
@@ -63,5 +66,24 @@ func TestOnlyDenseArraysMayBeShort(t *testing.T) {
 		if err := runShort(t, e, inputs, live, arrays{want[0], array.New(array.Of(array.Float32, 0))}); !errors.Is(err, fault.ErrInternal) {
 			t.Errorf("%v, without room for the sum: got the error %v", backend, err)
 		}
+	}
+}
+
+func TestDenseArraysBesideAnUpdateInPlace(t *testing.T) {
+	p := newOpen([]int{16}, func(p *openProgram) values {
+		x := p.input(array.Float32, 2, len0, 40)
+		p.dims = append(p.dims, []int{2, 40})
+		total := p.Param(array.Of(array.Float32, 2, 40))
+		return values{p.Add(total, p.sum(x, 1, p.lengths[0])), p.output(p.Mul(x, p.along(total, x.Shape, 1)), 2, len0, 40)}
+	})
+	inputs, live := p.inputs([]int{5})
+	want := p.expected(t, inputs)
+	e, _ := compiled(t, p.f, Options{Aliases: []ir.Alias{{Param: 2}}})
+	data, free := guarded(t, want[1].Bytes())
+	defer free()
+	got := arrays{inputs[2], {Type: want[1].Type, Data: data}}
+	err := e.Run(context.Background(), [][]byte{inputs[0].Data, inputs[1].Data[:live[1]], inputs[2].Data}, bytesOf(got))
+	if err = cmp.Or(err, irtest.Compare(got, want)); err != nil {
+		t.Error(err)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/isa"
+	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/eval/interp"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
@@ -163,6 +164,7 @@ func (p *openProgram) check(t *testing.T, name string, trials ...[]int) {
 	if best, _ := isa.Best(); best == isa.AVX512 || best == isa.AVX512VNNI {
 		ways = []Options{{Level: isa.AVX2, Threads: 1}, {allWide: true}}
 	}
+	ways = append(ways, Options{cpu: tinyProcessor()})
 	executables := ir.Each(ways, func(way Options) *Executable {
 		e, _ := compiled(t, p.f, way)
 		return e
@@ -181,4 +183,14 @@ func (p *openProgram) check(t *testing.T, name string, trials ...[]int) {
 			}
 		}
 	}
+}
+
+// tinyProcessor has such small caches and units that small programs are divided in every way.
+func tinyProcessor() *tuning.Processor {
+	cpu := *tuning.For(isa.AVX2)
+	cpu.SharedWork, cpu.ClaimedWork, cpu.UnitWork = 300, 60, 900
+	cpu.ProductBlock, cpu.ProductColumns, cpu.GroupBuffer = 8<<10, 64, 1<<10
+	cpu.Rounding.WholeSum, cpu.Rounding.CutTerms = 40, 16
+	cpu.Rounding.NearOperand, cpu.Rounding.StreamedOperand, cpu.Rounding.ChainPart = 1<<10, 8<<10, 32<<10
+	return &cpu
 }

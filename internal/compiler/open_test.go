@@ -1,13 +1,18 @@
 package compiler
 
 import (
+	"bytes"
+	"context"
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/kernel/fuse"
+	"github.com/weft/weft/internal/kernel/kir"
+	"github.com/weft/weft/internal/kernel/plan"
 )
 
 // sum adds up x along an axis of a run-time length.
@@ -97,6 +102,11 @@ func TestOpenDecoder(t *testing.T) {
 	}
 }
 
+// A sum this long is done in slices.
+func TestOpenDecoderWithALongPast(t *testing.T) {
+	newOpen([]int{8192}, decoder(1, 2, array.Float32, false)).check(t, "long", []int{4095}, []int{4100})
+}
+
 // convolve slides a filter of three over the last axes of x, whose features come first, and returns their new lengths too.
 func (p *openProgram) convolve(x *ir.Value, lengths values, features, stride, dilation int) (*ir.Value, values) {
 	n := len(lengths)
@@ -128,6 +138,32 @@ func TestOpenConvolutions(t *testing.T) {
 	newOpen([]int{16, 16}, convolutions(len1, 8, len0, 6)).check(t, "batch", []int{9, 1}, []int{16, 5})
 }
 
+// A transposed convolution is a convolution and then such a shuffle. Here it costs no pass over memory.
+func TestFeaturesBecomePositionsWithChannelsLast(t *testing.T) {
+	for _, spatial := range [][]int{{len0}, {len0, len1}} {
+		p := newOpen([]int{32, 16}, func(p *openProgram) values {
+			x, lengths := p.convolve(p.input(array.Float32, append([]int{2, 3}, spatial...)...), ir.Each(spatial, p.dim), 32, 1, 1)
+			if len(spatial) == 1 {
+				x = p.Reshape(p.Transpose(p.Reshape(x, 2, 2, 16, 32), 0, 2, 3, 1), 2, 16, 64)
+			} else {
+				x = p.Reshape(p.Transpose(p.Reshape(x, 2, 2, 2, 8, 32, 16), 0, 3, 4, 1, 5, 2), 2, 8, 64, 32)
+			}
+			y, lengths := p.convolve(x, ir.Each(lengths, func(n *ir.Value) *ir.Value { return p.Mul(n, 2) }), x.Shape[1], 1, 1)
+			return values{p.unpad(p.Add(x, y), append(values{p.dim(2), p.dim(x.Shape[1])}, lengths...)...)}
+		})
+		p.check(t, "shuffle", []int{17, 9})
+		moves := 0
+		for op := range prepare(p.f, Options{}).Body.All() {
+			if op.Kind == ir.Transpose && op.Permutation()[op.Args[0].Rank()-1] != op.Args[0].Rank()-1 {
+				moves++
+			}
+		}
+		if moves != 2 {
+			t.Errorf("%d transposes move the last axis, and only those of the input and the result should", moves)
+		}
+	}
+}
+
 func TestOpenSums(t *testing.T) {
 	for _, bound := range []int{21, 4096, 40000} {
 		for _, dtype := range []array.DType{array.Float32, array.Int64} {
@@ -138,5 +174,88 @@ func TestOpenSums(t *testing.T) {
 			})
 			p.check(t, fmt.Sprint(bound, dtype), []int{0}, []int{3}, []int{bound/2 + 1}, []int{bound})
 		}
+	}
+}
+
+// Each sum and each Pad has taken over its Extents, attention is chained, and no loop over a bound is left.
+func TestWorkFollowsTheLengths(t *testing.T) {
+	const bound = 160 // which divides no other size
+	for name, p := range map[string]*openProgram{
+		"encoder":      newOpen([]int{bound, 16}, encoder(len1, 4, 8)),
+		"decoder":      newOpen([]int{bound}, decoder(1, 3, array.Float32, false)),
+		"convolutions": newOpen([]int{bound, bound}, convolutions(1, 8, len0, len1)),
+	} {
+		for op := range fuse.Place(prepare(p.f, Options{})).Func.Body.All() {
+			if op.Kind == ir.Extent {
+				t.Errorf("%s: an Extent of a %v is left", name, op.Results[0].Type)
+			}
+		}
+		steps := planOf(p.f).Steps
+		if name == "encoder" && !hasChain(steps) {
+			t.Error("attention is not chained")
+		}
+		for _, s := range steps {
+			if s.Kind == plan.Copy && s.Reads[0].Bytes >= bound {
+				t.Errorf("%s: %d bytes are copied", name, s.Reads[0].Bytes)
+			}
+			for _, n := range s.Nests {
+				if slices.ContainsFunc(n.Atoms, func(v *kir.Atom) bool { return v.IsVar() && v.Steps()%(bound/2) == 0 && v.Limit == nil }) {
+					t.Errorf("%s: a loop has no limit:\n%v", name, n)
+				}
+			}
+		}
+	}
+}
+
+func TestOpenResultsDoNotDependOnThreads(t *testing.T) {
+	p := newOpen([]int{256, 16}, encoder(len1, 4, 16))
+	inputs, _ := p.inputs([]int{150, 2})
+	inputs[1] = filled(inputs[1].Type, func(i int) float64 { return math.Sin(float64(i)) })
+	var all [][][]byte
+	for _, threads := range []int{1, 2} {
+		e, results := compiled(t, p.f, Options{Threads: threads})
+		if err := e.Run(context.Background(), bytesOf(inputs), bytesOf(results)); err != nil {
+			t.Fatal(err)
+		}
+		all = append(all, bytesOf(results))
+	}
+	if !slices.EqualFunc(all[0], all[1], bytes.Equal) {
+		t.Error("one thread and two give different bits")
+	}
+}
+
+func TestOpenQuantisedConvolution(t *testing.T) {
+	p := newOpen([]int{32, 16}, func(p *openProgram) values {
+		codes, lengths := p.input(array.Uint8, 1, 8, len0, len1), p.lengths
+		x := p.Mul(p.Sub(p.Convert(codes, array.Float32), 3), 0.5)
+		ones := []int{1, 1}
+		w := ir.Window{Size: []int{3, 3}, Stride: ones, Low: ones, High: ones, BaseDilation: ones, Dilation: ones}
+		spec := ir.ConvSpec{Window: w, Input: ir.Axes(4), Kernel: ir.Axes(4), Output: ir.Axes(4), FeatureGroups: 1, BatchGroups: 1}
+		filter := p.Mul(p.Convert(p.Constant(small(1, array.Int8, 20, 8, 3, 3)), array.Float32), 0.25)
+		return values{p.output(p.Op(ir.Conv, spec, p.fill(p.fill(x, 2, lengths[0], 0), 3, lengths[1], 0), filter), 1, 20, len0, len1)}
+	})
+	p.check(t, "int8", []int{17, 9}, []int{32, 16})
+	kinds := ir.Each(fuse.Place(prepare(p.f, Options{})).Func.Body.Ops, func(op *ir.Op) ir.Kind { return op.Kind })
+	if !slices.Contains(kinds, ir.WordConv) || slices.Contains(kinds, ir.Extent) {
+		t.Errorf("the codes are not multiplied as they are: %v", kinds)
+	}
+}
+
+func TestOpenArgmax(t *testing.T) {
+	p := newOpen([]int{64}, func(p *openProgram) values {
+		x, n := p.input(array.Float32, 5, len0), p.lengths[0]
+		x = p.Where(p.Lt(x, 3), math.Inf(-1), x)
+		scalars := []array.Type{array.Of(array.Float32), array.Of(array.Int32)}
+		combiner := p.Region(slices.Concat(scalars, scalars), func(v values) values {
+			beats := p.Apply(ir.Or, p.Compare(ir.GT, v[0], v[2]), p.Compare(ir.NE, v[0], v[0]))
+			wins := p.Apply(ir.Or, beats, p.Apply(ir.And, p.Compare(ir.EQ, v[0], v[2]), p.Compare(ir.LT, v[1], v[3])))
+			return values{p.Apply(ir.Select, beats, v[0], v[2]), p.Apply(ir.Select, wins, v[1], v[3])}
+		})
+		positions := p.fill(p.Iota(array.Of(array.Int32, x.Shape...), 1), 1, n, 0)
+		return p.Emit(ir.Reduce, ir.AxisList{1}, values{p.fill(x, 1, n, math.Inf(-1)), positions, p.Scalar(array.Float32, math.Inf(-1)), p.dim(0)}, combiner)
+	})
+	p.check(t, "argmax", []int{0}, []int{2}, []int{37}, []int{64})
+	if slices.ContainsFunc(prepare(p.f, Options{}).Body.Ops, func(op *ir.Op) bool { return len(op.Results) > 1 }) {
+		t.Error("it has not become reductions with monoids")
 	}
 }

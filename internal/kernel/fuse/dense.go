@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/kernel/live"
 )
 
 // Dense says that a stored value has no memory of its own. Its live elements lie densely in a vector, and the others nowhere.
@@ -45,7 +46,7 @@ func (p *Placement) placeDense() {
 				p.Dense[v] = d
 			}
 		case ir.Unpad:
-			if slices.Equal(users[op.Results[0].ID], []*ir.Op{nil}) && p.areReadByElement(op.Args[0], users) {
+			if slices.Equal(users[op.Results[0].ID], []*ir.Op{nil}) && p.areReadByElement(op.Args[0], users) && p.tilesKeepToLimits(op.Args[0], users) {
 				p.buildInResult(op, p.Func.Body.Ops[:i])
 			}
 		}
@@ -66,11 +67,33 @@ func (p *Placement) areReadByElement(v *ir.Value, users [][]*ir.Op) bool {
 	})
 }
 
+// tilesKeepToLimits reports whether each product that reads v in tiles runs one loop along each of its open axes.
+// Otherwise the product would have to test each index, and could not be tiled.
+func (p *Placement) tilesKeepToLimits(v *ir.Value, users [][]*ir.Op) bool {
+	return !slices.ContainsFunc(users[v.ID], func(user *ir.Op) bool {
+		y, limits := user.Results[0], p.Limits[user].Results
+		if p.Stored(y) || !p.demands[y.ID].tiled {
+			return IsProduct(user) && user.Kind != ir.Dot
+		}
+		keeps := IsPointwise(user) || user.Kind == ir.Broadcast || user.Kind == ir.Transpose
+		switch user.Kind {
+		case ir.Slice:
+			keeps = array.Count(user.Attr.(ir.SliceSpec).Stride) == 1
+		case ir.Reshape:
+			keeps = limits != nil && !slices.ContainsFunc(ir.Runs(v.Shape, y.Shape), func(run ir.Run) bool {
+				return len(run.From)+len(run.To) > 2 && limits[run.To[0]].Of != nil
+			})
+		}
+		return !keeps || !p.tilesKeepToLimits(y, users)
+	})
+}
+
 // buildInResult makes an Unpad's operand Dense if it is updated in place, along with what it starts as. before lists the ops before the Unpad.
 func (p *Placement) buildInResult(unpad *ir.Op, before []*ir.Op) {
 	x := unpad.Args[0]
 	d, ok := denseOf(unpad, x, unpad.Results[0])
-	if _, taken := p.Dense[x]; !ok || taken || x.Op == nil || Targets(x.Op) == nil || !slices.Equal(p.Limits[x.Op].Results, d.Lengths) {
+	isJust := func(needed live.Length, length *ir.Value) bool { return needed == live.Length{Of: length} }
+	if _, taken := p.Dense[x]; !ok || taken || x.Op == nil || Targets(x.Op) == nil || !slices.EqualFunc(p.Limits[x.Op].Results, d.Lengths, isJust) {
 		return // something may need more of it than is returned
 	}
 	versions := []*ir.Value{x}

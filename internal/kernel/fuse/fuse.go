@@ -227,7 +227,7 @@ func (p *Placement) region(r *ir.Region) {
 			p.store(needed...)
 			d = p.moved(demand{nest: &nest{}, roomy: true})
 		}
-		p.store(p.Limits[op].Lengths()...)
+		p.store(p.Limits[op].Scalars()...)
 		d.nest.awaited = cmp.Or(d.nest.awaited, p.quantises(op))
 		p.operands(op, d)
 		p.demand(p.often(d), op.Captures()...)

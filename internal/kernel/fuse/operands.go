@@ -19,6 +19,7 @@ func (p *Placement) operands(op *ir.Op, d demand) {
 		d.vectorAxis = 0
 		p.demand(d, op.Args...)
 	case op.Kind == ir.Extent:
+		d.roomy = d.roomy && p.Limits == nil // a sum in a nest of its own stops at the length
 		p.demand(d, op.Args[0])
 		p.store(op.Args[1])
 		p.demand(p.often(d), op.Args[2:]...)

@@ -47,6 +47,28 @@ func (a *Atom) Is(kind LimitKind) bool { return a.Limit != nil && a.Limit.Kind =
 // IsOpen reports whether a variable has a limit that is not Sparse.
 func (a *Atom) IsOpen() bool { return a.Limit != nil && a.Limit.Kind != Sparse }
 
+// Below returns the variable whose open limit keeps x less than a length, or nil.
+func (x *Index) Below(length *Node) *Atom {
+	if len(x.Terms) != 1 || x.Terms[0].Scale != 1 {
+		return nil
+	}
+	v, excess := x.Terms[0].Atom, x.Const
+	if !v.IsOpen() || v.Limit.Length != length {
+		return nil
+	}
+	for i, m := range v.Limit.Maps {
+		// A limit that has been cut off at 0 would grow again.
+		if m != (Map{Scale: 1, Offset: m.Offset, Divisor: 1}) || i > 0 && m.Offset > 0 {
+			return nil
+		}
+		excess += m.Offset
+	}
+	if excess > 0 {
+		return nil
+	}
+	return v
+}
+
 // IsExact reports whether one of the nest's loops is. Its indices may then be in range only within the limits.
 func (n *Nest) IsExact() bool {
 	return slices.ContainsFunc(n.Atoms, func(v *Atom) bool { return v.Is(Exact) })

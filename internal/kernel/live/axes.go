@@ -61,28 +61,11 @@ func viewed(op *ir.Op, out []prefix) []prefix {
 	return in
 }
 
-// reshaped gives prefixes in one shape that cover those in another. The axes of both fall into runs that hold the same
-// elements, and a prefix of the first axis of a run is one of the whole run.
+// reshaped gives prefixes in one shape that cover those in another. A prefix of the first axis of a run is one of the whole run.
 func reshaped(from, to []int, prefixes []prefix) []prefix {
 	result := make([]prefix, len(to))
-	for i, j := 0, 0; i < len(from) && j < len(to); {
-		switch {
-		case from[i] == 1:
-			i++
-		case to[j] == 1:
-			j++
-		default:
-			first, firstTo := i, j
-			i, j = i+1, j+1
-			for array.Count(from[:i]) != array.Count(to[:j]) {
-				if array.Count(from[:i]) < array.Count(to[:j]) {
-					i++
-				} else {
-					j++
-				}
-			}
-			result[firstTo] = prefixes[first].times(array.Count(from[first+1:i]), 0).over(array.Count(to[firstTo+1 : j]))
-		}
+	for _, run := range ir.Runs(from, to) {
+		result[run.To[0]] = prefixes[run.From[0]].times(array.Count(ir.Pick(from, run.From[1:])), 0).over(array.Count(ir.Pick(to, run.To[1:])))
 	}
 	return result
 }

@@ -13,22 +13,33 @@ import (
 	"github.com/weft/weft/internal/ir"
 )
 
-// Limits says where the loops of an op end. Each list is nil, or has for each axis an Int32 scalar that is not negative, or nil.
-type Limits struct {
-	// Results has the prefix of each axis of the results that is needed. The rest may hold anything.
-	Results []*ir.Value
-	// Terms has the number of terms that count, along each axis that a Reduce reduces, in ascending order,
-	// or that a Dot contracts. The other terms hold garbage, and must be left out.
-	Terms []*ir.Value
-	// Piece has the lengths of a DynamicUpdateSlice's update or of a Pad's operand. Past them a Pad must write its fill.
-	Piece []*ir.Value
-	// Margin has, for each length of a Pad's Piece, the number of elements after it that need the fill.
-	Margin []*ir.Value
+// Length is an Int32 scalar that is not negative plus a constant, or 0 if that is less. Without the scalar it stands for a whole axis.
+type Length struct {
+	Of     *ir.Value
+	Offset int
 }
 
-// Lengths lists the scalars that l is made of.
-func (l Limits) Lengths() []*ir.Value {
-	return slices.DeleteFunc(slices.Concat(l.Results, l.Terms, l.Piece, l.Margin), func(v *ir.Value) bool { return v == nil })
+// Limits says where the loops of an op end. Each list is nil, or has an entry for each axis.
+type Limits struct {
+	// Results has the prefix of each axis of the results that is needed. The rest may hold anything.
+	Results []Length
+	// Terms has the number of terms that count, along each axis that a Reduce reduces, in ascending order,
+	// or that a Dot contracts. The other terms hold garbage, and must be left out.
+	Terms []Length
+	// Piece has the lengths of a DynamicUpdateSlice's update or of a Pad's operand. Past them a Pad must write its fill.
+	Piece []Length
+	// Margin has, for each length of a Pad's Piece, the number of elements after it that need the fill.
+	Margin []Length
+}
+
+// Scalars lists the values that l is made of.
+func (l Limits) Scalars() (scalars []*ir.Value) {
+	for _, length := range slices.Concat(l.Results, l.Terms, l.Piece, l.Margin) {
+		if length.Of != nil {
+			scalars = append(scalars, length.Of)
+		}
+	}
+	return scalars
 }
 
 // Trim returns a function that computes what f does if its ops keep to their limits. Each length is computed before the op that it limits.
@@ -71,10 +82,10 @@ func (t *trimmer) rule(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value 
 	}
 	l := Limits{Results: t.emitAll(found.results), Terms: t.emitAll(found.terms), Piece: t.emitAll(found.piece)}
 	if op.Kind == ir.Pad && l.Piece != nil {
-		l.Margin = t.margins(op, l)
+		t.addMargins(op, &l)
 	}
 	results := r.Copy(op, args)
-	if len(l.Lengths()) > 0 {
+	if len(l.Scalars()) > 0 {
 		t.limits[results[0].Op] = l
 	}
 	return results
@@ -128,7 +139,7 @@ func (t *trimmer) movesNothing(op *ir.Op) bool {
 
 func (t *trimmer) integer(x int) *ir.Value { return t.Scalar(array.Int32, float64(x)) }
 
-func (t *trimmer) emitAll(prefixes []prefix) []*ir.Value {
+func (t *trimmer) emitAll(prefixes []prefix) []Length {
 	if !slices.ContainsFunc(prefixes, func(p prefix) bool { return p != nil }) {
 		return nil
 	}
@@ -136,15 +147,15 @@ func (t *trimmer) emitAll(prefixes []prefix) []*ir.Value {
 }
 
 // emit computes the length of a prefix.
-func (t *trimmer) emit(p prefix) *ir.Value {
+func (t *trimmer) emit(p prefix) Length {
 	switch {
 	case p == nil:
-		return nil
-	case len(p) == 1 && p[0].scale == 1 && p[0].offset == 0 && p[0].divisor == 1:
-		return t.Lookup(p[0].of)
+		return Length{}
+	case len(p) == 1 && p[0].scale == 1 && p[0].divisor == 1:
+		return Length{t.Lookup(p[0].of), p[0].offset}
 	}
 	if i := slices.IndexFunc(t.emitted, func(e emitted) bool { return slices.Equal(e.prefix, p) }); i >= 0 {
-		return t.emitted[i].value
+		return Length{Of: t.emitted[i].value}
 	}
 	most := t.integer(0)
 	for _, l := range p {
@@ -155,22 +166,31 @@ func (t *trimmer) emit(p prefix) *ir.Value {
 		most = t.Apply(ir.Max, most, scaled)
 	}
 	t.emitted = append(t.emitted, emitted{p, most})
-	return most
+	return Length{Of: most}
 }
 
-// margins computes the Margin of a Pad's other limits.
-func (t *trimmer) margins(pad *ir.Op, l Limits) []*ir.Value {
-	margins := make([]*ir.Value, len(l.Piece))
+// value computes a length.
+func (t *trimmer) value(l Length) *ir.Value {
+	if l.Offset == 0 {
+		return l.Of
+	}
+	return t.Apply(ir.Max, t.Apply(ir.Add, l.Of, t.integer(l.Offset)), t.integer(0))
+}
+
+// addMargins computes the Margin of a Pad's other limits, and leaves no offset in its Piece.
+func (t *trimmer) addMargins(pad *ir.Op, l *Limits) {
+	l.Margin = make([]Length, len(l.Piece))
 	for axis, length := range l.Piece {
-		if length == nil {
+		if length.Of == nil {
 			continue
 		}
 		end := t.integer(pad.Results[0].Shape[axis])
-		if l.Results != nil && l.Results[axis] != nil {
-			end = t.Apply(ir.Min, end, l.Results[axis])
+		if l.Results != nil && l.Results[axis].Of != nil {
+			end = t.Apply(ir.Min, end, t.value(l.Results[axis]))
 		}
-		start := t.Apply(ir.Add, length, t.integer(pad.Attr.(ir.PadSpec).Low[axis]))
-		margins[axis] = t.Apply(ir.Max, t.Apply(ir.Sub, end, start), t.integer(0))
+		l.Piece[axis] = Length{Of: t.value(length)}
+		own := t.Apply(ir.Min, l.Piece[axis].Of, t.integer(pad.Args[0].Shape[axis]))
+		start := t.Apply(ir.Add, own, t.integer(pad.Attr.(ir.PadSpec).Low[axis]))
+		l.Margin[axis].Of = t.Apply(ir.Max, t.Apply(ir.Sub, end, start), t.integer(0))
 	}
-	return margins
 }

@@ -129,18 +129,19 @@ func trimDot(op *ir.Op, found *prefixes) [][]prefix {
 	}
 }
 
-// trimPad takes over the tails of its operand that hold its own fill, and gives the prefixes of the operand.
+// trimPad takes over the tails of its operand that hold its own fill or are undefined, and gives the prefixes of the operand.
 func trimPad(op *ir.Op, found *prefixes) []prefix {
 	x, spec := op.Args[0], op.Attr.(ir.PadSpec)
 	isPlain := op.Results[0].Len() >= fewestTerms && spec.OnlySurrounds()
-	in := make([]prefix, x.Rank())
+	in, piece := make([]prefix, x.Rank()), defined(x, make([]prefix, x.Rank()))
 	for axis := range in {
-		in[axis] = found.results[axis].times(1, -spec.Low[axis]).over(spec.Interior[axis] + 1)
-		if t := tailOf(x, axis); isPlain && t.start != nil && isSame(t.fill, op.Args[1]) {
-			if found.piece == nil {
-				found.piece = make([]prefix, x.Rank())
-			}
-			in[axis], found.piece[axis] = t.start, t.start
+		if t := tailOf(x, axis); t.start != nil && isSame(t.fill, op.Args[1]) {
+			piece[axis] = t.start
+		}
+		if isPlain && piece[axis] != nil && x.Shape[axis] > 1 {
+			in[axis], found.piece = piece[axis], piece
+		} else {
+			in[axis], piece[axis] = found.results[axis].times(1, -spec.Low[axis]).over(spec.Interior[axis]+1), nil
 		}
 	}
 	return in

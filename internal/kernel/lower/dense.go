@@ -95,7 +95,7 @@ func (n *nest) locateDense(d fuse.Dense, shape []int, flat *kir.Index, kind kir.
 			continue
 		}
 		limits[axis] = &kir.Limit{Length: n.scalar(length)}
-		if v := axes[axis].Var(); v != nil && v.IsOpen() && v.Limit.Length == limits[axis].Length && v.Limit.Maps == nil {
+		if v := axes[axis].Below(limits[axis].Length); v != nil {
 			v.Limit.Kind = max(v.Limit.Kind, kind)
 			continue
 		}

@@ -6,13 +6,14 @@ import (
 
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/kernel/kir"
+	"github.com/weft/weft/internal/kernel/live"
 )
 
 // openPad is a Pad whose operand ends at run-time lengths. It only surrounds its operand.
 type openPad struct {
 	x, fill, result *ir.Value
-	inside          box         // where x goes
-	lengths, counts []*ir.Value // of x, and of the margins after those
+	inside          box           // where x goes
+	lengths, counts []live.Length // of x, and of the margins after those
 }
 
 // openPadPieces lists the nests of an openPad. The operand goes first, since its vectors may run over into the margins.
@@ -23,7 +24,7 @@ func (l *Lowerer) openPadPieces(op *ir.Op) []builder {
 	for axis, dim := range p.result.Shape {
 		low := p.inside.start[axis]
 		builders = append(builders, p.margin(axis, 0, low, false)...)
-		if end := low + x.Shape[axis]; p.lengths[axis] == nil {
+		if end := low + x.Shape[axis]; p.lengths[axis].Of == nil {
 			builders = append(builders, p.margin(axis, end, dim-end, false)...)
 		} else {
 			builders = append(builders, p.margin(axis, low, dim-low, true)...)
@@ -57,8 +58,8 @@ func (p openPad) margin(axis, start, size int, afterLength bool) []builder {
 	return []builder{func(n *nest) {
 		limits, shift := p.limits(n, b, axis), n.At(0)
 		if afterLength {
-			limits[axis] = &kir.Limit{Length: n.scalar(p.counts[axis]), Kind: kir.Exact, Bound: size}
-			shift = n.Clamped(n.scalar(p.lengths[axis]), p.x.Shape[axis])
+			limits[axis] = &kir.Limit{Length: n.scalar(p.counts[axis].Of), Kind: kir.Exact, Bound: size}
+			shift = n.Clamped(n.scalar(p.lengths[axis].Of), p.x.Shape[axis])
 		}
 		axes := n.place(b, n.overLimited(b.size, limits).axes)
 		axes[axis] = n.Plus(axes[axis], 1, shift)

@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/kernel/elementwise"
 	"github.com/weft/weft/internal/kernel/kir"
+	"github.com/weft/weft/internal/kernel/live"
 )
 
 // nest is a kir.Nest under construction.
@@ -111,11 +112,12 @@ func (n *nest) loopsOver(op *ir.Op, shape []int, limits []*kir.Limit) (vars []*k
 }
 
 // limitsOf makes limits of lengths, which are nil or one for each axis of a shape.
-func (n *nest) limitsOf(lengths []*ir.Value, shape []int) []*kir.Limit {
+func (n *nest) limitsOf(lengths []live.Length, shape []int) []*kir.Limit {
 	limits := make([]*kir.Limit, len(shape))
 	for axis, length := range lengths {
-		if length != nil && shape[axis] > 1 {
-			limits[axis] = &kir.Limit{Length: n.scalar(length), Kind: kir.Padded, Bound: shape[axis]}
+		if length.Of != nil && shape[axis] > 1 {
+			limit := &kir.Limit{Length: n.scalar(length.Of), Kind: kir.Padded, Bound: shape[axis]}
+			limits[axis] = limit.Then(kir.Map{Scale: 1, Offset: length.Offset, Divisor: 1})
 		}
 	}
 	return limits

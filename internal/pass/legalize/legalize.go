@@ -38,7 +38,7 @@ var Last = []pass.Pass{
 func legalize(f *ir.Func) *ir.Func {
 	for op := range f.Body.All() {
 		if needsWork(op) {
-			l := &lowering{restored: map[*ir.Value]bool{}}
+			l := &lowering{restored: map[*ir.Value]bool{}, isOpen: f.HasOpenLengths()}
 			return ir.Rewrite(f, l.rule)
 		}
 	}
@@ -83,6 +83,7 @@ type lowering struct {
 	// restored holds the Transposes that take a Conv's result, or what is made
 	// from it, back from channels last.
 	restored map[*ir.Value]bool
+	isOpen   bool // the function has run-time lengths
 }
 
 func (l *lowering) rule(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {

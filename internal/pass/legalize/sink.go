@@ -18,6 +18,9 @@ func (l *lowering) restore(x *ir.Value, perm []int) *ir.Value {
 // sink computes op before a restoring Transpose of an operand, so that the
 // Transpose meets its inverse at the next Conv. It returns nil if it cannot.
 func (l *lowering) sink(op *ir.Op, args []*ir.Value) []*ir.Value {
+	if op.Kind == ir.Reshape && l.isOpen { // whose strides are powers of two, and collide in the cache
+		return l.sinkShuffle(op, args[0])
+	}
 	at := slices.IndexFunc(args, func(v *ir.Value) bool { return v.Is(ir.Transpose) && l.restored[v] })
 	if at < 0 {
 		return nil
@@ -82,4 +85,33 @@ func permuted(op *ir.Op, perm []int) (*ir.Op, bool) {
 		return op, op.Kind.Elementwise()
 	}
 	return &moved, true
+}
+
+// sinkShuffle handles a Reshape that ends a shuffle of a restored value: a split of its axes, a Transpose, and a merge.
+// That is how features become positions in a transposed convolution. It returns nil for any other Reshape.
+func (l *lowering) sinkShuffle(op *ir.Op, shuffled *ir.Value) []*ir.Value {
+	if !shuffled.Is(ir.Transpose) || !shuffled.Op.Args[0].Is(ir.Reshape) {
+		return nil
+	}
+	split := shuffled.Op.Args[0]
+	restored := split.Op.Args[0]
+	isMerged := func(run ir.Run) bool { return len(run.From) > 1 }
+	if !l.restored[restored] || slices.ContainsFunc(ir.Runs(restored.Shape, split.Shape), isMerged) {
+		return nil
+	}
+	x, perm := l.reshapeUnder(restored.Op.Args[0], restored.Op.Permutation(), split.Shape)
+	x, perm = l.reshapeUnder(x, ir.Pick(perm, shuffled.Op.Permutation()), op.Results[0].Shape)
+	return []*ir.Value{l.restore(x, perm)}
+}
+
+// reshapeUnder gives a Reshape of the Transpose of x by perm as the Transpose of another value, whose axes keep to the order of x's.
+func (l *lowering) reshapeUnder(x *ir.Value, perm, shape []int) (*ir.Value, []int) {
+	runs := ir.Runs(ir.Pick(x.Shape, perm), shape)
+	slices.SortFunc(runs, func(p, q ir.Run) int { return slices.Max(ir.Pick(perm, p.From)) - slices.Max(ir.Pick(perm, q.From)) })
+	var from, to []int
+	for _, run := range runs {
+		from, to = append(from, ir.Pick(perm, run.From)...), append(to, run.To...)
+	}
+	from, to = append(ir.OtherAxes(x.Rank(), from), from...), append(ir.OtherAxes(len(shape), to), to...)
+	return l.Reshape(l.Transpose(x, from...), ir.Pick(shape, to)...), ir.Inverse(to)
 }

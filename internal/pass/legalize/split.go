@@ -96,7 +96,8 @@ func (l *lowering) dot(d ir.DotSpec, x, y *ir.Value, limit int) *ir.Value {
 	dims := ir.Pick(x.Shape, d.LeftContract)
 
 	_, right := d.FreeAxes(x.Rank(), y.Rank())
-	if x.Len()/terms*termsOf(y, right) > tuning.MaxStackedResult && terms <= tuning.MaxChainedBlocks*tuning.MaxBlock {
+	// A slice stops at a run-time length, where stacked blocks need masked copies of the operands.
+	if (l.isOpen || x.Len()/terms*termsOf(y, right) > tuning.MaxStackedResult) && terms <= tuning.MaxChainedBlocks*tuning.MaxBlock {
 		at := slices.IndexFunc(dims, func(dim int) bool { return dim > 1 })
 		blocks := arith.CeilDiv(dims[at], max(tuning.MaxBlock/(terms/dims[at]), 1))
 		return l.chain(d, x, y, at, arith.CeilDiv(dims[at], blocks))
