@@ -25,6 +25,7 @@ type call[In any] struct {
 	shape           []int
 	params, results [][]byte
 	cells           []*variable.Cell
+	supply          Supply
 	returned        []*tree.Var
 	outputs         outputs
 	tx              variable.Transaction
@@ -35,7 +36,7 @@ func (c *call[In]) reset() {
 	c.args.Reset()
 	c.previous.Reset()
 	c.outputs.reset()
-	c.traced = nil
+	c.traced, c.supply = nil, nil
 	tree.Empty(&c.params)
 	tree.Empty(&c.results)
 	tree.Empty(&c.cells)
@@ -59,7 +60,12 @@ func report(op string, err *error) {
 }
 
 // CallInto runs the function. It reuses what it can of *out, and on an error leaves its structure alone.
-func (f *Func[In, Out]) CallInto(ctx context.Context, in In, out *Out) (err error) {
+func (f *Func[In, Out]) CallInto(ctx context.Context, in In, out *Out) error {
+	return f.CallWith(ctx, in, out, nil)
+}
+
+// CallWith is CallInto for a function that may need a Supply.
+func (f *Func[In, Out]) CallWith(ctx context.Context, in In, out *Out, supply Supply) (err error) {
 	defer report("Call", &err)
 	if ctx == nil || out == nil {
 		fault.Raise(fault.ErrInvalid, "the context and the pointer to the result must not be nil")
@@ -75,6 +81,7 @@ func (f *Func[In, Out]) CallInto(ctx context.Context, in In, out *Out) (err erro
 	served, err := f.fastPath(ctx, c, out)
 	tree.Empty(&c.params)
 	if !served {
+		c.supply = supply
 		err = f.call(ctx, c, out)
 		c.reset()
 	}
@@ -141,6 +148,13 @@ func (f *Func[In, Out]) call(ctx context.Context, c *call[In], out *Out) error {
 func (f *Func[In, Out]) transact(ctx context.Context, c *call[In], p *program[Out]) error {
 	for _, v := range c.args.Vars {
 		c.cells = append(c.cells, v.Cell)
+	}
+	if c.supply != nil {
+		supplied, err := c.supply(p.slots)
+		if err != nil {
+			return err
+		}
+		c.cells = append(c.cells, supplied...)
 	}
 	succeeded := false
 	defer func() { c.tx.End(succeeded) }()

@@ -37,6 +37,7 @@ type Func[In, Out any] struct {
 	arenas  *compiler.Arenas
 	calls   sync.Pool    // of *call[In]
 	opening *Opening[In] // nil if all shapes are static
+	variant string       // see Variant
 	layout  atomic.Pointer[layout]
 	doubted sync.Map // has the message of each doubt that has been reported
 }

@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"bytes"
+	"encoding/binary"
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
@@ -41,6 +42,7 @@ func (f *Func[In, Out]) openSignature(key []byte, c *call[In]) []byte {
 		l = &layout{bytes.Clone(c.args.Key), bytes.Clone(c.args.Nils), f.opening.Axes(c.in)}
 		f.layout.Store(l)
 	}
+	key = append(binary.AppendUvarint(key, uint64(len(f.variant))), f.variant...)
 	c.lengths.Reset()
 	for i, v := range c.args.Tensors {
 		c.lengths.Add(v.Type(), l.axes[i])

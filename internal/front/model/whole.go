@@ -19,6 +19,8 @@ type Whole struct {
 	// Shapes has the true shapes of the outputs, which have their bounds in the function. Unless it is empty, the Report is the last result.
 	Shapes [][]open.Size
 	Report open.Report
+	// TakesRooms says that an input with a Room is passed as that, and that an output may come in a larger room too.
+	TakesRooms bool
 }
 
 // Opener is a Source that can leave lengths open.
@@ -36,6 +38,8 @@ type Input struct {
 	array.Type
 	// Dims, unless nil, is the true shape, of which Type has the bounds.
 	Dims []open.Size
+	// Room, unless nil, is the shape of a larger array that starts with the input, and in which it may grow. Only LowerOpen reads it.
+	Room []int
 	// Elements, unless nil, gives the elements. It is called only if a shape depends on them.
 	Elements func() *array.Array
 	// Sample says that calls may bring other elements. Then they serve only if they are a shape, an axis or the like.

@@ -30,6 +30,7 @@ type Model[Tensor any] struct {
 	whole  *dispatch.Func[map[string]Tensor, map[string]Tensor]
 	pieces model.Pieces // nil for a model that never needs cuts
 	cut    atomic.Bool  // a call has needed one
+	warned atomic.Bool  // it has been logged that a conversation copies its state
 }
 
 // piecesPerProgram is how many pieces of a model that is cut count as one program, for the size of the cache.

@@ -59,7 +59,7 @@ func (g *Graph) InlineOpen(f *ir.Func, args []*Value, shapes [][]open.Size, repo
 	}
 	received := lengths.Receive(report, vector)
 	for i, shape := range shapes {
-		results[i] = g.wrap([]*ir.Value{lengths.Resize(results[i].node, received(shape))})[0]
+		results[i] = g.wrap([]*ir.Value{lengths.Within(results[i].node, received(shape))})[0]
 	}
 	return results
 }

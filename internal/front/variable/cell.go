@@ -45,6 +45,17 @@ func New(origin fault.Pos) *Cell {
 	return &Cell{id: lastID.Add(1), origin: origin, lock: semaphore.NewWeighted(exclusive)}
 }
 
+// Holding returns a cell whose storage is a's own memory.
+func Holding(a *array.Array) *Cell {
+	c := New(fault.Pos{})
+	c.data = a.Data
+	c.typ.Store(new(a.Type))
+	return c
+}
+
+// Held is the value in the cell's own memory, for an owner who knows that no call is using it.
+func (c *Cell) Held() *array.Array { return &array.Array{Type: *c.Type(), Data: c.current()} }
+
 // ID is a number that no other cell has.
 func (c *Cell) ID() uint64 { return c.id }
 

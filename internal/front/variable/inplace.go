@@ -1,14 +1,15 @@
 package variable
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 )
 
-// inPlaceBytes is the size below which copying a variable is cheaper than logging a write.
-const inPlaceBytes = 16 << 10
+// InPlaceBytes is the size below which copying a variable is cheaper than logging a write.
+const InPlaceBytes = 16 << 10
 
 // PlanInPlace takes what Thread returned, and marks the large slots whose new
 // value comes from the old by partial updates alone. It returns their aliases,
@@ -26,7 +27,7 @@ func planInPlace(f *ir.Func, slots []Slot, suits func(l *lineage, param *ir.Valu
 	for i, slot := range slices.Backward(slots) {
 		if slot.Written {
 			result--
-			if slot.Bytes() >= inPlaceBytes {
+			if slot.Bytes() >= InPlaceBytes {
 				candidates = append(candidates, ir.Alias{Param: firstParam + i, Result: result})
 			}
 		}
@@ -49,6 +50,9 @@ func planInPlace(f *ir.Func, slots []Slot, suits func(l *lineage, param *ir.Valu
 	}
 	if len(aliases) == 0 {
 		return f, nil
+	}
+	for _, param := range l.outlived(f) {
+		slots[param.Index-firstParam].Outlived = true
 	}
 	return ir.Rewrite(f, func(w *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
 		if isUpdate(op) {
@@ -90,6 +94,31 @@ func (l *lineage) follow(r *ir.Region) {
 			}
 		}
 	}
+}
+
+// outlived lists the parameters of which a version, or a view of it, is read after the next version has been made.
+func (l *lineage) outlived(f *ir.Func) (params []*ir.Value) {
+	shown, replaced := map[*ir.Value]*ir.Value{}, map[*ir.Value]bool{} // the version that each view is of
+	read := func(values []*ir.Value) {
+		for _, v := range values {
+			if version := cmp.Or(shown[v], v); replaced[version] {
+				params = append(params, l.source[version.ID])
+			}
+		}
+	}
+	for _, op := range f.Body.Ops {
+		if op.Kind.Has(ir.StaticView) || op.Kind == ir.Extent {
+			shown[op.Results[0]] = cmp.Or(shown[op.Args[0]], op.Args[0])
+			continue
+		}
+		read(op.Args)
+		read(op.Captures())
+		if isUpdate(op) && l.source[op.Args[0].ID] != nil {
+			replaced[op.Args[0]] = true
+		}
+	}
+	read(f.Body.Results)
+	return params
 }
 
 func (l *lineage) inherit(heirs, from []*ir.Value) {

@@ -13,6 +13,7 @@ type Slot struct {
 	Arg      int   // its position among those that are
 	Written  bool
 	InPlace  bool // updated in its own memory, under an undo log
+	Outlived bool // an old value is needed after such an update, so the program copies it all the same
 
 	depth int // of the map whose lanes each have their own, or 0
 	flag  int // the slot that says whether a lane has assigned this one, or 0

@@ -128,8 +128,11 @@ func (t *Tracker) scatter(op *ir.Op) []*ir.Value {
 			t.matchWhole(args, Axis{target, axis}, Axis{updates, window})
 		}
 	}
-	shape := t.Dims(args[target])
+	shape, room := t.Dims(args[target]), t.rooms[args[target]]
 	args[target], args[updates] = t.hinted(args[target]), t.hinted(args[updates])
 	args[indices] = t.masked(args[indices], t.Dims(args[indices]), listed, t.b.Scalar(args[indices].DType, -1))
+	if room != nil && slices.Equal(room.Shape, args[target].Shape) {
+		return []*ir.Value{t.Within(t.b.Emit(op.Kind, op.Attr, ir.With(args, target, room), op.Regions...)[0], shape)}
+	}
 	return t.emit(op, shape)
 }

@@ -35,6 +35,11 @@ func (t *Tracker) Intercept(kind ir.Kind, attr ir.Attr, args []*ir.Value, region
 		return rules[kind](t, &ir.Op{Kind: kind, Attr: attr, Args: slices.Clone(args), Regions: regions})
 	}
 	results := t.b.Emit(kind, attr, args, regions...)
+	if kind == ir.Concat && t.rooms[args[0]] != nil { // The op above has checked the operands, and is left unused.
+		if y := t.appended(args, int(attr.(ir.Axis))); y != nil {
+			return []*ir.Value{y}
+		}
+	}
 	if len(results) == 1 && len(t.elements) > 0 && slices.ContainsFunc(args, func(x *ir.Value) bool { return t.elements[x] != nil }) {
 		return []*ir.Value{t.noted(results[0])}
 	}
@@ -164,6 +169,7 @@ func (t *Tracker) call(op *ir.Op) []*ir.Value {
 		results := slices.Clone(t.b.Emit(op.Kind, op.Attr, op.Args))
 		for i, param := range callee.Body.Results {
 			results[i] = t.result(results[i], t.Dims(op.Args[param.Index]))
+			t.house(results[i], t.rooms[op.Args[param.Index]])
 		}
 		return results
 	}

@@ -25,13 +25,14 @@ type Tracker struct {
 	Capacity int
 
 	b        *ir.Builder
-	given    *ir.Value            // an Int32 vector of the given symbols
-	computed []element            // where each computed symbol is
-	shapes   map[*ir.Value][]Size // of the values that have an open axis
-	exact    map[*ir.Value]bool   // the fills and iotas that were given true shapes, and so have no loose axis
-	elements map[*ir.Value][]Size // of small integer tensors that come from lengths
-	derived  map[*ir.Value][]Size // of others, as far as they have been asked for
-	first    int                  // the ID of the first value of the step under way
+	given    *ir.Value               // an Int32 vector of the given symbols
+	computed []element               // where each computed symbol is
+	shapes   map[*ir.Value][]Size    // of the values that have an open axis
+	exact    map[*ir.Value]bool      // the fills and iotas that were given true shapes, and so have no loose axis
+	elements map[*ir.Value][]Size    // of small integer tensors that come from lengths
+	derived  map[*ir.Value][]Size    // of others, as far as they have been asked for
+	rooms    map[*ir.Value]*ir.Value // see Within
+	first    int                     // the ID of the first value of the step under way
 }
 
 // element is one element of an integer tensor.
@@ -57,7 +58,7 @@ type Front interface {
 func Track(b *ir.Builder, table *Table, front Front) *Tracker {
 	t := &Tracker{
 		Table: table, Front: front, b: b,
-		shapes: map[*ir.Value][]Size{}, exact: map[*ir.Value]bool{},
+		shapes: map[*ir.Value][]Size{}, exact: map[*ir.Value]bool{}, rooms: map[*ir.Value]*ir.Value{},
 		elements: map[*ir.Value][]Size{}, derived: map[*ir.Value][]Size{},
 	}
 	b.Interceptor = t
@@ -174,7 +175,9 @@ func (t *Tracker) Resize(x *ir.Value, shape []Size) *ir.Value {
 	if !t.IsOpen(x) && AllConst(shape) {
 		return t.fit(x, Bounds(shape))
 	}
-	return t.result(t.b.Op(ir.Reshape, ir.Shape(x.Shape), x), shape) // a value has one shape, so this must be another
+	y := t.result(t.b.Op(ir.Reshape, ir.Shape(x.Shape), x), shape) // a value has one shape, so this must be another
+	t.house(y, t.rooms[x])
+	return y
 }
 
 // masked fills the padding of those of the axes that are open. Without a fill it tells the back end that nothing reads the padding.

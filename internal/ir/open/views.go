@@ -266,6 +266,9 @@ func (t *Tracker) Pad(x *ir.Value, axis int, low, high Size, fill *ir.Value) *ir
 func (t *Tracker) concat(op *ir.Op) []*ir.Value {
 	axis := op.Axis()
 	shape := t.matchAll(op.Args, axis)
+	if y := t.appended(op.Args, axis); y != nil {
+		return []*ir.Value{y}
+	}
 	lengths := ir.Each(op.Args, func(x *ir.Value) Size { return t.Dim(x, axis) })
 	joined := slices.IndexFunc(lengths, func(s Size) bool { return !s.IsConst() }) + 1
 	if joined == 0 {

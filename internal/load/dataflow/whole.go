@@ -1,6 +1,7 @@
 package dataflow
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -59,11 +60,13 @@ func (t *tracer) lowerWhole(inputs []model.Input, weights []*array.Array) (*mode
 	t.whole, t.given, t.consulted = true, inputs, make([]bool, len(inputs))
 	var w *model.Whole
 	asked, err := t.catch(func() {
-		args := t.Params(model.TypesOf(inputs))
+		args := t.Params(ir.Each(inputs, paramType))
 		t.takeSymbols()
 		values := slices.Clone(args)
 		for i, input := range inputs {
-			if !open.AllConst(input.Dims) {
+			if input.Room != nil {
+				values[i] = t.lengths.Within(args[i], input.Dims)
+			} else if !open.AllConst(input.Dims) {
 				values[i] = t.lengths.Resize(args[i], input.Dims)
 			}
 			if input.Elements != nil && !input.Sample {
@@ -101,10 +104,18 @@ func (t *tracer) lowerWhole(inputs []model.Input, weights []*array.Array) (*mode
 	return w, nil
 }
 
+func paramType(input model.Input) array.Type {
+	if input.Room != nil {
+		return array.Of(input.DType, input.Room...)
+	}
+	return input.Type
+}
+
 // wholeOf finishes the function. initial holds the values that the variables started with.
 func (t *tracer) wholeOf(args, results []*ir.Value, initial []Value) *model.Whole {
-	w, variables := &model.Whole{Pinned: t.pin(args)}, t.model.State()
+	w, variables := &model.Whole{Pinned: t.pin(args), TakesRooms: true}, t.model.State()
 	report := t.describeOutputs(w, results)
+	results = ir.Each(results, func(x *ir.Value) *ir.Value { return cmp.Or(t.lengths.Room(x), x) })
 	for i, v := range variables {
 		if t.vars[i] != initial[i] {
 			final := t.vars[i].(*ir.Value)

@@ -11,15 +11,37 @@ import (
 
 func init() { defineFused("GroupQueryAttention", 14, groupQueryAttention) }
 
-// cached writes keys or values behind so many of each batch entry's past ones, in a cache of a length.
+// cached writes keys or values behind so many of each batch entry's past ones, in a cache of a length. The rest of it is 0.
 func cached(c *dataflow.Context, past, x, kept *ir.Value, length open.Size) *ir.Value {
-	cache := zerosOf(c, x.DType, ir.With(c.Dims(x), 2, length)...)
-	if past != nil {
-		past = sized(c, past, "the past", ir.With(c.Dims(x), 2, c.Dim(past, 2))...)
-		// Padding comes last, so that the past is read and written once.
-		cache = padToSize(c, c.Where(c.MoveAxis(keysBefore(c, kept, c.Dim(past, 2)), 3, 2), past, 0), 2, length, 0)
+	shape := ir.With(c.Dims(x), 2, length)
+	// A conversation that starts empty cannot know the size of a head, if the model leaves it open.
+	if past == nil || past.Rank() == 4 && past.Shape[2] == 0 && past.Shape[3] == 0 {
+		return writeRows(c, zerosOf(c, x.DType, shape...), x, 2, kept)
 	}
+	past = sized(c, past, "the past", ir.With(shape, 2, c.Dim(past, 2))...)
+	if room := c.Lengths().RoomToGrow(past, 2, length.Bound()); room != nil && room.Len() > 0 {
+		room = clearedAround(c, room, kept, c.Dim(past, 2), c.Dim(x, 2), length)
+		return c.Lengths().Within(writeRows(c, room, x, 2, kept), shape)
+	}
+	// Padding comes last, so that the past is read and written once.
+	cache := padToSize(c, c.Where(c.MoveAxis(keysBefore(c, kept, c.Dim(past, 2)), 3, 2), past, 0), 2, length, 0)
 	return writeRows(c, cache, x, 2, kept)
+}
+
+// clearedAround zeroes, in a cache's room, the rows up to a length that are neither kept from the past nor about to be added.
+// Only padded sequences have such rows, so the loop over blocks of them usually takes no trip.
+func clearedAround(c *dataflow.Context, room, kept *ir.Value, past, added, length open.Size) *ir.Value {
+	const mostRows = 16
+	number := func(s open.Size) *ir.Value { return c.Lengths().Scalar(array.Int32, s) }
+	block, zero := ir.With(room.Shape, 2, min(mostRows, room.Shape[2])), c.Scalar(array.Int32, 0)
+	first := c.Reduce(ir.Min, c.Where(c.Gt(kept, number(past)), number(past), c.Add(kept, number(added))), 0)
+	valid, end := c.Reshape(c.Min(kept, number(past)), kept.Len(), 1, 1, 1), number(length)
+	return c.While([]*ir.Value{first, room}, func(state []*ir.Value) *ir.Value { return c.Lt(state[0], end) }, func(state []*ir.Value) []*ir.Value {
+		row := c.Min(state[0], float64(room.Shape[2]-block[2]))
+		old := c.Op(ir.DynamicSlice, ir.Shape(block), state[1], zero, zero, row, zero)
+		cleared := c.Where(c.Lt(c.Add(c.Iota(array.Of(array.Int32, block...), 2), row), valid), old, 0)
+		return []*ir.Value{c.Add(state[0], float64(block[2])), c.Op(ir.DynamicUpdateSlice, nil, state[1], cleared, zero, zero, row, zero)}
+	})[1]
 }
 
 func groupQueryAttention(n *node) dataflow.Lowering {
