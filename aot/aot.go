@@ -19,6 +19,7 @@ import (
 	"github.com/weft/weft/internal/front/dispatch"
 	"github.com/weft/weft/internal/front/runner"
 	"github.com/weft/weft/internal/front/variable"
+	"github.com/weft/weft/internal/run/manifest"
 )
 
 // Language is that of the output.
@@ -52,6 +53,16 @@ type Config struct {
 	Vars map[string]*weft.Var
 	// Thaw names variables of a model that it never writes, and that would otherwise become constants.
 	Thaw []string
+	// Dims leaves dimensions of a model open, so that the output takes any of their lengths.
+	// The argument of [Build] gives the dtypes and all other dimensions.
+	Dims []Dim
+}
+
+// Dim is an open dimension of a model's inputs, with any length from Min to Max.
+// Name is the model's own for it, or "batch" for a first axis that has none.
+type Dim struct {
+	Name     string
+	Min, Max int
 }
 
 // Function is a [*weft.Func] whose argument is an In, or a [*weft.Model].
@@ -64,8 +75,8 @@ type Function[In any] interface {
 // Arguments and results are named by their paths, as in [weft.Leaves]. Variables start with their present values.
 //
 // The output is the same from run to run. On an error, which is a [*weft.Error], the folder is as it was.
-// A program that calls Go, by [weft.HostCall] or [weft.Print], or in which a shape depends on data, is
-// refused with [weft.ErrUnsupported].
+// A program that calls Go, by [weft.HostCall] or [weft.Print], or that must be cut because a shape depends
+// on data, is refused with [weft.ErrUnsupported].
 func Build[In any](ctx context.Context, f Function[In], config Config, in In, otherSizes ...In) (err error) {
 	defer fault.Catch(&err)
 	if ctx == nil || config.Language > C {
@@ -80,9 +91,11 @@ func Build[In any](ctx context.Context, f Function[In], config Config, in In, ot
 	sizes := append([]In{in}, otherSizes...)
 	var p *aot.Program
 	if m, isModel := any(f).(*weft.Model); isModel {
-		p, err = ofModel(m, config.Thaw, any(sizes).([]bridge.Named))
+		p, err = ofModel(ctx, m, config, any(sizes).([]bridge.Named))
 	} else if len(config.Thaw) > 0 {
 		err = fault.New(fault.ErrInvalid, "Thaw is for a model: a traced function's variables are never frozen")
+	} else if len(config.Dims) > 0 {
+		err = fault.New(fault.ErrInvalid, "Dims is for a model: list the sizes of a traced function")
 	} else {
 		p, settings.OnFallback, err = ofFunc(f, sizes)
 	}
@@ -95,13 +108,16 @@ func Build[In any](ctx context.Context, f Function[In], config Config, in In, ot
 	return aot.Write(ctx, p, settings)
 }
 
-func ofModel(m *weft.Model, thaw []string, sizes []bridge.Named) (*aot.Program, error) {
+func ofModel(ctx context.Context, m *weft.Model, config Config, sizes []bridge.Named) (*aot.Program, error) {
+	if len(config.Dims) > 0 && len(sizes) > 1 {
+		return nil, fault.New(fault.ErrInvalid, "Dims cannot be combined with other sizes")
+	}
 	r, err := bridge.Runner(m)
 	if err != nil {
 		return nil, err
 	}
-	if len(thaw) > 0 {
-		thawed, err := r.Source.Thaw(thaw)
+	if len(config.Thaw) > 0 {
+		thawed, err := r.Source.Thaw(config.Thaw)
 		if err != nil {
 			return nil, err
 		}
@@ -111,12 +127,23 @@ func ofModel(m *weft.Model, thaw []string, sizes []bridge.Named) (*aot.Program, 
 	p := aot.OfModel(source.Inputs(), source.Outputs(), func(name string) bool {
 		return slices.ContainsFunc(sizes, func(in bridge.Named) bool { return !in[name].IsZero() })
 	})
+	for _, d := range config.Dims {
+		p.Dims = append(p.Dims, manifest.Dim{Name: d.Name, Spans: []manifest.Span{{First: d.Min, Last: d.Max}}})
+	}
 	for _, in := range sizes {
-		whole, err := r.Whole(in)
+		samples, err := r.Samples(in)
 		if err != nil {
 			return nil, err
 		}
-		p.AddWhole(whole, source.Inputs())
+		inputs := make([]aot.Input, len(samples))
+		for i, port := range source.Inputs() {
+			if inputs[i].Input = samples[i]; !in[port.Name].IsZero() {
+				inputs[i].Names = aot.DimNames(port)
+			}
+		}
+		if _, err := p.AddModel(ctx, source, source.Inputs(), inputs); err != nil {
+			return nil, err
+		}
 	}
 	return p, nil
 }

@@ -140,7 +140,7 @@ func TestPackagesInAnotherModule(t *testing.T) {
 		run(t, m, []string{"GODEBUG=cpu.fma=off", "UNSUPPORTED=lacks AVX2, FMA"}, "./user.test", "-test.run=Unsupported")
 	}
 	for dependency := range strings.FieldsSeq(run(t, m, nil, "go", "list", "-deps", "-f", "{{if not .Standard}}{{.Name}}{{end}}", "./train")) {
-		if !slices.Contains([]string{"train", "rt", "abi", "driver", "isa", "kind", "manifest", "memory", "cpu"}, dependency) {
+		if !slices.Contains([]string{"train", "rt", "abi", "driver", "isa", "kind", "manifest", "formula", "memory", "cpu"}, dependency) {
 			t.Errorf("a generated package links %s", dependency)
 		}
 	}

@@ -30,21 +30,16 @@ func Scalar[T Element](x T) Arg {
 func sizeOf[T any]() int { return int(unsafe.Sizeof(*new(T))) }
 
 // Own returns the instance's buffer for an argument at a size, counted from 1. It is nil if there is no such size.
-func Own[T Element](x *Instance, i, size int) []T {
-	if x == nil || x.written == nil || size < 1 || size > x.program.manifest.Sizes {
-		return nil
-	}
-	return View[T](x.own[i][:x.program.manifest.Args[i].Bytes[size-1]])
-}
+func Own[T Element](x *Instance, i, size int) []T { return View[T](x.ownBytes(i, size)) }
 
 // Result returns a result of the last run, which must have succeeded.
 func Result[T Element](x *Instance, i int) []T {
-	return View[T](x.results[i][:x.program.manifest.Results[i].Bytes[x.size]])
+	return View[T](x.results.parts[i][:x.resultBytes[i]])
 }
 
 // Var returns the memory that holds a variable until the next run.
 func Var[T Element](x *Instance, i int) []T {
-	if x == nil || x.written == nil {
+	if x == nil || x.state.block == nil {
 		return nil
 	}
 	return View[T](x.vars[i])

@@ -3,13 +3,9 @@ package rt
 import (
 	"context"
 	"math/rand/v2"
-	"runtime"
-	"slices"
-	"strconv"
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/weft/weft/internal/base/memory"
 	"github.com/weft/weft/internal/run/driver"
 	"github.com/weft/weft/internal/run/manifest"
 )
@@ -20,16 +16,23 @@ type Instance struct {
 	err     error // why it cannot run
 	running atomic.Bool
 
-	own     [][]byte // arguments, for a caller that has no buffers
-	copies  [][]byte // of scalar arguments, and of those that lie in written
-	written []byte   // which holds the next three
-	results [][]byte
+	own     buffers // arguments, for a caller that has none
+	copies  buffers // of scalar arguments, and of those that a run would overwrite
+	results buffers
+	state   buffers // which holds the next two
 	vars    [][]byte
 	spares  [][]byte // where a run computes the next value of a variable
 
-	call    *driver.Call
-	drivers []driver.Program // by size
-	size    int              // the one that call is set up for
+	call     *driver.Call
+	most     driver.Program   // what call has memory for
+	drivers  []driver.Program // by program
+	reserved []bool           // by program: there is memory for it
+	index    int              // of the program that call is set up for
+
+	lengths, trial []int32 // of the open dimensions: in the run, and in a size that is being looked at
+	report         []int64 // the lengths that the run has computed
+	resultBytes    []int
+	shapes         [][]int // of the results, if the manifest has layouts
 
 	log    []byte
 	saved  []*manifest.Service // those with something in log, oldest first
@@ -39,7 +42,7 @@ type Instance struct {
 // New returns an instance whose runs use at most that many threads, or all cores if that is 0.
 // If it cannot run, Run says why.
 func (p *Program) New(threads int) *Instance {
-	p.once.Do(p.load)
+	p.loaded.Do(p.load)
 	x := &Instance{program: p, err: p.err}
 	if p.manifest == nil {
 		return x
@@ -55,85 +58,6 @@ func (p *Program) New(threads int) *Instance {
 	return x
 }
 
-// allocate makes the buffers, and gives the variables their first values.
-func (x *Instance) allocate() error {
-	m := x.program.manifest
-	sizes := largest(m.Results)
-	for _, v := range m.Vars {
-		sizes = append(sizes, v.Bytes)
-	}
-	for _, v := range m.Vars {
-		if v.Update != manifest.Swapped {
-			v.Bytes = 0
-		}
-		sizes = append(sizes, v.Bytes)
-	}
-	_, args, err := carve(append(largest(m.Args), largest(m.Args)...))
-	if err != nil {
-		return err
-	}
-	written, buffers, err := carve(sizes)
-	if err != nil {
-		return err
-	}
-	x.own, x.copies, x.written = args[:len(m.Args)], args[len(m.Args):], written
-	x.results, x.vars, x.spares = buffers[:len(m.Results)], buffers[len(m.Results):][:len(m.Vars)], buffers[len(m.Results)+len(m.Vars):]
-	for i, v := range m.Vars {
-		if v.Initial != manifest.Zeros {
-			copy(x.vars[i], x.program.weights[v.Initial:])
-		}
-	}
-	return nil
-}
-
-func largest(ports []manifest.Port) (sizes []int) {
-	for _, p := range ports {
-		sizes = append(sizes, slices.Max(p.Bytes))
-	}
-	return sizes
-}
-
-// carve returns a new block, and aligned parts of it of those sizes.
-func carve(sizes []int) (block []byte, parts [][]byte, err error) {
-	total := memory.Alignment // so that an empty part at the end has an address within the block
-	for _, size := range sizes {
-		total += padded(size)
-	}
-	if err := memory.Check(total); err != nil {
-		return nil, nil, err
-	}
-	block = memory.Alloc(total)
-	rest := block
-	for _, size := range sizes {
-		parts, rest = append(parts, rest[:size]), rest[padded(size):]
-	}
-	return block, parts, nil
-}
-
-func padded(size int) int { return (size + memory.Alignment - 1) &^ (memory.Alignment - 1) }
-
-// prepare makes one call with memory enough for every size.
-func (x *Instance) prepare(threads int) (err error) {
-	p, cores := x.program, runtime.GOMAXPROCS(0)
-	if threads == 0 || threads > cores {
-		threads = cores
-	}
-	most := driver.Program{Threads: threads}
-	var constants, services, logBytes int
-	for _, c := range p.codes {
-		start := uintptr(unsafe.Pointer(p.text)) + uintptr(c.Offset)
-		x.drivers = append(x.drivers, driver.Program{Artifact: c.Artifact, Start: start, Args: c.Args, Threads: threads, Cores: cores})
-		most.FrameBytes, most.ScratchBytes = max(most.FrameBytes, c.FrameBytes), max(most.ScratchBytes, c.ScratchBytes)
-		most.ArenaBytes, logBytes = max(most.ArenaBytes, c.ArenaBytes), max(logBytes, c.LogBytes)
-		constants, services = max(constants, len(c.Constants)), max(services, len(c.Services))
-	}
-	x.size, x.log, x.saved = -1, memory.Alloc(logBytes), make([]*manifest.Service, 0, services)
-	if x.call, err = most.NewCall(len(x.own)+len(x.results)+2*len(x.vars)+constants, x.serve); err != nil {
-		return p.fail(ErrLimit, err.Error())
-	}
-	return nil
-}
-
 // Run runs the program for a size, counted from 1, or if that is 0 for the one that args fit.
 func (x *Instance) Run(ctx context.Context, size int, args ...Arg) error {
 	switch {
@@ -147,11 +71,14 @@ func (x *Instance) Run(ctx context.Context, size int, args ...Arg) error {
 		return x.program.fail(ErrInvalid, "the instance is running already: make one for each goroutine")
 	}
 	defer x.running.Store(false)
-	size, err := x.choose(size, args)
+	index, err := x.choose(size, args)
+	if err == nil && !x.reserved[index] {
+		err = x.reserve(index, index+1)
+	}
 	if err != nil {
 		return err
 	}
-	x.bind(size, args)
+	x.bind(index, args)
 	err = x.call.Run(ctx)
 	clear(x.call.Table[:len(args)])
 	if err != nil {
@@ -159,6 +86,7 @@ func (x *Instance) Run(ctx context.Context, size int, args ...Arg) error {
 		return err
 	}
 	x.saved = x.saved[:0]
+	x.measure()
 	for i, v := range x.program.manifest.Vars {
 		if v.Update == manifest.Swapped {
 			x.vars[i], x.spares[i] = x.spares[i], x.vars[i]
@@ -167,66 +95,48 @@ func (x *Instance) Run(ctx context.Context, size int, args ...Arg) error {
 	return nil
 }
 
-// choose returns the index of the size to run, which args fit.
-func (x *Instance) choose(asked int, args []Arg) (size int, err error) {
-	p, m := x.program, x.program.manifest
-	if asked < 0 || asked > m.Sizes {
-		return 0, p.fail(ErrInvalid, "there is no size "+strconv.Itoa(asked))
-	}
-	if asked > 0 || m.Sizes == 1 {
-		size = max(asked-1, 0)
-		if i := misfit(m.Args, size, args); i >= 0 {
-			return 0, p.fail(ErrInvalid, describe(m.Args[i], args[i])+", but must have "+strconv.Itoa(m.Args[i].Bytes[size]/m.Args[i].ElementSize))
+// measure works out the shapes of the results of a run.
+func (x *Instance) measure() {
+	m := x.program.manifest
+	for i, port := range m.Results {
+		x.resultBytes[i] = port.Bytes[x.index]
+		if m.Layouts != nil {
+			x.shapes[i] = m.Layouts[x.index].Results[i].Append(x.shapes[i][:0], x.lengths, x.report)
+			x.resultBytes[i] = port.ElementSize
+			for _, length := range x.shapes[i] {
+				x.resultBytes[i] *= length
+			}
 		}
-		return size, nil
-	}
-	fits := 0
-	for i := range m.Sizes {
-		if misfit(m.Args, i, args) < 0 {
-			size, fits = i, fits+1
-		}
-	}
-	switch fits {
-	case 0:
-		message := "the arguments fit none of the sizes that were built"
-		for i, port := range m.Args {
-			message += "; " + describe(port, args[i])
-		}
-		return 0, p.fail(ErrInvalid, message)
-	case 1:
-		return size, nil
-	default:
-		return 0, p.fail(ErrInvalid, "the arguments fit several sizes: set their Size")
 	}
 }
 
-// misfit returns the first argument that has the wrong length for a size, or -1.
-func misfit(ports []manifest.Port, size int, args []Arg) int {
-	for i := range ports {
-		if args[i].bytes != ports[i].Bytes[size] {
-			return i
-		}
+// Shape returns that of a result of the last run, in a package whose shapes are not all fixed. The next run overwrites it.
+func (x *Instance) Shape(result int) []int {
+	if x == nil || x.shapes == nil {
+		return nil
 	}
-	return -1
-}
-
-func describe(port manifest.Port, arg Arg) string {
-	return port.Name + " has " + strconv.Itoa(arg.bytes/port.ElementSize) + " elements"
+	return x.shapes[result]
 }
 
 // bind fills in the table of addresses.
-func (x *Instance) bind(size int, args []Arg) {
-	table := x.call.Table[:0]
+func (x *Instance) bind(index int, args []Arg) {
+	m, table := x.program.manifest, x.call.Table[:0]
 	for i := range args {
-		table = append(table, x.place(&args[i], x.copies[i]))
+		table = append(table, x.place(&args[i], x.copies.parts[i]))
+	}
+	if x.program.isOpen() {
+		table = append(table, addressOf(x.lengths))
 	}
 	for _, data := range x.vars {
 		table = append(table, addressOf(data))
 	}
-	for _, data := range x.results {
+	for _, data := range x.results.parts {
 		table = append(table, addressOf(data))
 	}
-	for i, v := range x.program.manifest.Vars {
+	if m.Layouts != nil && m.Layouts[index].Reported > 0 {
+		table = append(table, addressOf(x.report))
+	}
+	for i, v := range m.Vars {
 		switch v.Update {
 		case manifest.Swapped:
 			table = append(table, addressOf(x.spares[i]))
@@ -234,9 +144,9 @@ func (x *Instance) bind(size int, args []Arg) {
 			table = append(table, addressOf(x.vars[i]))
 		}
 	}
-	if size != x.size {
-		x.size, x.call.Program = size, &x.drivers[size]
-		for _, offset := range x.program.codes[size].Constants {
+	if index != x.index {
+		x.index, x.call.Program = index, &x.drivers[index]
+		for _, offset := range x.program.codes[index].Constants {
 			table = append(table, addressOf(x.program.weights[offset:]))
 		}
 	}
@@ -248,7 +158,7 @@ func (x *Instance) place(arg *Arg, spare []byte) unsafe.Pointer {
 	switch {
 	case arg.data == nil && arg.bytes > 0:
 		copy(spare, bytesAt(unsafe.Pointer(&arg.scalar), arg.bytes))
-	case uintptr(arg.data)-uintptr(addressOf(x.written)) < uintptr(len(x.written)):
+	case x.results.holds(arg.data) || x.state.holds(arg.data):
 		copy(spare, bytesAt(arg.data, arg.bytes))
 	default:
 		return arg.data

@@ -20,6 +20,9 @@ import (
 // names it, and so does not compile with an earlier release.
 const SupportsVersion1 = true
 
+// SupportsVersion2 is the same for code with open dimensions, or with results whose shapes depend on data.
+const SupportsVersion2 = true
+
 // The kinds of error, for errors.Is, which also finds the context's errors. They are the same values as package weft's.
 var (
 	ErrInvalid     = kind.ErrInvalid     // an argument has the wrong length, or the like
@@ -47,8 +50,8 @@ type Ports []Port
 type Port struct {
 	Name    string // as the model has it, or the configuration
 	DType   string // such as "float32"
-	Shape   []int
-	Count   int // of the elements
+	Shape   []int  // with the greatest length for an axis whose length depends on data
+	Count   int    // of the elements
 	Bytes   int
 	Written bool // it is a variable that a run changes
 }
@@ -69,11 +72,13 @@ type Program struct {
 	text  *uint64
 	stamp uint64
 
-	once     sync.Once
+	decoded  sync.Once
 	manifest *manifest.Manifest // nil if the files are damaged
-	weights  []byte
-	codes    []*manifest.Code // by size: the best that this processor runs
-	err      error
+
+	loaded  sync.Once
+	weights []byte
+	codes   []*manifest.Code // by program: the best that this processor runs
+	err     error
 }
 
 // NewProgram returns the program of a generated package, given its embedded file, its machine code
@@ -82,16 +87,20 @@ func NewProgram(data string, text *uint64, stamp uint64) *Program {
 	return &Program{data: data, text: text, stamp: stamp}
 }
 
+func (p *Program) decode() {
+	if m, _ := manifest.Decode(p.data); m != nil && m.Stamp == p.stamp && (p.text == nil || *p.text == p.stamp) {
+		p.manifest = m
+	}
+}
+
 func (p *Program) load() {
-	m, weights := manifest.Decode(p.data)
-	if m == nil || m.Stamp != p.stamp || p.text != nil && *p.text != p.stamp {
+	if p.decoded.Do(p.decode); p.manifest == nil {
 		p.err = &failure{ErrInvalid, "the files of a generated package are damaged, or come from different builds: run weft build again"}
 		return
 	}
-	p.manifest = m
 	// An embedded file has no alignment, and no huge pages.
-	p.weights = memory.Alloc(len(weights))
-	copy(p.weights, weights)
+	p.weights = memory.Alloc(p.manifest.WeightBytes)
+	copy(p.weights, p.data[len(p.data)-len(p.weights):])
 	p.err = p.chooseCodes()
 }
 

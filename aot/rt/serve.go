@@ -15,7 +15,7 @@ func (x *Instance) Seed(seed uint64) { x.random.Seed(seed, 0) }
 
 // serve does what the program would otherwise ask of the compiler's host functions.
 func (x *Instance) serve(_ context.Context, subject int, arrays []unsafe.Pointer) error {
-	s := &x.program.codes[x.size].Services[subject]
+	s := &x.program.codes[x.index].Services[subject]
 	results := arrays[len(s.Operands):]
 	switch s.Kind {
 	case manifest.Fail:

@@ -12,6 +12,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/emit/aot"
 	"github.com/weft/weft/internal/front/model"
 )
 
@@ -124,8 +125,8 @@ func (v *variation) findAxes(ports []model.Port, f *varyFlags) error {
 			}
 			place := port.Name + ":" + strconv.Itoa(axis)
 			name := place
-			if !port.AnyRank && dimName(port, axis) != "" {
-				name = dimName(port, axis)
+			if !port.AnyRank && aot.DimNames(port)[axis] != "" {
+				name = aot.DimNames(port)[axis]
 			}
 			if !slices.Contains(open, name) {
 				open = append(open, name)

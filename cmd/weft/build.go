@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,6 +14,7 @@ import (
 	"github.com/weft/weft/internal/emit/aot"
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/load/tensorflow/tfcompile"
+	"github.com/weft/weft/internal/run/manifest"
 )
 
 // buildFlags say what to compile ahead of time, and what to write.
@@ -34,6 +36,7 @@ func newBuildCommand() *cobra.Command {
 Shapes that the model leaves open come from --dim, --shape, --inputs or --config.`,
 		Example: `  weft build model.onnx --package mnist -o ./mnist
   weft build model.onnx --dim batch=1,8 --lang c -o ./mnist
+  weft build model.onnx --dim batch=1..256 --dim length=1..512 -o ./encoder
   weft build graph.pb --config graph.config.pbtxt -o ./graph`,
 		RunE: action(func(cmd *cobra.Command, modelPath string) error {
 			if flags.listFetches {
@@ -43,7 +46,7 @@ Shapes that the model leaves open come from --dim, --shape, --inputs or --config
 			var notes []string
 			err := interruptible(cmd.Context(), func() (err error) {
 				announce(cmd.Context(), "loading "+modelPath)
-				p, notes, err = flags.program(modelPath)
+				p, notes, err = flags.program(cmd.Context(), modelPath)
 				return err
 			})
 			if err != nil {
@@ -80,7 +83,7 @@ func (f *buildFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.output.Type, "type", "", "the Go type's `NAME` (default Model)")
 	flags.StringSliceVar(&f.output.Targets, "target", nil, "build for each `OS/ARCH[/LEVEL]` (default "+aot.DefaultGoTargets+"; for C, "+aot.DefaultCTargets+")")
 	flags.Func("shape", "give an input's shape, as `NAME=1x3x224x224`; repeat it for several sizes", f.addShape)
-	flags.Func("dim", "give an open dimension one size or several, as `NAME=1,8` or NAME=1..8; a first axis with no name is batch", f.addDim)
+	flags.Func("dim", "give an open dimension some lengths or a range, as `NAME=1,8` or NAME=1..512; a first axis with no name is batch", f.addDim)
 	flags.StringVar(&f.configPath, "config", "", "read feeds, fetches and variables from tfcompile's `FILE`, text or binary")
 	flags.StringSliceVar(&f.variables, "variable", nil, "do not freeze the variables `A,B`, or all")
 	flags.Func("threads", "split the work to suit `N` threads; it runs on any number (default 4)", countInto(&f.output.Threads))
@@ -148,7 +151,7 @@ func (f *buildFlags) printFetches(cmd *cobra.Command, modelPath string) error {
 }
 
 // program specialises the model for each size.
-func (f *buildFlags) program(modelPath string) (p *aot.Program, notes []string, err error) {
+func (f *buildFlags) program(ctx context.Context, modelPath string) (p *aot.Program, notes []string, err error) {
 	l, err := f.load(modelPath)
 	if err != nil {
 		return nil, nil, err
@@ -161,7 +164,7 @@ func (f *buildFlags) program(modelPath string) (p *aot.Program, notes []string, 
 	if err != nil {
 		return nil, nil, err
 	}
-	sizes, err := f.sizes(ports, l.given)
+	sizes, dims, notes, err := f.plan(ports, l.given)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -171,15 +174,14 @@ func (f *buildFlags) program(modelPath string) (p *aot.Program, notes []string, 
 		if err != nil {
 			return nil, nil, err
 		}
-		whole, err := in.trace(l.source)
-		if err != nil {
-			return nil, nil, aot.Explain(err)
-		}
 		if p == nil {
 			p = aot.OfModel(ports, in.outputs(l.source), func(name string) bool { return named[name] != nil })
+			p.Dims = dims
 			addKept(p, kept)
 		}
-		p.AddWhole(whole, ports)
+		if err := f.add(ctx, p, l, ports, in); err != nil {
+			return nil, nil, aot.Explain(err)
+		}
 		notes = append(notes, in.notes...)
 	}
 	if l.config != nil {
@@ -188,4 +190,45 @@ func (f *buildFlags) program(modelPath string) (p *aot.Program, notes []string, 
 		}
 	}
 	return p, notes, nil
+}
+
+// plan lists the inputs for each size. If dimensions stay open it returns those too, and the inputs at their first lengths.
+func (f *buildFlags) plan(ports []model.Port, files map[string]*array.Array) (_ []map[string]*array.Array, _ manifest.Dims, notes []string, _ error) {
+	if !f.isRange() {
+		sizes, err := f.sizes(ports, files)
+		return sizes, nil, nil, err
+	}
+	sizes, err := f.first().sizes(ports, files)
+	if err != nil || len(sizes) == 1 && len(f.vmap)+len(f.grad)+len(f.shard) == 0 {
+		return sizes, f.dims, nil, err
+	}
+	const note = "with --vmap, --grad, --shard or a repeated --shape, each length in a range has code of its own"
+	if sizes, err = f.sizes(ports, files); errors.Is(err, errTooManySizes) {
+		err = fmt.Errorf("%w: %s", err, note)
+	}
+	return sizes, nil, []string{note}, err
+}
+
+// add gives p the code for some inputs.
+func (f *buildFlags) add(ctx context.Context, p *aot.Program, l loaded, ports []model.Port, in *inputs) error {
+	if in.transformed() {
+		whole, err := in.trace(l.source)
+		if err == nil {
+			p.AddWhole(whole, ports)
+		}
+		return err
+	}
+	samples := make([]aot.Input, len(ports))
+	for i, a := range in.arrays {
+		samples[i].Input = model.Input{Type: a.Type, Sample: true}
+		if hasElements(a) {
+			samples[i].Elements = func() *array.Array { return a }
+		}
+		if f.followsDims(ports[i], l.given) {
+			samples[i].Names = aot.DimNames(ports[i])
+		}
+	}
+	notes, err := p.AddModel(ctx, l.source, ports, samples)
+	in.notes = append(in.notes, notes...)
+	return err
 }

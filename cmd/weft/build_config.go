@@ -171,7 +171,7 @@ func (l *loaded) follow(p *aot.Program) error {
 			return err
 		}
 		for _, size := range p.Sizes {
-			if err := conform("fetch", fetch, size.Body.Results[i].Type); err != nil {
+			if err := conform("fetch", fetch, size.OutputType(i)); err != nil {
 				return err
 			}
 		}

@@ -10,22 +10,18 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/emit/aot"
 	"github.com/weft/weft/internal/front/model"
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/run/manifest"
 )
 
-// mostSizes bounds the sets of shapes in one build, each of which has its own code.
-const mostSizes = 256
+var errTooManySizes = fmt.Errorf("--dim and --shape give over %d sizes", aot.MostSizes)
 
 // shapeFlags fix the dimensions that a model leaves open.
 type shapeFlags struct {
 	shapes map[string][][]int // by input: one for all sizes, or one for each
-	dims   []dimension
-}
-
-// dimension is the value of a --dim flag.
-type dimension struct {
-	name    string
-	lengths []int
+	dims   manifest.Dims
 }
 
 // cutLast splits NAME=VALUE, where the name may hold anything.
@@ -60,10 +56,10 @@ func (f *shapeFlags) addShape(text string) error {
 
 func (f *shapeFlags) addDim(text string) error {
 	name, value, ok := cutLast(text)
-	if slices.ContainsFunc(f.dims, func(d dimension) bool { return d.name == name }) {
+	if slices.ContainsFunc(f.dims, func(d manifest.Dim) bool { return d.Name == name }) {
 		return fmt.Errorf("dimension %q is given twice; list its sizes as NAME=1,8", name)
 	}
-	d := dimension{name: name}
+	d := manifest.Dim{Name: name}
 	for part := range strings.SplitSeq(value, ",") {
 		from, to, isRange := strings.Cut(part, "..")
 		if !isRange {
@@ -74,31 +70,34 @@ func (f *shapeFlags) addDim(text string) error {
 		if !ok || !validFirst || !validLast || last < first {
 			return errors.New("want NAME=8, NAME=1,8,32 or NAME=1..8")
 		}
-		if last-first >= mostSizes {
-			return fmt.Errorf("that is over %d sizes", mostSizes)
-		}
-		for i := range last - first + 1 {
-			d.lengths = append(d.lengths, first+i)
-		}
+		d.Spans = append(d.Spans, manifest.Span{First: first, Last: last})
 	}
-	slices.Sort(d.lengths)
-	d.lengths = slices.Compact(d.lengths)
+	d.Spans = united(d.Spans)
 	f.dims = append(f.dims, d)
 	return nil
 }
 
-// dimName is what --dim calls a dimension of a port, or "" if that is not open or has no name.
-func dimName(port model.Port, axis int) string {
-	switch {
-	case port.Shape[axis] != array.Open:
-		return ""
-	case axis < len(port.Dims) && port.Dims[axis] != "":
-		return port.Dims[axis]
-	case axis == 0:
-		return "batch"
-	default:
-		return ""
+// united sorts spans, and joins those that overlap. Lengths that are only listed side by side stay apart, and so static.
+func united(spans []manifest.Span) (list []manifest.Span) {
+	slices.SortFunc(spans, func(a, b manifest.Span) int { return a.First - b.First })
+	for _, s := range spans {
+		if last := len(list) - 1; last >= 0 && s.First <= list[last].Last {
+			list[last].Last = max(list[last].Last, s.Last)
+		} else {
+			list = append(list, s)
+		}
 	}
+	return list
+}
+
+// isRange reports whether the lengths of some --dim flag can share code.
+func (f *shapeFlags) isRange() bool { return slices.ContainsFunc(f.dims, aot.IsRange) }
+
+// first returns the flags with only the first length of each dimension.
+func (f *shapeFlags) first() *shapeFlags {
+	return &shapeFlags{f.shapes, ir.Each(f.dims, func(d manifest.Dim) manifest.Dim {
+		return manifest.Dim{Name: d.Name, Spans: []manifest.Span{{First: d.At(0), Last: d.At(0)}}}
+	})}
 }
 
 // sizes lists the inputs for each size: every combination of the --dim flags, for each round of the --shape flags.
@@ -108,31 +107,30 @@ func (f *shapeFlags) sizes(ports []model.Port, files map[string]*array.Array) (s
 	if err != nil {
 		return nil, err
 	}
-	choices := []map[string]int{{}}
+	count := rounds
 	for _, d := range f.dims {
-		if err := f.requireOpen(d.name, ports, files); err != nil {
+		if err := f.requireOpen(d.Name, ports, files); err != nil {
 			return nil, err
 		}
-		var extended []map[string]int
-		for _, choice := range choices {
-			for _, length := range d.lengths {
-				choice[d.name] = length
-				extended = append(extended, maps.Clone(choice))
-			}
+		if d.Count() > aot.MostSizes/count {
+			return nil, errTooManySizes
 		}
-		choices = extended
-		if len(choices) > mostSizes {
-			break
-		}
+		count *= d.Count()
 	}
-	if rounds*len(choices) > mostSizes {
-		return nil, fmt.Errorf("--dim and --shape give over %d sizes", mostSizes)
+	if count > aot.MostSizes {
+		return nil, errTooManySizes
 	}
+	lengths := make([]int32, len(f.dims))
 	for round := range rounds {
-		for _, choice := range choices {
+		for combination := range f.dims.Count() {
+			f.dims.Lengths(combination, lengths)
+			choice := map[string]int{}
+			for i, d := range f.dims {
+				choice[d.Name] = int(lengths[i])
+			}
 			given := maps.Clone(files)
 			for _, port := range ports {
-				if f.shapes[port.Name] == nil && (given[port.Name] != nil || port.Default != nil) {
+				if f.shapes[port.Name] == nil && !f.followsDims(port, files) {
 					continue
 				}
 				t, err := f.typeOf(port, round, choice)
@@ -145,6 +143,11 @@ func (f *shapeFlags) sizes(ports []model.Port, files map[string]*array.Array) (s
 		}
 	}
 	return sizes, nil
+}
+
+// followsDims reports whether the open dimensions of an input are left to --dim.
+func (f *shapeFlags) followsDims(port model.Port, files map[string]*array.Array) bool {
+	return f.shapes[port.Name] == nil && files[port.Name] == nil && port.Default == nil
 }
 
 // rounds is the number of times that --shape is given for each input that has it more than once.
@@ -167,8 +170,8 @@ func (f *shapeFlags) rounds(ports []model.Port) (int, error) {
 func (f *shapeFlags) requireOpen(name string, ports []model.Port, files map[string]*array.Array) error {
 	var open []string
 	for _, port := range ports {
-		for axis := range port.Shape {
-			if known := dimName(port, axis); known != "" && f.shapes[port.Name] == nil && files[port.Name] == nil && !slices.Contains(open, known) {
+		for _, known := range aot.DimNames(port) {
+			if known != "" && f.shapes[port.Name] == nil && files[port.Name] == nil && !slices.Contains(open, known) {
 				open = append(open, known)
 			}
 		}
@@ -189,8 +192,7 @@ func (f *shapeFlags) typeOf(port model.Port, round int, lengths map[string]int) 
 	case port.AnyRank:
 		return t, fmt.Errorf("the model does not give the shape of input %q: fix it with --shape %s=1x2x3", port.Name, port.Name)
 	default:
-		for axis := range t.Shape {
-			name := dimName(port, axis)
+		for axis, name := range aot.DimNames(port) {
 			if length, found := lengths[name]; found {
 				t.Shape[axis] = length
 			} else if t.Shape[axis] == array.Open {

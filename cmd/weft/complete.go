@@ -166,7 +166,7 @@ func openDimensions(source model.Source) []string {
 	names := map[string]bool{}
 	for _, port := range source.Inputs() {
 		for axis := range port.Shape {
-			names[dimName(port, axis)] = true
+			names[aot.DimNames(port)[axis]] = true
 		}
 	}
 	delete(names, "")

@@ -12,6 +12,7 @@ import (
 	"github.com/weft/weft/internal/base/isa"
 	"github.com/weft/weft/internal/inspect"
 	"github.com/weft/weft/internal/inspect/listing"
+	"github.com/weft/weft/internal/run/manifest"
 )
 
 // inspectFlags say what to look at, and what to show of it.
@@ -75,7 +76,7 @@ func (f *inspectFlags) register(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("json", "ir", "asm")
 	checkInputs := cmd.PreRunE
 	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
-		several := slices.ContainsFunc(f.dims, func(d dimension) bool { return len(d.lengths) > 1 })
+		several := slices.ContainsFunc(f.dims, func(d manifest.Dim) bool { return d.Count() > 1 })
 		for _, shapes := range f.shapes {
 			several = several || len(shapes) > 1
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/base/isa"
+	"github.com/weft/weft/internal/emit/aot"
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/inspect"
 	"github.com/weft/weft/internal/ir"
@@ -104,7 +105,7 @@ func (i *inspection) bind(l loaded) (*inputs, error) {
 		}
 		port.Shape = slices.Clone(port.Shape)
 		for axis, length := range port.Shape {
-			name := dimName(port, axis)
+			name := aot.DimNames(port)[axis]
 			if _, known := lengths[name]; length == array.Open && !known && i.shapes[port.Name] == nil {
 				port.Shape[axis], name = 1, cmp.Or(name, fmt.Sprintf("axis %d of %s", axis, port.Name))
 				if !slices.Contains(assumed, name) {
@@ -139,16 +140,16 @@ func (i *inspection) knownLengths(ports []model.Port, files map[string]*array.Ar
 			continue
 		}
 		for axis, length := range shape {
-			if name := dimName(port, axis); name != "" {
+			if name := aot.DimNames(port)[axis]; name != "" {
 				lengths[name] = length
 			}
 		}
 	}
 	for _, d := range i.dims {
-		if err := i.requireOpen(d.name, ports, files); err != nil {
+		if err := i.requireOpen(d.Name, ports, files); err != nil {
 			return nil, err
 		}
-		lengths[d.name] = d.lengths[0]
+		lengths[d.Name] = d.At(0)
 	}
 	return lengths, nil
 }

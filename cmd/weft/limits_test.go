@@ -74,7 +74,7 @@ func FuzzShapeFlags(f *testing.F) {
 	f.Add("batch=1..8,32")
 	f.Fuzz(func(t *testing.T, text string) {
 		var flags shapeFlags
-		if flags.addShape(text) == nil && len(flags.shapes) != 1 || flags.addDim(text) == nil && len(flags.dims[0].lengths) == 0 {
+		if flags.addShape(text) == nil && len(flags.shapes) != 1 || flags.addDim(text) == nil && flags.dims[0].Count() == 0 {
 			t.Errorf("%q is accepted, and gives nothing", text)
 		}
 	})

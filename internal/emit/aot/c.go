@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/run/abi"
+	"github.com/weft/weft/internal/run/formula"
 	"github.com/weft/weft/internal/run/manifest"
 )
 
@@ -15,8 +16,10 @@ type cSource struct {
 	source
 	Constants                                                           []cConstant
 	PortRows, NumberRows, KernelRows, PhraseRows, ServiceRows, CodeRows []string
+	DimRows, StepRows, AxisRows, LayoutRows                             []string
 
-	numbers int // in NumberRows
+	numbers, steps int            // in NumberRows and StepRows
+	formulas       map[string]int // the position of each row of steps
 }
 
 type cConstant struct {
@@ -24,7 +27,7 @@ type cConstant struct {
 	Value int
 }
 
-// protocol is what the C driver must know of packages abi and manifest.
+// protocol is what the C driver must know of packages abi, manifest and formula.
 var protocol = []cConstant{
 	{"RESUME", abi.Resume}, {"REQUEST", abi.Request}, {"SUBJECT", abi.Subject}, {"FUEL", abi.Fuel}, {"LINK", abi.Link},
 	{"SCRATCH", abi.Scratch}, {"BEGIN", abi.Begin}, {"END", abi.End}, {"ARENA", abi.Arena}, {"TABLE", abi.Table},
@@ -32,18 +35,23 @@ var protocol = []cConstant{
 	{"SWAPPED", int(manifest.Swapped)}, {"IN_PLACE", int(manifest.InPlace)}, {"FAIL", int(manifest.Fail)}, {"SAVE", int(manifest.Save)},
 	{"BOOL", int(manifest.Bool)}, {"SIGNED", int(manifest.Signed)}, {"UNSIGNED", int(manifest.Unsigned)}, {"BFLOAT", int(manifest.BFloat)},
 	{"MOST_SHOWN", manifest.MostShown},
+	{"NUMBER", int(formula.Number)}, {"GIVEN", int(formula.Given)}, {"COMPUTED", int(formula.Computed)}, {"SUM", int(formula.Sum)},
+	{"PRODUCT", int(formula.Product)}, {"LEAST", int(formula.Least)}, {"GREATEST", int(formula.Greatest)},
 }
 
 func cFiles(b *bundle) []file {
-	s := &cSource{source: b.source()}
+	s := &cSource{source: b.source(), formulas: map[string]int{}}
 	s.addPorts()
+	reported := s.addLayouts(b.layouts())
 	var constants, services, frameBytes, logBytes int
 	for _, code := range b.manifest.Codes {
 		s.addCode(code)
 		constants, services = max(constants, len(code.Constants)), max(services, len(code.Services))
 		frameBytes, logBytes = max(frameBytes, code.FrameBytes), max(logBytes, code.LogBytes)
 	}
-	s.Constants = append(slices.Clip(protocol), cConstant{"TABLE_LENGTH", len(s.Args) + len(s.Results) + 2*len(s.Vars) + constants},
+	const lengthsAndReport = 2
+	s.Constants = append(slices.Clip(protocol), cConstant{"TABLE_LENGTH", len(s.Args) + len(s.Results) + lengthsAndReport + 2*len(s.Vars) + constants},
+		cConstant{"DIMS", len(s.Dims)}, cConstant{"REPORTED", reported},
 		cConstant{"SERVICES", services}, cConstant{"FRAME_BYTES", frameBytes}, cConstant{"LOG_BYTES", logBytes})
 
 	objects := map[string][][]byte{}
@@ -63,13 +71,54 @@ func cFiles(b *bundle) []file {
 }
 
 func (s *cSource) addPorts() {
+	axes := 0
 	for i, p := range slices.Concat(s.Args, s.Results, s.Vars) {
 		var v manifest.Var
 		if i >= len(s.Args)+len(s.Results) {
 			v = s.Manifest.Vars[p.Position]
 		}
-		s.PortRows = append(s.PortRows, fmt.Sprintf("%s, {%s}, %d, %d", cString(p.Text), joinInts(listed([]*port{p})[0].Bytes, ", "), v.Initial, v.Update))
+		s.PortRows = append(s.PortRows, cString(p.Text)+", "+
+			cRow(slices.Max(listed([]*port{p})[0].Bytes), p.DType.Size(), axes, len(p.labels), v.Initial, int(v.Update)))
+		axes += len(p.labels)
 	}
+}
+
+// addLayouts returns the most lengths that a program reports.
+func (s *cSource) addLayouts(layouts []manifest.Layout) (reported int) {
+	for _, d := range s.Manifest.Dims {
+		var ends []int
+		for _, span := range d.Spans {
+			ends = append(ends, span.First, span.Last)
+		}
+		s.DimRows = append(s.DimRows, cString(d.String())+", "+cRow(s.addNumbers(ends), len(d.Spans)))
+	}
+	for size, l := range layouts {
+		temps := 0
+		for _, code := range s.Manifest.Codes {
+			if code.Size == size {
+				temps = max(temps, code.ArenaBytes)
+			}
+		}
+		s.LayoutRows = append(s.LayoutRows, cRow(s.addSteps(slices.Concat(l.Guards...)), len(l.Guards), len(s.AxisRows), l.Reported, temps))
+		for _, axis := range slices.Concat(slices.Concat(l.Args, l.Results)...) {
+			s.AxisRows = append(s.AxisRows, fmt.Sprintf("%s, %t", cRow(s.addSteps(axis.Length), axis.Bound), axis.Length.IsComputed()))
+		}
+		reported = max(reported, l.Reported)
+	}
+	return reported
+}
+
+// addSteps returns the position of the first.
+func (s *cSource) addSteps(steps formula.Formula) int {
+	var row strings.Builder
+	for _, step := range steps {
+		fmt.Fprintf(&row, " {%d, %d},", step.Operator, step.N)
+	}
+	if _, found := s.formulas[row.String()]; !found && len(steps) > 0 {
+		s.formulas[row.String()], s.StepRows = s.steps, append(s.StepRows, row.String())
+		s.steps += len(steps)
+	}
+	return s.formulas[row.String()]
 }
 
 func (s *cSource) addCode(c manifest.Code) {
@@ -102,7 +151,7 @@ func cRow(numbers ...int) string { return joinInts(numbers, ", ") }
 func (s *cSource) Driver() (string, error) {
 	var text strings.Builder
 	prefixes := strings.NewReplacer("prefix_:", s.Package+":", "prefix_", s.Package+"_", "PREFIX_", strings.ToUpper(s.Package)+"_")
-	for _, name := range []string{"instance.h", "run.h"} {
+	for _, name := range []string{"state.h", "sizes.h", "instance.h", "run.h"} {
 		part, err := templateFiles.ReadFile("templates/" + name)
 		if err != nil {
 			return "", err

@@ -32,6 +32,9 @@ func compile(ctx context.Context, d *described, c Config, targets []target) *bun
 	b := &bundle{described: d, config: c, targets: targets, texts: map[string][]byte{}}
 	m := &b.manifest
 	m.Name, m.Sizes, m.Args, m.Results = c.Package, len(d.Sizes), listed(d.args), listed(d.results)
+	if !d.isFixed() {
+		m.Dims, m.Layouts = d.Dims, d.layouts()
+	}
 	if c.Type != defaultType {
 		m.Name += "." + c.Type
 	}

@@ -6,8 +6,6 @@ import (
 	"go/format"
 	"slices"
 	"strings"
-
-	"github.com/weft/weft/internal/run/manifest"
 )
 
 // goSource is what the Go templates are given. Names have prefixes, so that several types can share a package.
@@ -44,7 +42,7 @@ func (p *port) GoType() string {
 }
 
 func goFiles(b *bundle) []file {
-	s := goSource{source: b.source(), Version: manifest.Version, Constraint: constraint(b.targets)}
+	s := goSource{source: b.source(), Version: b.manifest.Version(), Constraint: constraint(b.targets)}
 	// Without underscores, since the go command reads a meaning into what follows one.
 	s.Private, s.Stem = strings.ToLower(s.Type[:1])+s.Type[1:], strings.ToLower(strings.ReplaceAll(s.Type, "_", ""))
 	if s.Type != defaultType {

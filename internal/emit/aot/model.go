@@ -27,7 +27,11 @@ func OfModel(inputs, outputs []model.Port, given func(name string) bool) *Progra
 
 // AddWhole is Add for a model with those inputs.
 func (p *Program) AddWhole(w *model.Whole, inputs []model.Port) {
-	s := Size{Func: w.Func, Fixed: map[int]*array.Array{}}
+	p.addWhole(Size{Func: w.Func}, w, inputs)
+}
+
+func (p *Program) addWhole(s Size, w *model.Whole, inputs []model.Port) {
+	s.Fixed = map[int]*array.Array{}
 	for i, port := range inputs {
 		s.Fixed[i] = port.Default
 	}
@@ -49,4 +53,11 @@ func Explain(err error) error {
 		return err
 	}
 	return &fault.Error{Kind: cut, Pos: located.Pos, Op: located.Op, Message: "cannot be compiled ahead of time: " + cut.Cause}
+}
+
+func asFault(err error) *fault.Error {
+	if failure, isFault := errors.AsType[*fault.Error](err); isFault {
+		return failure
+	}
+	return &fault.Error{Kind: err, Message: err.Error()}
 }

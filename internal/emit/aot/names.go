@@ -92,19 +92,6 @@ func sizeNames(args []*port, sizes int) []string {
 	return names
 }
 
-// Type spells the dtype and shape, with all the lengths of a dimension that has several: float32[1|8,3].
-func (p *port) Type() string {
-	dims := make([]string, len(p.Shapes[0]))
-	for axis := range dims {
-		var lengths []int
-		for _, shape := range p.Shapes {
-			lengths = union(lengths, shape[axis])
-		}
-		dims[axis] = joinInts(lengths, "|")
-	}
-	return p.DType.String() + "[" + strings.Join(dims, ",") + "]"
-}
-
 func joinInts(numbers []int, separator string) string {
 	texts := make([]string, len(numbers))
 	for i, n := range numbers {

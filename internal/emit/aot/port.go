@@ -2,9 +2,11 @@ package aot
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // described is a Program that has been checked, with what generated source says of it.
@@ -12,7 +14,8 @@ type described struct {
 	*Program
 	funcs               []*ir.Func // arranged, by size
 	args, results, vars []*port
-	sizeNames           []string // nil if there is one size
+	dims                []*port  // only their names
+	sizeNames           []string // nil if there is one size, or are too many to list
 }
 
 // port is an argument, a result or a variable.
@@ -21,8 +24,11 @@ type port struct {
 	Position      int
 	GoName, CName string
 	DType         array.DType
-	Shapes        [][]int // by size
+	Shapes        [][]int // by size, with the bounds of lengths that are not fixed
 	Written       bool
+
+	lengths [][]open.Size // the true shapes, by size
+	labels  []string      // by axis
 }
 
 func describe(p *Program) *described {
@@ -30,39 +36,58 @@ func describe(p *Program) *described {
 	for _, s := range p.Sizes {
 		d.funcs = append(d.funcs, asLanes(p.arrange(s)))
 	}
-	params := func(f *ir.Func) []*ir.Value { return f.Body.Params }
+	for i, dim := range p.Dims {
+		d.dims = append(d.dims, &port{Name: Name{Text: dim.Name}, Position: i})
+	}
+	nameAll(d.dims, "dim", nil)
 	for i, arg := range p.Args {
-		d.args = append(d.args, d.port(arg.Name, i, i, params))
+		d.args = append(d.args, d.port(arg.Name, i, func(s Size) (array.DType, []open.Size) { return s.input(arg.Index) }))
 	}
 	for i, result := range p.Results {
-		d.results = append(d.results, d.port(result.Name, i, i, func(f *ir.Func) []*ir.Value { return f.Body.Results }))
+		d.results = append(d.results, d.port(result.Name, i, func(s Size) (array.DType, []open.Size) { return s.output(result.Index) }))
 	}
 	for i, v := range p.Vars {
-		d.vars = append(d.vars, d.port(v.Name, i, len(p.Args)+i, params))
+		d.vars = append(d.vars, d.port(v.Name, i, func(Size) (array.DType, []open.Size) { return v.DType, open.Consts(v.Shape...) }))
 		d.vars[i].Written = v.Written
 	}
 	reserved := []string{"At"}
 	nameAll(d.results, "result", reserved)
 	nameAll(d.vars, "var", reserved)
-	if len(p.Sizes) > 1 {
-		d.sizeNames, reserved = sizeNames(d.args, len(p.Sizes)), append(reserved, "Size")
+	switch {
+	case len(p.Dims) == 0 && len(p.Sizes) > 1:
+		d.sizeNames = sizeNames(d.args, len(p.Sizes))
+	case p.Dims.Count() > 1 && p.Dims.Count() <= MostSizes: // as a list of the same lengths has them
+		d.sizeNames = sizeNames(d.combinations(), p.Dims.Count())
+	}
+	if len(p.Sizes) > 1 || len(p.Dims) > 0 {
+		reserved = append(reserved, "Size")
 	}
 	nameAll(d.args, "arg", reserved)
 	return d
 }
 
-func (d *described) port(name Name, position, index int, values func(*ir.Func) []*ir.Value) *port {
-	first := values(d.funcs[0])[index]
-	p := &port{Name: name, Position: position, DType: first.DType}
-	for _, f := range d.funcs {
-		v := values(f)[index]
-		if v.DType != first.DType || v.Rank() != first.Rank() {
-			invalid("%q must have one dtype and rank for all sizes, but is %v and %v", name.Text, first.Type, v.Type)
+func (d *described) port(name Name, position int, typeAt func(Size) (array.DType, []open.Size)) *port {
+	p := &port{Name: name, Position: position}
+	var first array.Type
+	for size, s := range d.Sizes {
+		dtype, shape := typeAt(s)
+		t := array.Of(dtype, open.Bounds(shape)...)
+		if size == 0 {
+			first, p.DType = t, dtype
 		}
-		p.Shapes = append(p.Shapes, v.Shape)
+		if t.DType != first.DType || t.Rank() != first.Rank() {
+			invalid("%q must have one dtype and rank for all sizes, but is %v and %v", name.Text, first, t)
+		}
+		p.Shapes, p.lengths = append(p.Shapes, t.Shape), append(p.lengths, shape)
+	}
+	for axis := range first.Shape {
+		p.labels = append(p.labels, d.label(p, axis))
 	}
 	return p
 }
+
+// Type spells the dtype and shape, as in float32[1|8,3] or float32[batch,?].
+func (p *port) Type() string { return p.DType.String() + "[" + strings.Join(p.labels, ",") + "]" }
 
 // Count is the number of elements at a size.
 func (p *port) Count(size int) int { return array.Count(p.Shapes[size]) }
@@ -76,7 +101,7 @@ func (p *port) Row() []int {
 		return nil
 	}
 	row := p.Shapes[0][1:]
-	if array.Count(row) == 0 || slices.ContainsFunc(p.Shapes, func(s []int) bool { return !slices.Equal(s[1:], row) }) {
+	if array.Count(row) == 0 || slices.ContainsFunc(p.lengths, func(s []open.Size) bool { return !slices.EqualFunc(s[1:], row, open.Size.Is) }) {
 		return nil
 	}
 	return row

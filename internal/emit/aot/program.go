@@ -6,13 +6,16 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/front/variable"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/run/manifest"
 )
 
 // Program is what to compile.
 type Program struct {
 	Args, Results []Choice
 	Vars          []*Var
-	Sizes         []Size
+	// Dims are the dimensions that stay open. The Sizes must then come from one call of AddModel.
+	Dims  manifest.Dims
+	Sizes []Size
 }
 
 // Name is that of an argument, a result or a variable.
@@ -37,13 +40,16 @@ type Var struct {
 	cell    *variable.Cell
 }
 
-// Size is the function for one set of shapes. Its parameters are inputs and then the variables
+// Size is the function for one set of shapes or, with Dims, for many. Its parameters are inputs and then the variables
 // that it Uses. Its results are outputs and then the variables that it Writes.
+// The lengths of any Dims are a last input, and any report of computed lengths is a last output.
 type Size struct {
 	*ir.Func
 	Uses, Writes []*Var
 	// Fixed holds the value of each input that is not among the Args.
 	Fixed map[int]*array.Array
+
+	lengths *lengths // nil if the function's types are the true ones
 }
 
 // Add appends a size, and to p.Vars those of its variables that are new. name is asked for their names.
@@ -92,6 +98,9 @@ func (p *Program) arrange(s Size) *ir.Func {
 	for _, arg := range p.Args {
 		operands[arg.Index] = w.Param(s.Body.Params[arg.Index].Type)
 	}
+	if last := len(operands) - 1; len(p.Dims) > 0 {
+		operands[last] = w.Param(s.Body.Params[last].Type)
+	}
 	state := map[*Var]*ir.Value{}
 	for _, v := range p.Vars {
 		state[v] = w.Param(v.Type)
@@ -111,6 +120,9 @@ func (p *Program) arrange(s Size) *ir.Func {
 	var results []*ir.Value
 	for _, result := range p.Results {
 		results = append(results, outputs[result.Index])
+	}
+	if s.reported() > 0 {
+		results = append(results, outputs[len(outputs)-len(s.Writes)-1])
 	}
 	for _, v := range p.Vars {
 		if v.Written {

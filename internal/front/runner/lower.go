@@ -108,6 +108,13 @@ func (m *Model[Tensor]) named(results []*trace.Value) map[string]Tensor {
 	return out
 }
 
+// Samples describes inputs like in, in the order of the model's ports.
+func (m *Model[Tensor]) Samples(in map[string]Tensor) (_ []model.Input, err error) {
+	defer fault.Catch(&err)
+	inputs, _, err := m.bind(in)
+	return describe(inputs, true), err
+}
+
 // Whole returns the model as one function for inputs like in, in the order of its ports.
 func (m *Model[Tensor]) Whole(in map[string]Tensor) (_ *model.Whole, err error) {
 	defer fault.Catch(&err)

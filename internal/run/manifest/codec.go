@@ -34,9 +34,9 @@ type codec struct {
 }
 
 func (c *codec) manifest(m *Manifest) {
-	version := Version
+	version := m.Version()
 	c.numbers(&version)
-	if version != Version {
+	if version != 1 && version != 2 {
 		c.failed = true
 		return
 	}
@@ -57,6 +57,9 @@ func (c *codec) manifest(m *Manifest) {
 	}
 	for i := range sized(c, &m.Codes) {
 		c.code(&m.Codes[i])
+	}
+	if version == 2 {
+		c.lengths(m)
 	}
 }
 

@@ -186,8 +186,10 @@ static inline void prefix_impl_bind(prefix_model *m) {
     }
     *entry++ = data;
   }
+  if (PREFIX_IMPL_DIMS > 0) *entry++ = m->lengths.of;
   for (int i = PREFIX_IMPL_FIRST_VAR; i < PREFIX_IMPL_PORTS; i++) *entry++ = m->buffers[i];
   for (int i = PREFIX_IMPL_FIRST_RESULT; i < PREFIX_IMPL_FIRST_VAR; i++) *entry++ = m->buffers[i];
+  if (prefix_impl_layouts[m->size].reported > 0) *entry++ = m->report;
   for (int i = PREFIX_IMPL_FIRST_VAR; i < PREFIX_IMPL_PORTS; i++) {
     if (prefix_impl_ports[i].update == PREFIX_IMPL_SWAPPED) *entry++ = m->spares[i];
     if (prefix_impl_ports[i].update == PREFIX_IMPL_IN_PLACE) *entry++ = m->buffers[i];
@@ -225,6 +227,7 @@ static inline int prefix_run(prefix_model *m) {
   prefix_impl_bind(m);
   m->saved_count = 0;
   const int code = prefix_impl_drive(m);
+  m->has_report = code == PREFIX_OK;
   if (code != PREFIX_OK) {
     prefix_impl_undo(m);
     return code;
