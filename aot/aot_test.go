@@ -164,6 +164,7 @@ func TestRefusals(t *testing.T) {
 		`target "darwin/arm64"`:            {Dir: dir, Targets: []string{"darwin/arm64"}, Language: aot.C},
 		"levels of amd64 are":              {Dir: dir, Targets: []string{"linux/amd64/neon"}},
 		"Thaw is for a model":              {Dir: dir, Thaw: []string{"v"}},
+		"Dims is for a model":              {Dir: dir, Dims: []aot.Dim{{Name: "n"}}},
 		`"a-b" is no identifier`:           {Dir: dir, Vars: map[string]*weft.Var{"a-b": v}},
 		`"x" and "x_data" collide`:         {Dir: dir, Vars: map[string]*weft.Var{"x": v, "x_data": u}},
 		`"x" and "X" collide`:              {Dir: dir, Vars: map[string]*weft.Var{"x": v, "X": u}},

@@ -46,6 +46,8 @@ func buildAll(t *testing.T, m aottest.Module, config aot.Config) {
 		check(t, m.Write(p.Name+".want", p.State()))
 	}
 
+	buildOpen(t, m, config)
+
 	table := weft.Iota(weft.Float32, 4096)
 	sizes := weft.Jit(func(_ *graph, x tensor) []tensor { return []tensor{x.Transpose(), x.Sum(1).Add(table.Sum()), x} })
 	check(t, aot.Build(ctx, sizes, in("sizes"), weft.Zeros(weft.Float32, 1, 6), weft.Zeros(weft.Float32, 2, 3), weft.Zeros(weft.Float32, 3, 3)))

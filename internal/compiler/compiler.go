@@ -52,6 +52,8 @@ type Options struct {
 	Level isa.Level
 	// Panels, if not nil, shares packed weights among programs.
 	Panels *panel.Cache
+	// PacksWeights has products with one or two rows read packed weights too, so that all programs need one layout of them.
+	PacksWeights bool
 	// Arenas, if not nil, shares working memory among programs.
 	Arenas *Arenas
 	// Observe, if not nil, gives an Observer for each piece of native code: the function's, and each Replicate's.

@@ -87,7 +87,7 @@ func Generate(f *ir.Func, options Options) *codegen.Program {
 
 func (o Options) target() codegen.Target {
 	t := target.New(o.Level)
-	t.Threads, t.Panels = o.Threads, o.Panels
+	t.Threads, t.Panels, t.PacksWeights = o.Threads, o.Panels, o.PacksWeights
 	t.CPU = cmp.Or(o.cpu, t.CPU)
 	if o.allWide {
 		t.Image, t.Wide = t.Wide, nil

@@ -56,6 +56,22 @@ func TestOnlyConstantWeightsArePacked(t *testing.T) {
 	})
 }
 
+func TestFewRowsCanShareThePanels(t *testing.T) {
+	w, shared := small(1, array.Float32, 300, 200), new(panel.Cache)
+	for _, level := range append(isa.Of("amd64"), isa.Of("arm64")...) {
+		var programs []*codegen.Program
+		for _, rows := range []int{40, 2, 1} {
+			f := build(arrays{small(2, array.Float32, rows, 300)}, func(b *ir.Builder, p values) values {
+				return values{matmul(b, p[0], b.Constant(w))}
+			})
+			code := Generate(f, Options{Level: level, Threads: 2, Panels: shared, PacksWeights: true})
+			if programs = append(programs, code); len(code.Constants) != 1 || &code.Constants[0][0] != &programs[0].Constants[0][0] {
+				t.Errorf("%v: %d rows do not read the panels", level, rows)
+			}
+		}
+	}
+}
+
 func TestProgramsSharePackedWeights(t *testing.T) {
 	w, shared := small(1, array.Float32, 300, 200), new(panel.Cache)
 	var first *codegen.Program // which keeps the panels alive

@@ -54,7 +54,7 @@ func compile(ctx context.Context, d *described, c Config, targets []target) *bun
 			c.announce("compiling size %d of %d for %v", size+1, len(d.Sizes), level)
 		}
 		for _, t := range targets {
-			b.add(size, u, t, compiler.Options{Threads: c.Threads, Aliases: u.aliases, Panels: panels}, begin)
+			b.add(size, u, t, compiler.Options{Threads: c.Threads, Aliases: u.aliases, Panels: panels, PacksWeights: len(d.Dims) > 0}, begin)
 		}
 	}
 	b.seal()

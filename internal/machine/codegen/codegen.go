@@ -54,6 +54,8 @@ type Target struct {
 	Threads int
 	// Panels, if not nil, shares packed weights between programs.
 	Panels *panel.Cache
+	// PacksWeights has products with one or two rows read the panels too, so that a large weight needs no second layout.
+	PacksWeights bool
 	// Fold computes a constant that has a Func.
 	Fold Folder
 	// Observe, if not nil, is told of each launch. It may return calls without operands, to be made around each run of it.

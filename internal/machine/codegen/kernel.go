@@ -101,7 +101,7 @@ func (g *generator) compile(step *plan.Step, buffers []*plan.Buffer) *kernel {
 	code := pass.Stage(g.Runner, Stage, func() *mir.Func {
 		var analyses map[*plan.Nest]*vectorize.Analysis
 		image, analyses = g.chooseWidth(step)
-		t = newTask(step, analyses, image, g.CPU, g.Threads)
+		t = newTask(step, analyses, image, g.CPU, g.Threads, g.PacksWeights)
 		f = t.function(image, buffers)
 		f.Name = fmt.Sprint("kernel", len(g.Kernels))
 		return &f.Func

@@ -38,6 +38,7 @@ type product struct {
 	rightSize     int // of an element of right in memory
 	constantBytes int // of the array that right reads, if that is a constant which nothing else in the nest reads
 	cpu           *tuning.Processor
+	packsWeights  bool // it reads that constant from panels, even with few rows
 
 	tileRows, tileVectors, tileColumns int // the register tile
 	blockRows, blockColumns            int

@@ -53,7 +53,7 @@ func (p *product) chooseTile(image Image, inPlace bool) {
 			best, p.tileRows, p.tileVectors = cycles, height, width
 		}
 	}
-	if rows <= 2 && inPlace && p.mixed == 1 && (p.isPlain() || p.constantBytes == 0) {
+	if rows <= 2 && !p.packsWeights && inPlace && p.mixed == 1 && (p.isPlain() || p.constantBytes == 0) {
 		p.tileRows, p.tileVectors = rows, min(vectors, chains/rows)
 	}
 	p.tileColumns = p.tileVectors * per
@@ -88,7 +88,7 @@ func (p *product) chooseReading(inPlace bool) {
 			span += v.Max * max(p.right.Index.Scale(v), -p.right.Index.Scale(v)) * p.rightSize
 		}
 	}
-	if !inPlace || !p.isPlain() || rows > 2 && span > near {
+	if !inPlace || !p.isPlain() || (rows > 2 || p.packsWeights) && span > near {
 		p.weights = p.layoutOfRight()
 		if p.weights != nil && p.weights.PackedBytes() <= 2*p.constantBytes {
 			p.packs = p.unpacksBlocks()

@@ -30,12 +30,12 @@ type task struct {
 	parts    []*task
 }
 
-func newTask(step *plan.Step, analyses map[*plan.Nest]*vectorize.Analysis, image Image, cpu *tuning.Processor, threads int) *task {
+func newTask(step *plan.Step, analyses map[*plan.Nest]*vectorize.Analysis, image Image, cpu *tuning.Processor, threads int, packsWeights bool) *task {
 	t, first := &task{step: step, analyses: analyses}, analyses[step.Nests[0]]
 	if step.Parts != nil {
 		t.division = &division{units: step.Rows}
 		for _, s := range step.Parts {
-			part := newTask(s, analyses, image, cpu, 1)
+			part := newTask(s, analyses, image, cpu, 1, packsWeights)
 			t.parts, t.cost = append(t.parts, part), t.cost+part.cost*float64(step.Rows)
 		}
 		t.live = liveParts(step)
@@ -49,6 +49,7 @@ func newTask(step *plan.Step, analyses map[*plan.Nest]*vectorize.Analysis, image
 		r := newRoutine(first.Nest)
 		t.emitters, t.division = []emitter{r}, &r.division
 	} else if p := matchProduct(step.Nests[0], first); p != nil {
+		p.packsWeights = packsWeights && p.constantBytes > cpu.Rounding.NearOperand
 		p.arrange(first, image, cpu, threads)
 		t.emitters, t.division = []emitter{p}, &p.division
 	} else {
