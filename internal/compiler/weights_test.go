@@ -57,7 +57,7 @@ func TestOnlyConstantWeightsArePacked(t *testing.T) {
 }
 
 func TestFewRowsCanShareThePanels(t *testing.T) {
-	w, shared := small(1, array.Float32, 300, 400), new(panel.Cache)
+	w, shared := small(1, array.Float32, 300, 500), new(panel.Cache)
 	for _, level := range append(isa.Of("amd64"), isa.Of("arm64")...) {
 		var programs []*codegen.Program
 		for _, rows := range []int{40, 2, 1} {
