@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/weft/weft/aot/rt"
 	"github.com/weft/weft/aot/rt/testdata/version1"
+	"github.com/weft/weft/aot/rt/testdata/version2"
 	"github.com/weft/weft/internal/run/manifest"
 )
 
@@ -50,8 +52,37 @@ func TestAPackageOfVersion1StillRuns(t *testing.T) {
 	}
 }
 
+// The same goes for this one.
+func TestAPackageOfVersion2StillRuns(t *testing.T) {
+	m := version2.New(1)
+	for n := 1; n <= 300; n++ {
+		args, want := m.Args(version2.SizeOf(n)), version2.Results{}
+		for i := range args.X {
+			if args.X[i] = float32((i*i+n)%7 - 3); args.X[i] > 0 {
+				want.Places, want.Values = append(want.Places, int64(i)), append(want.Values, args.X[i])
+			}
+		}
+		got, err := m.Run(t.Context(), version2.Args{X: args.X})
+		if errors.Is(err, rt.ErrUnsupported) {
+			t.Skip(err)
+		} else if err != nil {
+			t.Fatal(err)
+		}
+		if !slices.Equal(got.Places, want.Places) || !slices.Equal(got.Values, want.Values) || !slices.Equal(m.PlacesShape(), []int{1, len(want.Places)}) {
+			t.Fatalf("length %d gave %v with the shape %v, want %v", n, got, m.PlacesShape(), want)
+		}
+	}
+}
+
 func TestDamagedFilesAreRefused(t *testing.T) {
-	file, err := os.ReadFile("testdata/version1/model.bin")
+	for _, version := range []string{"version1", "version2"} {
+		t.Run(version, func(t *testing.T) { damage(t, "testdata/"+version+"/model.bin") })
+	}
+}
+
+func damage(t *testing.T, path string) {
+	t.Helper()
+	file, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -60,7 +91,7 @@ func TestDamagedFilesAreRefused(t *testing.T) {
 	refused := func(p *rt.Program) {
 		t.Helper()
 		x := p.New(1)
-		if err := x.Run(t.Context(), 0); !errors.Is(err, rt.ErrInvalid) || !strings.Contains(err.Error(), "damaged") || rt.Var[int32](x, 0) != nil {
+		if err := x.Run(t.Context(), 0); !errors.Is(err, rt.ErrInvalid) || !strings.Contains(err.Error(), "damaged") || rt.Var[int32](x, 0) != nil || p.SizeOf(1) > 0 {
 			t.Errorf("got %v", err)
 		}
 	}

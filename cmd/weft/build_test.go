@@ -66,7 +66,6 @@ func TestBuildTakesShapesFromFlags(t *testing.T) {
 	for flags, words := range map[string]string{
 		"":                                  "float32[?,3], with an open dimension: give its size with --dim batch=1",
 		"--dim rows=2":                      `no open dimension "rows"; those left open are ["batch"]`,
-		"--dim batch=1..200,300..400":       "over 256 sizes",
 		"--shape arg0=2x4":                  "wrong shape",
 		"--shape arg1=2x3":                  `unknown input "arg1"`,
 		"--shape arg0=2x3 --shape arg0=2x3": "same shapes",
@@ -82,6 +81,33 @@ func TestBuildTakesShapesFromFlags(t *testing.T) {
 	if _, err := os.Stat(dir); err == nil {
 		t.Error("a refused build has made its folder")
 	}
+}
+
+func TestBuildTakesRanges(t *testing.T) {
+	const models = "../../aot/testdata/"
+	wantEqual(t, fields(t, models+"encoder.onnx", "--dim", "batch=1,8", "--dim", "length=2..512,1000", "--target", "linux/amd64/avx2"),
+		[]string{"X float32[batch,length,4]", "Mixed float32[batch,length,4]", "Mean float32[batch,4]", "Head float32[batch,?,4]"})
+	wantEqual(t, fields(t, models+"positive.onnx", "--dim", "n=3,8"), []string{"X float32[3|8]", "Places int64[1,?]", "Values float32[?]"})
+
+	dir := filepath.Join(t.TempDir(), "m")
+	sizesOf := func(flags ...string) (names []string, notes string) {
+		got := command(t.Context(), append([]string{"build", "-o", dir, "--target", "linux/amd64/avx2"}, flags...)...)
+		source, err := os.ReadFile(filepath.Join(dir, "model.go"))
+		check(t, err)
+		return regexp.MustCompile(`Size\w+ +Size = \d+`).FindAllString(string(source), -1), got.Stderr
+	}
+	// A program that was written against a list compiles against the range.
+	listed, _ := sizesOf(models+"encoder.onnx", "--dim", "length=2,3,4", "--dim", "batch=1,2")
+	ranged, notes := sizesOf(models+"encoder.onnx", "--dim", "length=2..4", "--dim", "batch=1,2")
+	wantEqual(t, []any{ranged, len(ranged), notes}, []any{listed, 6, ""})
+
+	_, notes = sizesOf(models+"pinned.onnx", "--dim", "n=2..5")
+	wantEqual(t, notes, `weft: note: dimension "n" is pinned, and has code for each length: node "y": DFT: it needs fixed lengths`+"\n")
+	ranged, notes = sizesOf(models+"encoder.onnx", "--dim", "length=2..4", "--dim", "batch=1", "--grad", "x")
+	if len(ranged) != 3 || !strings.Contains(notes, "each length in a range has code of its own") {
+		t.Errorf("with --grad the sizes are %q, and the notes %q", ranged, notes)
+	}
+	wantRefusal(t, "over 256 sizes: with --vmap, --grad", "build", models+"positive.onnx", "--dim", "n=1..300", "--grad", "x", "-o", dir)
 }
 
 func TestBuildOrdersAnyModelAsItsConfigurationDoes(t *testing.T) {

@@ -7,11 +7,13 @@ import (
 )
 
 func FuzzDecode(f *testing.F) {
-	file, err := os.ReadFile("../../../aot/rt/testdata/version1/model.bin")
-	if err != nil {
-		f.Fatal(err)
+	for _, version := range []string{"version1", "version2"} {
+		file, err := os.ReadFile("../../../aot/rt/testdata/" + version + "/model.bin")
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(string(file))
 	}
-	f.Add(string(file))
 	f.Fuzz(func(t *testing.T, data string) {
 		if m, weights := Decode(data); m != nil {
 			if again, _ := Decode(string(m.Encode()) + weights); !reflect.DeepEqual(m, again) {
