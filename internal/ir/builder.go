@@ -39,6 +39,9 @@ func (b *Builder) Current() *Region { return b.open[len(b.open)-1] }
 // Open starts a region inside the current one.
 func (b *Builder) Open() { b.open = append(b.open, &Region{}) }
 
+// Reopen makes a region current again, if no op holds it yet.
+func (b *Builder) Reopen(r *Region) { b.open = append(b.open, r) }
+
 // Close ends the current region, which is then ready to be given to an op.
 func (b *Builder) Close(results ...*Value) *Region {
 	r := b.Current()

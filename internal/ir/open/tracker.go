@@ -23,6 +23,8 @@ type Tracker struct {
 	// A window at a computed offset is taken to fit, and an unbounded length to be at most Capacity.
 	Assumes  bool
 	Capacity int
+	// Guess, unless nil, also lets the Tracker guess at the bound of a length. It is told a Bool scalar that is false if the guess was wrong.
+	Guess func(right *ir.Value)
 
 	b        *ir.Builder
 	given    *ir.Value               // an Int32 vector of the given symbols
@@ -143,7 +145,7 @@ func (t *Tracker) result(x *ir.Value, shape []Size) *ir.Value {
 		if slices.ContainsFunc(shape, func(s Size) bool { return !s.IsBounded() }) {
 			t.Pin("its result would be too long", shape...)
 		}
-	} else if slices.ContainsFunc(shape, func(s Size) bool { return !s.IsBounded() }) || x.Bytes() > roomyBytes && !t.Transformable {
+	} else if slices.ContainsFunc(shape, func(s Size) bool { return !s.IsBounded() }) || x.Bytes() > roomyBytes && !t.Transformable && t.Guess == nil {
 		t.Demand(computedAtoms(shape), false, "the bound on the size of its result is too large")
 	}
 	x = t.fit(x, Bounds(shape))
@@ -271,11 +273,23 @@ func (t *Tracker) Length(reason string, s Size) Size {
 		return s
 	case !s.IsComputed():
 		t.Pin(reason, s)
-	case !t.Assumes:
+	}
+	return t.Within(reason, s, t.Capacity)
+}
+
+// Within is a computed Size with a bound of at most room. If that takes a guess, and there is no way to check one, it ends the trace.
+func (t *Tracker) Within(reason string, s Size, room int) Size {
+	switch most := Const(room); {
+	case below(s, most.Add(1)):
+	case t.Assumes:
+		t.AtMost(s, most, "a length from data is %v, but a program that is not cut has room for %v")
+	case t.Guess != nil:
+		defer t.Suspend()()
+		t.Guess(t.b.Compare(ir.LE, t.value(s), t.value(most)))
+	default:
 		t.Demand(computedAtoms([]Size{s}), false, reason)
 	}
-	t.AtMost(s, Const(t.Capacity), "a length from data is %v, but a program that is not cut has room for %v")
-	return t.Min(s, Const(t.Capacity))
+	return t.Min(s, Const(room))
 }
 
 // AtMost requires x ≤ y. The message has a %v for each.

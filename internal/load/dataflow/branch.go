@@ -47,9 +47,20 @@ func (c *Context) compileBranch(selector *ir.Value, branches []func() []Value) (
 	for _, end := range ends[1:] {
 		ends[0], _ = fillBlanks(t.Builder, ends[0], end)
 	}
+	for i, end := range ends {
+		ends[i], _ = fillBlanks(t.Builder, end, ends[0])
+	}
+	axes, onlyLengths := t.varyingAxes(ends...)
+	if !onlyLengths {
+		axes = nil
+	}
+	for i, region := range regions {
+		t.Reopen(region)
+		ends[i] = t.boxed(ends[i], axes)
+		t.Close()
+	}
 	tensors := make([][]*ir.Value, len(ends))
 	for i, end := range ends {
-		end, _ = fillBlanks(t.Builder, end, ends[0])
 		if how := t.differingLengths(ends[0], end); how != "" {
 			return nil, "they give " + how
 		}
@@ -76,7 +87,7 @@ func (c *Context) compileBranch(selector *ir.Value, branches []func() []Value) (
 	for i, x := range c.Emit(ir.Case, nil, []*ir.Value{selector}, regions...) {
 		results[differing[i]] = x
 	}
-	return t.takeVars(withTensors(ends[0], results)), ""
+	return t.unboxed(t.takeVars(withTensors(ends[0], results)), axes), ""
 }
 
 // withVars appends the values of the variables.

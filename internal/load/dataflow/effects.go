@@ -52,6 +52,9 @@ func (c *Context) check(ok *ir.Value, format string, args ...any) {
 	if ok.Rank() > 0 {
 		ok = c.Reduce(ir.And, ok, ir.Axes(ok.Rank())...)
 	}
+	if hold := c.t.guessesHold(); hold != nil {
+		ok = c.Apply(ir.Or, ok, c.Apply(ir.Not, hold))
+	}
 	c.If(ok, func() []*ir.Value { return nil }, func() []*ir.Value { return c.Emit(ir.HostCall, fail, tensors) })
 }
 

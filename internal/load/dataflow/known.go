@@ -131,13 +131,18 @@ func (t *tracer) same(x, y *ir.Value) bool {
 // opaque returns x as a value that only running the program tells.
 func (t *tracer) opaque(x *ir.Value) *ir.Value {
 	if t.origin(x) != fromData || t.lengths.Spelled(x) != nil {
-		defer t.lengths.Suspend()()
-		shape := t.lengths.Dims(x)
-		x = t.Op(ir.Reshape, ir.Shape(x.Shape), x)
-		t.lengths.Declare(x, shape)
-		t.fact(x).origin = fromData
+		return t.distinct(x)
 	}
 	return x
+}
+
+// distinct returns a new value that equals x, and of whose elements nothing is known.
+func (t *tracer) distinct(x *ir.Value) *ir.Value {
+	defer t.lengths.Suspend()()
+	y := t.Op(ir.Reshape, ir.Shape(x.Shape), x)
+	t.lengths.Declare(y, t.lengths.Dims(x))
+	t.fact(y).origin = fromData
+	return y
 }
 
 // Known returns the elements of x if they are at hand or cheap to compute, and otherwise nil. It never cuts.

@@ -1,6 +1,7 @@
 package dataflow
 
 import (
+	"math"
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
@@ -20,8 +21,13 @@ const (
 
 // Loop runs body for as long as the one element of cond's result is true. It becomes a While if
 // the types of the state stay the same and nothing in it cuts. Otherwise it is unrolled for as
-// long as the condition is known, and from then on the program is cut on each trip.
+// long as the condition is known. Failing that it becomes a While with open lengths, or else the program is cut on each trip.
 func (c *Context) Loop(state []Value, cond func(state []Value) *ir.Value, body func(state []Value) []Value) []Value {
+	return c.LoopUpTo(nil, state, cond, body)
+}
+
+// LoopUpTo is Loop, with an integer that the number of trips does not exceed, or nil. That helps to bound a state that grows.
+func (c *Context) LoopUpTo(trips *ir.Value, state []Value, cond func(state []Value) *ir.Value, body func(state []Value) []Value) []Value {
 	t := c.t
 	r := t.step(looping)
 	if r.done {
@@ -39,8 +45,14 @@ func (c *Context) Loop(state []Value, cond func(state []Value) *ir.Value, body f
 				return r.finish(state)
 			}
 		}
-		before, more := t.withVars(r.values), false
+		before, more, final := t.withVars(r.values), false, r.values
 		t.within(r, func() {
+			if r.at < compileAttempts && t.Interceptor != nil && c.wouldCut(r.values, cond, body) {
+				if whole, ok := c.guessLoop(r.values, t.boundOf(trips), cond, body); ok {
+					final = whole
+					return
+				}
+			}
 			pred := c.Once(func() []Value { return []Value{c.predicate(cond(slices.Clone(r.values)))} })[0].(*ir.Value)
 			if unrolled >= mostUnrolled || unrolled > 0 && t.NumValues() > mostValues {
 				pred = t.opaque(pred)
@@ -51,7 +63,7 @@ func (c *Context) Loop(state []Value, cond func(state []Value) *ir.Value, body f
 			}
 		})
 		if !more {
-			return r.finish(r.values)
+			return r.finish(final)
 		}
 		if resumed { // A counter must not make each trip a program of its own.
 			state = t.takeVars(t.obscureChanges(before, t.withVars(state)))
@@ -63,6 +75,36 @@ func (c *Context) Loop(state []Value, cond func(state []Value) *ir.Value, body f
 			}
 		}
 	}
+}
+
+// wouldCut reports whether a loop's next trip cannot be unrolled: its condition is not known, or its body cuts.
+func (c *Context) wouldCut(state []Value, cond func([]Value) *ir.Value, body func([]Value) []Value) bool {
+	return c.Once(func() []Value {
+		unknown := false
+		asked, _ := c.t.attempt(func() bool {
+			pred := c.t.known(c.predicate(cond(slices.Clone(state))))
+			if unknown = pred == nil; !unknown && pred.Int(0) != 0 {
+				body(slices.Clone(state))
+			}
+			return false
+		})
+		return []Value{unknown || asked != nil}
+	})[0].(bool)
+}
+
+// boundOf is the greatest value of an integer that is a constant or a length, and otherwise 0.
+func (t *tracer) boundOf(x *ir.Value) int {
+	if x == nil {
+		return 0
+	}
+	sizes := t.lengths.Spelled(x)
+	if a := t.known(x); a != nil {
+		sizes = open.Literal(a)
+	}
+	if sizes == nil || sizes[0].Bound() >= math.MaxInt32 {
+		return 0
+	}
+	return max(sizes[0].Bound(), 0)
 }
 
 func (c *Context) predicate(x *ir.Value) *ir.Value {
@@ -135,6 +177,9 @@ func (c *Context) compileLoop(state []Value, cond func([]Value) *ir.Value, body 
 		start := t.takeVars(l.enter())
 		before := slices.Clone(t.vars)
 		pred = c.predicate(cond(start))
+		if hold := t.guessesHold(); hold != nil {
+			pred = c.Apply(ir.And, pred, hold)
+		}
 		writes = difference(before, t.vars) != "" || !slices.Equal(tensorsIn(before), tensorsIn(t.vars))
 	})
 	if writes {

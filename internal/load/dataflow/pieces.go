@@ -181,6 +181,7 @@ func (r *pieces) Prepare(ctx context.Context, inputs []array.Type) (model.Execut
 // first is the state at a position that is the start.
 func (m *Model) first(at *position, table *open.Table) *state {
 	s, shapes := &state{root: new(record)}, at.lengths.Shapes(table)
+	s.capacity = capacityFor(open.Bounds(slices.Concat(shapes[:len(m.inputs)]...)))
 	values := make([]Value, len(at.types)+len(m.mutable)-m.written)
 	for i, t := range at.types {
 		if t.DType != 0 {

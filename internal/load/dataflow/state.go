@@ -18,7 +18,8 @@ type state struct {
 	vars []Value
 	live []array.Type // of the arrays that are handed across the cut
 	// The last of them is the report of the computed symbols, unless that is empty.
-	report open.Report
+	report   open.Report
+	capacity int // as in open.Tracker
 	// given has, for each of the first given symbols, its number before the cut. The others are the demanded sizes.
 	given    []int
 	demanded []open.Size
@@ -73,7 +74,7 @@ type freezer struct {
 // freeze returns the tracer's state, and the values to hand on.
 func (t *tracer) freeze(root *record, asked *demand) (*state, []*ir.Value) {
 	f := &freezer{tracer: t, asked: asked, out: t.lengths.NewTransfer(), indices: map[*ir.Value]handed{}}
-	s := &state{root: root.mapped(f.leaf), vars: mapLeaves(t.vars, f.leaf)}
+	s := &state{root: root.mapped(f.leaf), vars: mapLeaves(t.vars, f.leaf), capacity: t.lengths.Capacity}
 	lasting := f.out.Symbols()
 	if asked.sizes != nil { // What the same node has demanded before must stay known.
 		s.demanded = f.out.Out(slices.Concat(t.learned, asked.sizes))
@@ -163,6 +164,7 @@ func (f *freezer) fixed(x *ir.Value) Value {
 func (s *state) thaw(m *Model, demanded *array.Array, table *open.Table) (*tracer, []Value) {
 	t := newTracer(m)
 	t.track(table)
+	t.lengths.Capacity = s.capacity
 	params := t.Params(s.live)
 	t.takeSymbols()
 	var vector *ir.Value
@@ -207,7 +209,7 @@ func (s *state) thaw(m *Model, demanded *array.Array, table *open.Table) (*trace
 }
 
 func (s *state) makeKey() {
-	k := key{1}.record(s.root).values(s.vars).sizes(s.demanded).number(len(s.given)).value(s.exact)
+	k := key{1}.record(s.root).values(s.vars).sizes(s.demanded).number(len(s.given)).value(s.exact).number(s.capacity)
 	for _, t := range s.live {
 		k = k.arrayType(t)
 	}

@@ -30,7 +30,7 @@ func (m *Model) LowerOpen(inputs []model.Input, table *open.Table, called bool) 
 	}
 	t := newTracer(m)
 	t.track(table)
-	t.called = true
+	t.called, t.lengths.Capacity = true, capacityFor(slices.Concat(ir.Each(inputs, func(input model.Input) []int { return input.Shape })...))
 	return t.lowerWhole(inputs, nil)
 }
 

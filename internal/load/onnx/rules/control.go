@@ -55,7 +55,7 @@ func loop(n *node) dataflow.Lowering {
 			c.ReturnValues(append(final[1:], dataflow.Values(stacks)...)...)
 			return
 		}
-		c.ReturnValues(c.Loop(append([]dataflow.Value{c.Integer(array.Int64, 0)}, state...),
+		c.ReturnValues(c.LoopUpTo(limit, append([]dataflow.Value{c.Integer(array.Int64, 0)}, state...),
 			func(state []dataflow.Value) *ir.Value {
 				return c.Apply(ir.And, c.Compare(ir.LT, state[0].(*ir.Value), limit), state[1].(*ir.Value))
 			},

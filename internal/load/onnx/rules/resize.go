@@ -67,55 +67,19 @@ func resize(n *node) dataflow.Lowering {
 		if len(axes) == 0 {
 			axes = ir.Axes(x.Rank())
 		}
-		all := scalingsOf(ir.Pick(x.Shape, axes), scales, boundedSizes(c, x, axes, policy), policy)
+		if y := r.applyOpen(c, axes, scales, policy); y != nil {
+			c.Return(y)
+			return
+		}
+		all := scalingsOf(ir.Pick(x.Shape, axes), scales, optionalInts(c, 3), policy)
 		if r.coordinates == cropping {
 			roi := c.Floats(shaped(c.In(1), "roi", 2*len(axes)))
 			for i := range all {
 				all[i].start, all[i].end = roi[i], roi[len(axes)+i]
 			}
 		}
-		for i, s := range all {
-			if c.AnyOpen(x) && !r.repeats(s) {
-				c.Fix(x, axes[i])
-			}
-		}
 		c.Return(r.apply(c, x, axes, all))
 	}
-}
-
-// boundedSizes gives the sizes that the node asks for. An open axis may be given a multiple of its own length, and then has that multiple of its bound.
-func boundedSizes(c *dataflow.Context, x *ir.Value, axes []int, policy string) (sizes []int) {
-	if c.Optional(3) == nil {
-		return nil
-	}
-	for i, size := range c.Sizes(c.In(3)) {
-		length := c.Dim(x, axes[min(i, len(axes)-1)])
-		factor := c.Lengths().Div(size, length)
-		if policy != "stretch" || !factor.IsConst() || !factor.Times(length).Same(size) {
-			c.Lengths().Pin("it resizes that axis", length, size)
-			sizes = append(sizes, size.Bound())
-		} else {
-			sizes = append(sizes, factor.Bound()*length.Bound())
-		}
-	}
-	return sizes
-}
-
-// repeats reports whether the result only repeats each element of an axis alike, whatever its length is up to s.from.
-func (r resizer) repeats(s scaling) bool {
-	times := int(s.scale)
-	if float64(times) != s.scale || s.to != times*s.from || s.start != 0 || s.end != 1 || r.coordinates == cropping {
-		return false
-	}
-	if times > 1 && (r.mode != "nearest" || r.coordinates == "align_corners") {
-		return false
-	}
-	for i := range s.to {
-		if times > 1 && r.nearest(s, i) != i/times {
-			return false
-		}
-	}
-	return true
 }
 
 func scalingsOf(dims []int, scales []float64, sizes []int, policy string) []scaling {
