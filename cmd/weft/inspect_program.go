@@ -5,17 +5,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/base/isa"
 	"github.com/weft/weft/internal/bridge"
 	"github.com/weft/weft/internal/front/dispatch"
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/inspect"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // compile finds what the model becomes for these inputs.
@@ -47,7 +50,9 @@ func (i *inspection) compile(ctx context.Context, source model.Source, in *input
 	}
 	for k, t := range results {
 		p.Outputs = append(p.Outputs, describePort(model.Port{Name: in.outputs(source)[k].Name, Type: t}))
-		p.Memory.Outputs += t.Bytes()
+		if !slices.Contains(t.Shape, array.Open) {
+			p.Memory.Outputs += t.Bytes()
+		}
 	}
 	i.sumUp(p)
 }
@@ -90,6 +95,9 @@ var errDescribed = errors.New("the program has been described")
 
 // describe records the model as one program, and returns the types of its results.
 func (i *inspection) describe(ctx context.Context, source model.Source, in *inputs) (results []array.Type, _ error) {
+	if _, opens := source.(model.Opener); opens && !in.transformed() {
+		return i.describeModel(ctx, source, in)
+	}
 	fn, err := in.function(source, in.transformed())
 	if err != nil {
 		return nil, err
@@ -106,6 +114,41 @@ func (i *inspection) describe(ctx context.Context, source model.Source, in *inpu
 	return nil, err
 }
 
+// describeModel is describe for the program that a call of the model runs, which may have open lengths.
+func (i *inspection) describeModel(ctx context.Context, source model.Source, in *inputs) ([]array.Type, error) {
+	m, err := bridge.NewModel(source, i.recording(func(*ir.Func) error { return errDescribed })...)
+	if err != nil {
+		return nil, err
+	}
+	defer m.Close()
+	r, _ := bridge.Runner(m) // which fails only for a Model that was never loaded
+	named := byName(source, in.tensors())
+	dimensions, results, err := r.Lengths(named)
+	if err != nil {
+		return nil, err
+	}
+	i.addDimensions(dimensions)
+	// A function takes and gives the tensors of a map in the order of their keys.
+	i.recorder.Params, i.recorder.Results = slices.Sorted(maps.Keys(named)), slices.Sorted(maps.Keys(results))
+	if slices.ContainsFunc(dimensions, func(d open.Dimension) bool { return d.Bound > 0 && d.Pinned == nil }) {
+		i.recorder.Params = append(i.recorder.Params, "lengths")
+	}
+	if _, err := m.Compile(ctx, named); !errors.Is(err, errDescribed) {
+		return nil, err
+	}
+	return ir.Each(source.Outputs(), func(port model.Port) array.Type { return results[port.Name] }), nil
+}
+
+func (i *inspection) addDimensions(dimensions []open.Dimension) {
+	for _, d := range dimensions {
+		info := dimensionInfo{Name: d.Name, Length: d.Length, Bound: d.Bound}
+		if cause := d.Pinned; cause != nil {
+			info.Bound, info.PinnedBy = 0, (&fault.Error{Pos: cause.Pos, Op: cause.Op, Message: cause.Reason}).Error()
+		}
+		i.Dimensions = append(i.Dimensions, info)
+	}
+}
+
 // describePieces runs a model that is cut, if all its inputs have elements. Otherwise it gets only to the first cut, and has no results.
 func (i *inspection) describePieces(ctx context.Context, source model.Source, in *inputs) ([]array.Type, error) {
 	m, err := bridge.NewModel(source, i.recording(func(*ir.Func) error { return nil })...)
@@ -114,6 +157,7 @@ func (i *inspection) describePieces(ctx context.Context, source model.Source, in
 	}
 	defer func() {
 		if pieces := piecesOf(m); pieces != nil {
+			i.addDimensions(pieces.Dimensions())
 			for _, cut := range pieces.Cuts() {
 				i.addCut(cut)
 			}

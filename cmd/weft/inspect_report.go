@@ -31,6 +31,7 @@ type findings struct {
 	Variables     []variableInfo  `json:"variables"`
 	Ops           map[string]int  `json:"ops"`
 	Unsupported   []model.Refusal `json:"unsupported"`
+	Dimensions    []dimensionInfo `json:"dimensions"`
 	Cuts          []cutInfo       `json:"cuts"`
 	Fallbacks     []string        `json:"fallbacks"`
 	Program       *programInfo    `json:"program"`
@@ -42,7 +43,8 @@ type findings struct {
 func newFindings(path string, backend weft.Backend, why string) findings {
 	return findings{
 		Model: path, Backend: backend.String(), BackendReason: why, Signatures: []signatureInfo{}, Inputs: []portInfo{}, Outputs: []portInfo{},
-		Variables: []variableInfo{}, Ops: map[string]int{}, Unsupported: []model.Refusal{}, Cuts: []cutInfo{}, Fallbacks: []string{}, Notes: []string{},
+		Variables: []variableInfo{}, Ops: map[string]int{}, Unsupported: []model.Refusal{}, Cuts: []cutInfo{},
+		Dimensions: []dimensionInfo{}, Fallbacks: []string{}, Notes: []string{},
 	}
 }
 
@@ -66,6 +68,25 @@ type variableInfo struct {
 	portInfo
 	Bytes   int  `json:"bytes"`
 	Written bool `json:"written"`
+}
+
+// dimensionInfo is an open dimension of the inputs. Its Bound is 0 if the program serves only that Length.
+type dimensionInfo struct {
+	Name     string `json:"name"`
+	Length   int    `json:"length"`
+	Bound    int    `json:"bound"`
+	PinnedBy string `json:"pinned_by,omitempty"`
+}
+
+func (d dimensionInfo) fate() string {
+	switch {
+	case d.PinnedBy != "":
+		return "pinned by " + d.PinnedBy
+	case d.Bound == 0:
+		return "static at this length"
+	default:
+		return "open up to " + strconv.Itoa(d.Bound)
+	}
 }
 
 type cutInfo struct {
@@ -170,6 +191,10 @@ func (f *findings) writeText(w io.Writer) {
 		add(r.Op, strings.TrimSuffix("at "+places+": "+r.Reason, ": "))
 	}
 	section("unsupported")
+	for _, d := range f.Dimensions {
+		add(d.Name, strconv.Itoa(d.Length), d.fate())
+	}
+	section("open dimensions")
 	for _, cut := range f.Cuts {
 		add(model.Cut(cut).String())
 	}

@@ -282,22 +282,13 @@ func (f *Func[In, Out]) Compile(ctx context.Context, in In) (_ *Program, err err
 	traced := entry.Value.recent.Value()
 	runtime.KeepAlive(c.traced)
 	if traced == nil {
-		err = f.withLengths(c, func(l *lengths) error {
-			p, err := f.trace(in, nil, l)
-			if err == nil {
-				traced = p.traced
-			}
-			return err
-		})
+		p, err := f.traceCall(c)
 		if err != nil {
 			return nil, err
 		}
+		traced = p.traced
 	}
-	p := &Program{Executable: entry.Value.Executable, Source: traced, Outputs: entry.Value.outputs}
-	if contract := entry.Value.contract; contract != nil {
-		p.Outputs, p.Dimensions = c.rooms(contract)[:len(contract.Results)], dimensionsOf(&c.lengths, contract)
-	}
-	return p, nil
+	return &Program{entry.Value.Executable, traced}, nil
 }
 
 // Apply runs the function within g.

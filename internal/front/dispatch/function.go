@@ -3,7 +3,6 @@ package dispatch
 import (
 	"context"
 
-	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/ir"
@@ -32,9 +31,6 @@ type Callable[In, Out any] interface {
 type Program struct {
 	*compiler.Executable
 	Source *ir.Func
-	// Outputs has the types of the function's results, with the bound for a length that depends on data. It is nil for a piece.
-	Outputs    []array.Type
-	Dimensions []Dimension
 }
 
 // Observed implements Callable.

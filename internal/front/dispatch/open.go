@@ -8,7 +8,6 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/front/tree"
-	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/open"
 )
 
@@ -103,22 +102,39 @@ func (c *call[In]) trim(contract *open.Contract) {
 	values[last], c.outputs.values = nil, values[:last]
 }
 
-// Dimension is an open dimension of a program's arguments.
-type Dimension struct {
-	Name string
-	// Length is that in the call for which the program was found, and Bound the greatest that it may serve.
-	// Bound is 0 for a length that is always static.
-	Length, Bound int
-	// Pinned, unless nil, says why the program serves that length alone.
-	Pinned *open.Cause
+// traceCall traces the program that a call would compile.
+func (f *Func[In, Out]) traceCall(c *call[In]) (p *program[Out], err error) {
+	err = f.withLengths(c, func(l *lengths) (err error) {
+		p, err = f.trace(c.in, nil, l)
+		return err
+	})
+	return p, err
 }
 
-func dimensionsOf(a *open.Arguments, contract *open.Contract) []Dimension {
-	dimensions := ir.Each(ir.Axes(len(a.Values)), func(i int) Dimension {
-		return Dimension{Name: a.Names[i], Length: int(a.Values[i]), Bound: int(a.Bounds[i])}
-	})
-	for _, pin := range contract.Pins {
-		dimensions[pin.Symbol].Pinned = &pin.Cause
+// Lengths tells, without compiling, what becomes of the open dimensions of arguments like in.
+// It also gives the types of the results, with array.Open for a length that depends on data.
+func (f *Func[In, Out]) Lengths(in In) (_ []open.Dimension, results []array.Type, err error) {
+	defer report("Compile", &err)
+	c := &call[In]{in: in}
+	f.ins.Flatten(&c.args, &c.in)
+	if f.opening != nil {
+		f.openSignature(nil, c)
 	}
-	return dimensions
+	p, err := f.traceCall(c)
+	if err != nil {
+		return nil, nil, err
+	}
+	if p.contract == nil {
+		return nil, p.outputs, nil
+	}
+	for _, result := range p.contract.Results {
+		t := result.Room(c.lengths.Values, nil)
+		for axis, length := range result.Shape {
+			if length.IsComputed() {
+				t.Shape[axis] = array.Open
+			}
+		}
+		results = append(results, t)
+	}
+	return c.lengths.Dimensions(p.contract.Pins), results, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/base/lru"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // Cut is a place where a program must run before the rest of it can be compiled, since a shape depends on data.
@@ -41,6 +42,8 @@ type Pieces interface {
 	Prepare(ctx context.Context, inputs []array.Type) (Executable, error)
 	// Cuts lists the places at which calls so far have been cut.
 	Cuts() []Cut
+	// Dimensions lists the open dimensions of the inputs, as the first piece to be compiled has them, with the pins of all pieces.
+	Dimensions() []open.Dimension
 	// BuildTime is the time that has gone into lowering and compiling pieces.
 	BuildTime() time.Duration
 	Stats() lru.Stats

@@ -7,8 +7,10 @@ package runner
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
+	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/lru"
 	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/front/dispatch"
@@ -16,6 +18,7 @@ import (
 	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/front/tree"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/run/panel"
 )
 
@@ -84,6 +87,20 @@ func (m *Model[Tensor]) Compile(ctx context.Context, in map[string]Tensor) (*dis
 		}
 	}
 	return m.compileFirstPiece(ctx, in)
+}
+
+// Lengths is that of dispatch.Func, with the results by name. Its error may say that the model needs a cut.
+func (m *Model[Tensor]) Lengths(in map[string]Tensor) ([]open.Dimension, map[string]array.Type, error) {
+	dimensions, types, err := m.whole.Lengths(in)
+	if err != nil {
+		return nil, nil, err
+	}
+	names := ir.Each(m.Source.Outputs(), func(p model.Port) string { return p.Name })
+	results := map[string]array.Type{}
+	for i, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		results[name] = types[i]
+	}
+	return dimensions, results, nil
 }
 
 // Apply makes the model part of g.

@@ -103,3 +103,24 @@ func (a *Arguments) Vector() []byte {
 	}
 	return a.vector
 }
+
+// Dimension says what has become of an open dimension of a call's arguments.
+type Dimension struct {
+	Name string
+	// Length is that in the call, and Bound the greatest that its program may serve. Bound is 0 for a length that is always static.
+	Length, Bound int
+	// Pinned, unless nil, says why the program serves that length alone.
+	Pinned *Cause
+}
+
+// Dimensions describes the symbols, of which a trace has pinned some.
+func (a *Arguments) Dimensions(pins []Pin) []Dimension {
+	dimensions := make([]Dimension, len(a.Values))
+	for i, value := range a.Values {
+		dimensions[i] = Dimension{Name: a.Names[i], Length: int(value), Bound: int(a.Bounds[i])}
+	}
+	for _, pin := range pins {
+		dimensions[pin.Symbol].Pinned = &pin.Cause
+	}
+	return dimensions
+}

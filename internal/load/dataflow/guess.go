@@ -31,7 +31,7 @@ func (c *Context) guessLoop(state []Value, most int, cond func([]Value) *ir.Valu
 		t.vars = vars
 		return outcome
 	})
-	if outcome == nil {
+	if len(outcome) == 0 {
 		return nil, false
 	}
 	if right, guessed := outcome[0].(*ir.Value); guessed && c.demand(right, func() string { return "it guesses at the bounds of its lengths" }).Int(0) == 0 {
@@ -48,7 +48,12 @@ func (c *Context) compileOnGuesses(state []Value, most int, cond func([]Value) *
 	if outermost {
 		last := len(t.vars)
 		t.vars = append(slices.Clip(t.vars), sure)
-		t.lengths.Guess = func(right *ir.Value) { t.vars[last] = t.Apply(ir.And, t.vars[last].(*ir.Value), right) }
+		t.lengths.Guess = func(right *ir.Value) {
+			if t.Current() != t.region {
+				c.Unsupported("it needs a bound within a loop of its own")
+			}
+			t.vars[last] = t.Apply(ir.And, t.vars[last].(*ir.Value), right)
+		}
 		defer func() { t.lengths.Guess = nil }()
 	}
 	final, objection := c.compileVarying(state, most, cond, body)

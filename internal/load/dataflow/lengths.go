@@ -81,7 +81,7 @@ func (t *tracer) tryOpen(c *Context) bool {
 		c.node.Lower(c)
 		var used []Value
 		for i, v := range c.out {
-			if !slices.Contains(c.node.dead, c.node.first+i) {
+			if i < c.node.Outputs && !slices.Contains(c.node.dead, c.node.first+i) {
 				used = append(used, v)
 			}
 		}

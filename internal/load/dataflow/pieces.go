@@ -1,6 +1,7 @@
 package dataflow
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -24,8 +25,9 @@ type pieces struct {
 	axes     []open.Axes  // of each input; nil if no length is open
 	building atomic.Int64 // nanoseconds
 
-	mu   sync.Mutex
-	cuts []model.Cut
+	mu         sync.Mutex
+	cuts       []model.Cut
+	dimensions []open.Dimension
 }
 
 // piece is a part of a program. It takes the live arrays, and the indices below count in those followed by its results.
@@ -65,6 +67,25 @@ func (r *pieces) Cuts() []model.Cut {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return slices.Clone(r.cuts)
+}
+
+func (r *pieces) Dimensions() []open.Dimension {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.dimensions)
+}
+
+func (r *pieces) noteDimensions(found []open.Dimension) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.dimensions == nil {
+		r.dimensions = found
+	}
+	for _, d := range found {
+		if i := slices.IndexFunc(r.dimensions, func(old open.Dimension) bool { return old.Name == d.Name }); i >= 0 {
+			r.dimensions[i].Pinned = cmp.Or(r.dimensions[i].Pinned, d.Pinned)
+		}
+	}
 }
 
 func (r *pieces) BuildTime() time.Duration { return time.Duration(r.building.Load()) }
@@ -122,6 +143,7 @@ func (r *pieces) find(ctx context.Context, at *position) (*lru.Entry[*piece], er
 			p, err = r.build(at, table)
 			return err
 		}, nil)
+		r.noteDimensions(at.lengths.Dimensions(table.Pins()))
 		return p, err
 	}, func(p *piece, key []byte) ([]byte, bool) { return p.contract.Guards.Detour(key, at.lengths.Values) })
 }
@@ -155,6 +177,7 @@ func (r *pieces) run(ctx context.Context, inputs, vars []*array.Array) (outputs,
 		}
 		at.from, at.demanded, live = p.next, nil, ir.Pick(arrays, p.live)
 		at.lengths.Values, at.lengths.Bounds = p.next.symbols(at.lengths.Values, live)
+		at.lengths.Names = append(ir.Pick(at.lengths.Names, p.next.given), make([]string, len(p.next.demanded))...)
 		at.key = open.AppendKey(append(at.key[:0], p.next.key...), at.lengths.Values, at.lengths.Bounds)
 		if p.asked >= 0 {
 			at.demanded = arrays[p.asked]
