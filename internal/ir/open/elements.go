@@ -202,9 +202,29 @@ func (t *Tracker) Count(x *ir.Value, most int) Size {
 	return t.elements[x][0]
 }
 
+// holdsExactly reports whether a type of number has room for all digits of some sizes.
+func holdsExactly(dtype array.DType, sizes []Size) bool {
+	const exactInFloat32 = 1 << 24
+	return sizes != nil && dtype.Is(array.Signed|array.Float) && dtype.Size() >= 4 && !slices.ContainsFunc(sizes, func(s Size) bool {
+		r := s.interval()
+		return max(-r.low, r.high) > exactInFloat32
+	})
+}
+
+// Whole gives the one element of x, of any type, if it is made of lengths and is sure not to have been rounded.
+func (t *Tracker) Whole(x *ir.Value) (_ Size, ok bool) {
+	if sizes := t.elements[x]; len(sizes) == 1 && holdsExactly(x.DType, sizes) {
+		return sizes[0], true
+	}
+	return Size{}, false
+}
+
 // noted follows an op on lengths. It returns a constant in place of a result that has turned out to be one.
 func (t *Tracker) noted(x *ir.Value) *ir.Value {
 	sizes := t.follow(x.Op, t.atHand)
+	if source := x.Op.Args[0]; (x.Is(ir.Convert) || x.Is(ir.Reshape)) && holdsExactly(x.DType, t.elements[source]) && holdsExactly(source.DType, t.elements[source]) {
+		sizes = t.elements[source] // Models pass lengths through floats, too.
+	}
 	switch {
 	case sizes == nil:
 	case AllConst(sizes) && !slices.ContainsFunc(sizes, isVast):

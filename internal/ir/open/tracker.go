@@ -274,11 +274,11 @@ func (t *Tracker) Length(reason string, s Size) Size {
 	case !s.IsComputed():
 		t.Pin(reason, s)
 	}
-	return t.Within(reason, s, t.Capacity)
+	return t.Capped(reason, s, t.Capacity)
 }
 
-// Within is a computed Size with a bound of at most room. If that takes a guess, and there is no way to check one, it ends the trace.
-func (t *Tracker) Within(reason string, s Size, room int) Size {
+// Capped is a computed Size with a bound of at most room. If that takes a guess, and there is no way to check one, it ends the trace.
+func (t *Tracker) Capped(reason string, s Size, room int) Size {
 	switch most := Const(room); {
 	case below(s, most.Add(1)):
 	case t.Assumes:

@@ -175,13 +175,7 @@ func (c *Context) wholeNumber(x *ir.Value) (_ open.Size, ok bool) {
 	if c.t.lengths.HasSizes(x) {
 		return c.Size(x), true
 	}
-	for x.DType.Is(array.Float) && x.DType.Size() >= 4 && (x.Is(ir.Convert) || x.Is(ir.Reshape)) {
-		x = x.Op.Args[0]
-	}
-	if sizes := c.t.lengths.Spelled(x); sizes != nil && x.DType.Is(array.Integer) && sizes[0].IsNatural() && sizes[0].Bound() <= exactInFloat32 {
-		return sizes[0], true
-	}
-	return open.Size{}, false
+	return c.t.lengths.Whole(x)
 }
 
 // Dims is the true shape of x.

@@ -48,7 +48,7 @@ func (t *tracer) boxed(values []Value, axes []varying) []Value {
 	tensors, lengths := tensorsIn(values), make([]Value, len(axes))
 	for i, v := range axes {
 		x := tensors[v.tensor]
-		length := t.lengths.Within("it changes the length of a tensor", t.lengths.Dim(x, v.axis), v.room)
+		length := t.lengths.Capped("it changes the length of a tensor", t.lengths.Dim(x, v.axis), v.room)
 		lengths[i] = t.opaque(t.lengths.Scalar(array.Int32, length))
 		tensors[v.tensor] = t.lengths.Resize(t.lengths.Hinted(x), ir.With(t.lengths.Dims(x), v.axis, open.Const(v.room)))
 	}
