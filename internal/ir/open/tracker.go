@@ -173,10 +173,10 @@ func (t *Tracker) Resize(x *ir.Value, shape []Size) *ir.Value {
 	if slices.EqualFunc(t.Dims(x), shape, Size.Same) {
 		return x
 	}
-	defer t.Suspend()()
 	if !t.IsOpen(x) && AllConst(shape) {
 		return t.fit(x, Bounds(shape))
 	}
+	defer t.Suspend()()
 	y := t.result(t.b.Op(ir.Reshape, ir.Shape(x.Shape), x), shape) // a value has one shape, so this must be another
 	t.house(y, t.rooms[x])
 	return y

@@ -158,7 +158,9 @@ func (t *Tracker) Slice(x *ir.Value, axis int, start, count Size, step int) *ir.
 	if start.Is(0) && step == 1 {
 		return t.Resize(x, shape)
 	}
-	defer t.Suspend()()
+	if t.IsOpen(x) || !start.IsConst() || !count.IsConst() { // A plain slice of a shape must be seen, to be a shape too.
+		defer t.Suspend()()
+	}
 	bound := x.Shape[axis]
 	switch r := start.interval(); {
 	case count.Is(0) || bound == 0:
