@@ -67,6 +67,8 @@ func WithChunk(n int) Option {
 //
 // handle is also told, once, if the function differentiates a loaded model whose file may lack rules of the
 // framework that wrote it. That is only a warning: if handle returns an error, it is logged.
+//
+// It is told too, once for each [Conversation], if calls must copy a state of 16 KiB or more. An error then fails the call.
 func OnFallback(handle func(cause error) error) Option {
 	return configuring("OnFallback", handle != nil, func(c *dispatch.Config) { c.OnFallback = handle })
 }

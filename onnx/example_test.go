@@ -35,3 +35,42 @@ func ExampleLoadFS() {
 	//  [ 0  0]
 	//  [10 12]] <nil>
 }
+
+// The model appends x to its input past, gives that as present, and sums it. A decoder does likewise with its keys and values.
+// A conversation keeps that state, so calls pass only what is new.
+func Example_conversation() {
+	model, err := onnx.LoadFS(fstest.MapFS{"model.onnx": {Data: summing}}, "model.onnx")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer model.Close()
+	say := func(c *weft.Conversation, xs ...float32) {
+		fmt.Println(c.Call(context.Background(), map[string]weft.Tensor{"x": weft.From(xs)}))
+	}
+
+	feeds := map[string]string{"present": "past"}
+	first, err := model.NewConversation(feeds, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer first.Close()
+	say(first, 1, 2, 3)
+
+	state, err := first.State()
+	if err != nil {
+		log.Fatal(err)
+	}
+	fork, err := model.NewConversation(feeds, state)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer fork.Close()
+	say(first, 4)
+	say(fork, 40)
+	fmt.Println(first.State())
+	// Output:
+	// map[sum:6] <nil>
+	// map[sum:10] <nil>
+	// map[sum:46] <nil>
+	// map[past:[1 2 3 4]] <nil>
+}

@@ -58,7 +58,27 @@ func (f *Func) Short(aliases []Alias) (params, results []bool) {
 	return params, results
 }
 
-// HasOpenLengths reports whether f moves arrays between a dense and a padded form.
+// HasOpenLengths reports whether f moves arrays between a dense and a padded form, or is told the length of one that stays padded.
 func (f *Func) HasOpenLengths() bool {
-	return slices.ContainsFunc(f.Body.Ops, func(op *Op) bool { return op.holds(func(k Kind) bool { return k == Unpad || k == Repad }) })
+	return f.isToldALength() || slices.ContainsFunc(f.Body.Ops, func(op *Op) bool {
+		return op.holds(func(k Kind) bool { return k == Unpad || k == Repad })
+	})
+}
+
+// isToldALength reports whether the length of an Extent comes from a vector among the parameters by scalar arithmetic.
+// The lengths that count the lanes of a map never do.
+func (f *Func) isToldALength() bool {
+	told := make([]bool, f.NumValues)
+	for _, param := range f.Body.Params {
+		told[param.ID] = param.DType == array.Int32 && param.Rank() == 1
+	}
+	for _, op := range f.Body.Ops {
+		switch {
+		case op.Kind == Extent && told[op.Args[1].ID]:
+			return true
+		case (op.Kind.Elementwise() || op.Kind.Has(StaticView)) && op.Results[0].Len() == 1:
+			told[op.Results[0].ID] = slices.ContainsFunc(op.Args, func(x *Value) bool { return told[x.ID] })
+		}
+	}
+	return false
 }

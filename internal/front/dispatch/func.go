@@ -157,7 +157,7 @@ func (f *Func[In, Out]) lookUp(ctx context.Context, c *call[In], fixed []int) (*
 		return f.Get(ctx, c.key, build)
 	}
 	return f.Find(ctx, c.key, build, func(p *program[Out], key []byte) ([]byte, bool) {
-		return p.contract.Guards.Detour(key, c.lengths.Values)
+		return p.contract.Detour(key, &c.lengths)
 	})
 }
 

@@ -46,7 +46,7 @@ func (f *Func[In, Out]) openSignature(key []byte, c *call[In]) []byte {
 	for i, v := range c.args.Tensors {
 		c.lengths.Add(v.Type(), l.axes[i])
 	}
-	return c.lengths.Key(signature(key, &tree.Flat{Key: c.args.Key, Nils: c.args.Nils, Vars: c.args.Vars}))
+	return c.lengths.FirstKey(signature(key, &tree.Flat{Key: c.args.Key, Nils: c.args.Nils, Vars: c.args.Vars}))
 }
 
 // withLengths runs trace with the call's symbols, as often as it takes. Without an Opening the table is nil.

@@ -11,7 +11,6 @@ import (
 	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/front/tree"
 	"github.com/weft/weft/internal/front/variable"
-	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/open"
 )
 
@@ -113,16 +112,18 @@ func (m *Model[Tensor]) lowerInRooms(g *trace.Graph, pairs []pair, inputs []mode
 }
 
 // roomFor enlarges a room along the axes that grow. It pins the others, such as the batch, whose bounds would multiply the memory.
+// Of a state that does not grow at all, such as an encoder's keys, it pins only the short ones.
 func roomFor(g *trace.Graph, room []int, past, present []open.Size) []int {
-	if slices.EqualFunc(past, present, open.Size.Same) {
-		return room
-	}
+	const leastOpen = 8 // half of the least bound
+	grows := !slices.EqualFunc(past, present, open.Size.Same)
 	room = slices.Clone(room)
 	var fixed []open.Size
-	for _, axis := range ir.Axes(len(room)) {
+	for axis := range room {
 		switch {
 		case past[axis].Same(present[axis]):
-			fixed = append(fixed, past[axis])
+			if short, _ := g.Table().Less(past[axis], open.Const(leastOpen)); short || grows {
+				fixed = append(fixed, past[axis])
+			}
 		case past[axis].Is(0) && present[axis].IsConst():
 			room[axis] = present[axis].Bound()
 		default:

@@ -65,6 +65,12 @@ func (a *Arguments) symbol(name string, value int64) int {
 
 // Key appends what the calls that may share a program have in common.
 func (a *Arguments) Key(key []byte) []byte {
+	key = a.FirstKey(key)
+	return AppendKey(key, a.Values, a.Bounds)
+}
+
+// FirstKey is Key without the bounds, which Contract.Detour adds as far as they matter.
+func (a *Arguments) FirstKey(key []byte) []byte {
 	symbols := a.symbols
 	for _, t := range a.types {
 		key = append(key, byte(t.DType), byte(t.Rank()))
@@ -77,7 +83,13 @@ func (a *Arguments) Key(key []byte) []byte {
 		symbols = symbols[t.Rank():]
 	}
 	a.Bounds = AppendBounds(a.Bounds[:0], a.Values)
-	return AppendKey(key, a.Values, a.Bounds)
+	for i, value := range a.Values {
+		if a.Bounds[i] != 0 {
+			value = -1
+		}
+		key = binary.AppendVarint(key, value)
+	}
+	return key
 }
 
 // Shapes gives the true shape of each argument, in the symbols of a table for this call.

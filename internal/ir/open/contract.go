@@ -1,6 +1,7 @@
 package open
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
@@ -24,6 +25,23 @@ type Contract struct {
 	TakesSymbols bool
 	Results      []Result
 	Report       Report
+
+	bounds []int64 // by given symbol; 0 for a constant
+}
+
+// Detour is that of the Guards, for a program that was found by Arguments.FirstKey. It compares the bounds first.
+// That of a pinned symbol does not count: it may follow another length, and makes no difference to the program.
+func (c *Contract) Detour(key []byte, a *Arguments) (_ []byte, failed bool) {
+	if slices.EqualFunc(c.bounds, a.Bounds, func(own, other int64) bool { return own == 0 || own == other }) {
+		return c.Guards.Detour(key, a.Values)
+	}
+	key = binary.AppendUvarint(key, uint64(len(c.Guards))) // which is no guard's number
+	for i, own := range c.bounds {
+		if own != 0 {
+			key = binary.AppendVarint(key, a.Bounds[i])
+		}
+	}
+	return key, true
 }
 
 // ParamType is the type of the parameter for an argument of a true shape. Tracker.Take gives the argument itself.
@@ -63,7 +81,10 @@ func (t *Tracker) Return(results []*ir.Value) ([]*ir.Value, *Contract) {
 	if c.Report, vector = tr.Report(); vector != nil {
 		results = append(results, vector)
 	}
-	c.Guards, c.Pins = t.Guards(), t.Pins()
+	c.Guards, c.Pins, c.bounds = t.Guards(), t.Pins(), slices.Clone(t.bounds)
+	for _, pin := range c.Pins {
+		c.bounds[pin.Symbol] = 0
+	}
 	return results, c
 }
 

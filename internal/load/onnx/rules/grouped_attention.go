@@ -19,6 +19,9 @@ func cached(c *dataflow.Context, past, x, kept *ir.Value, length open.Size) *ir.
 		return writeRows(c, zerosOf(c, x.DType, shape...), x, 2, kept)
 	}
 	past = sized(c, past, "the past", ir.With(shape, 2, c.Dim(past, 2))...)
+	if c.Lengths().Room(past) != nil {
+		c.Fix(past, 0, 1, 3)
+	}
 	if room := c.Lengths().RoomToGrow(past, 2, length.Bound()); room != nil && room.Len() > 0 {
 		room = clearedAround(c, room, kept, c.Dim(past, 2), c.Dim(x, 2), length)
 		return c.Lengths().Within(writeRows(c, room, x, 2, kept), shape)
