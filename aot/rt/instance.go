@@ -29,6 +29,9 @@ type Instance struct {
 	reserved []bool           // by program: there is memory for it
 	index    int              // of the program that call is set up for
 
+	inferred     int   // the last size that arguments decided, or 0
+	inferredFrom []int // their bytes
+
 	lengths, trial []int32 // of the open dimensions: in the run, and in a size that is being looked at
 	report         []int64 // the lengths that the run has computed
 	resultBytes    []int

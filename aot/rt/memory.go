@@ -58,6 +58,7 @@ func (x *Instance) allocate() error {
 	m := x.program.manifest
 	x.lengths, x.trial, x.reserved = make([]int32, len(m.Dims)), make([]int32, len(m.Dims)), make([]bool, m.Sizes)
 	x.resultBytes, x.shapes = make([]int, len(m.Results)), make([][]int, len(m.Results))
+	x.inferredFrom = make([]int, len(m.Args))
 	reported := 0
 	for _, l := range m.Layouts {
 		reported = max(reported, l.Reported)

@@ -113,6 +113,8 @@ func (x *Instance) infer(args []Arg) (size int, err error) {
 	switch {
 	case p.sizes() == 1:
 		return 1, nil
+	case x.inferred > 0 && slices.EqualFunc(args, x.inferredFrom, func(arg Arg, bytes int) bool { return arg.bytes == bytes }):
+		return x.inferred, nil
 	case p.isOpen():
 		x.search(args, 0, 0, 0, m.Dims[0].Count()-1, &found)
 	default:
@@ -123,6 +125,10 @@ func (x *Instance) infer(args []Arg) (size int, err error) {
 		}
 	}
 	if found.count == 1 {
+		for i := range args {
+			x.inferredFrom[i] = args[i].bytes
+		}
+		x.inferred = found.size
 		return found.size, nil
 	}
 	if found.count > 1 {

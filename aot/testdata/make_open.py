@@ -9,7 +9,7 @@ from onnx import numpy_helper, parser
 RANDOM = np.random.default_rng(0)
 
 
-def write(name, text, **weights):
+def write(name: str, text: str, **weights: tuple[int, ...]) -> None:
     model = parser.parse_model('<ir_version: 8, opset_import: ["" : 17]>' + text)
     for key, shape in weights.items():
         model.graph.initializer.append(numpy_helper.from_array(RANDOM.normal(0, 0.3, shape).astype(np.float32), key))
@@ -19,7 +19,8 @@ def write(name, text, **weights):
 # Attention, and a slice whose length is a quotient with a limit, so that guards divide the range.
 write(
     "encoder",
-    """encoder (float[batch, length, 4] x) => (float[batch, length, 4] mixed, float[batch, 4] mean, float[batch, ?, 4] head)
+    """encoder (float[batch, length, 4] x)
+    => (float[batch, length, 4] mixed, float[batch, 4] mean, float[batch, ?, 4] head)
     <int64[1] start = {0}, int64[1] end = {21}, int64[1] axis = {1}, int64[1] step = {2}> {
         queries = MatMul(x, w)
         keys = Transpose<perm = [0, 2, 1]>(x)
