@@ -212,7 +212,7 @@ func (t *Tracker) Range(x *ir.Value, axis int, start, end Size, step int) *ir.Va
 	// Positions a fixed distance apart span no more than that, whichever of them count from the end.
 	if span.IsComputed() && asked.IsConst() && asked.constant >= 0 {
 		span = t.Min(span, asked)
-		if t.Assumes {
+		if t.Assumes && start.IsComputed() && asked.constant <= int64(x.Shape[axis]) {
 			t.Equate(span, asked, "the slice has %v elements, as it reaches past an end, but must have %v in a program that is not cut")
 			span = asked
 		}

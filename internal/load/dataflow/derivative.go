@@ -90,6 +90,7 @@ func (c *Context) Pull(ys, xs []Value, back func(cts []Value) []Value) []Value {
 		return c.carry(ys, nil, nil, nil)
 	}
 	t, vars := c.t, slices.Clone(c.t.vars)
+	t.lengths.PinShapes("its custom gradient needs fixed lengths", tensorsIn(slices.Concat(ys, xs))...)
 	var rule *ir.Region
 	objection := t.try(func() string {
 		if err := requireSupported(Program{Graph: c.node.Gradient}); err != nil {

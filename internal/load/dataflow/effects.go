@@ -9,7 +9,9 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/base/pretty"
+	"github.com/weft/weft/internal/eval/interp"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // Check fails the call, when it gets here, unless all of ok is true. A tensor among args takes the verb %v, and prints its elements.
@@ -30,11 +32,12 @@ func (c *Context) check(ok *ir.Value, format string, args ...any) {
 			tensors, places, args[i] = append(tensors, x), append(places, i), nil
 		}
 	}
+	shapes := ir.Each(tensors, c.Dims)
 	pos, op := c.node.pos, c.node.Op
 	report := func(operands []string) error {
 		shown := slices.Clone(args)
-		for i, text := range operands {
-			shown[places[i]] = text
+		for i, place := range places {
+			shown[place] = operands[i]
 		}
 		return &fault.Error{Kind: fault.ErrAssertion, Pos: pos, Op: op, Message: fmt.Sprintf(format, shown...)}
 	}
@@ -42,8 +45,11 @@ func (c *Context) check(ok *ir.Value, format string, args ...any) {
 		Name: "check", Role: ir.RoleModelCheck,
 		Message: func(operands []string) string { return report(operands).Error() },
 		Run: func(_ context.Context, values, _ []*array.Array) error {
-			texts := make([]string, len(values))
-			for i, a := range values {
+			texts, lengths := make([]string, len(shapes)), values[len(shapes):]
+			for i, a := range values[:len(shapes)] {
+				if !open.AllConst(shapes[i]) {
+					a, lengths = corner(a, lengths[0]), lengths[1:]
+				}
 				texts[i] = pretty.Array(a, "%v")
 			}
 			return report(texts)
@@ -55,7 +61,27 @@ func (c *Context) check(ok *ir.Value, format string, args ...any) {
 	if hold := c.t.guessesHold(); hold != nil {
 		ok = c.Apply(ir.Or, ok, c.Apply(ir.Not, hold))
 	}
-	c.If(ok, func() []*ir.Value { return nil }, func() []*ir.Value { return c.Emit(ir.HostCall, fail, tensors) })
+	c.If(ok, func() []*ir.Value { return nil }, func() []*ir.Value { return c.Emit(ir.HostCall, fail, c.withLengths(tensors)) })
+}
+
+// withLengths gives tensors as static ones with zeros for padding, and then the true shape of each that is open.
+func (c *Context) withLengths(tensors []*ir.Value) []*ir.Value {
+	lengths, operands := c.Lengths(), slices.Clone(tensors)
+	for i, x := range tensors {
+		if lengths.IsOpen(x) {
+			operands[i] = lengths.Filled(x, c.Scalar(x.DType, 0))
+			operands = append(operands, lengths.Vector(array.Int64, c.Dims(x)))
+		}
+	}
+	return operands
+}
+
+// corner copies the first elements along each axis of an array, as many as a vector of lengths says.
+func corner(a, lengths *array.Array) *array.Array {
+	shape := ir.Each(ir.Axes(a.Rank()), func(axis int) int { return int(min(max(lengths.Int(axis), 0), int64(a.Shape[axis]))) })
+	b := ir.NewBuilder()
+	box := b.Op(ir.Slice, ir.SliceSpec{Start: make([]int, a.Rank()), Limit: shape, Stride: ir.Repeat(1, a.Rank())}, b.Param(a.Type))
+	return interp.Eval(box.Op, []*array.Array{a})[0]
 }
 
 var entropy = &ir.Host{

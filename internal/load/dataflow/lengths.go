@@ -101,6 +101,9 @@ func (t *tracer) tryOpen(c *Context) bool {
 	return asked == nil && err == nil
 }
 
+// KeepsOpen reports whether the node is being lowered with open lengths, so that a length from data takes no cut.
+func (c *Context) KeepsOpen() bool { return c.opens }
+
 // Sizes gives the elements of a tensor of integers, such as a shape. They are constants unless the node is lowered with open lengths.
 func (c *Context) Sizes(x *ir.Value) []open.Size {
 	if c.opens && c.t.lengths.HasSizes(x) && x.DType != array.Bool {

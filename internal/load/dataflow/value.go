@@ -160,8 +160,11 @@ func fillBlanks(b *ir.Builder, values, like []Value) (_ []Value, filled bool) {
 func zerosLike(b *ir.Builder, like Value) Value {
 	return mapLeaves([]Value{like}, func(v Value) Value {
 		if x, ok := v.(*ir.Value); ok {
-			open.Of(b).PinShapes("it is the shape of an empty list's items", x)
-			return b.Full(x.Type, 0)
+			lengths := open.Of(b)
+			if lengths.IsComputed(x) { // Such a length may belong to another region.
+				lengths.PinShapes("it is the shape of an empty list's items", x)
+			}
+			return lengths.Splat(b.Scalar(x.DType, 0), lengths.Dims(x))
 		}
 		return v
 	})[0]

@@ -44,6 +44,7 @@ func (s *scope) functionalIf(v *vertex, in []value) []value {
 func isTrue(c *dataflow.Context, x *ir.Value) *ir.Value {
 	switch {
 	case x.Rank() > 0:
+		c.Lengths().PinShapes("it tests whether the tensor is empty", x)
 		return c.Scalar(array.Bool, float64(x.Len()))
 	case x.DType == array.Bool:
 		return x
@@ -114,7 +115,7 @@ func (s *scope) loop(v *vertex, state []value, test, trip part) []value {
 	testGraph, _ := build(test, 1)
 	tripGraph, next := build(trip, len(state))
 	s.looping = looping
-	out := s.add(v, dataflow.Node{Outputs: len(state), Graphs: []*dataflow.Graph{testGraph, tripGraph}, Lower: func(c *dataflow.Context) {
+	out := s.add(v, dataflow.Node{Outputs: len(state), Graphs: []*dataflow.Graph{testGraph, tripGraph}, Open: dataflow.AllOpen, Lower: func(c *dataflow.Context) {
 		c.ReturnValues(c.Loop(c.Values(),
 			func(state []dataflow.Value) *ir.Value {
 				return isTrue(c, dataflow.Tensors(c.Call(testGraph, state))[0])

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow/lists"
 )
@@ -14,27 +15,31 @@ func isOn(c *dataflow.Context, sides *ir.Value, side int) *ir.Value {
 	if sides.Rank() != 1 {
 		c.Invalid("its condition is %v, where a vector is needed", sides.Type)
 	}
-	return c.Compare(ir.EQ, sides, c.Full(sides.Type, float64(side)))
+	return c.Compare(ir.EQ, sides, c.FullLike(sides, float64(side)))
 }
 
 // partitionInPlace gives each side its rows where they are, and the first of them in place of all others.
 // A side that has none gets the last row. A loop stores that as done, and again when it is.
 func (s *scope) partitionInPlace(v *vertex, in []value) []value {
 	mayStray := !isCondition(v.inputs[1].vertex) || v.outputs < 2
-	return s.add(v, dataflow.Node{Outputs: v.outputs, Lower: func(c *dataflow.Context) {
-		rows, sides := c.In(0), c.In(1)
+	return s.add(v, dataflow.Node{Outputs: v.outputs, Open: dataflow.AllOpen, Lower: func(c *dataflow.Context) {
+		pair, lengths := c.Ins(), c.Lengths()
+		if pair[0].Rank() > 0 && pair[1].Rank() > 0 {
+			lengths.Match(pair, open.Axis{Of: 0}, open.Axis{Of: 1})
+		}
+		rows, sides := pair[0], pair[1]
 		if rows.Rank() == 0 || rows.Shape[0] != sides.Len() {
 			c.Invalid("it needs a row for each of %d conditions, not %v", sides.Len(), rows.Type)
 		}
 		if mayStray {
-			low, high := c.Full(sides.Type, 0), c.Full(sides.Type, float64(v.outputs))
+			low, high := c.FullLike(sides, 0), c.FullLike(sides, float64(v.outputs))
 			c.Check(c.Apply(ir.And, c.Compare(ir.GE, sides, low), c.Compare(ir.LT, sides, high)), "the partition %v is not in [0, %d)", sides, v.outputs)
 		}
 		parts := ir.Repeat(rows, v.outputs)
 		for side := 0; side < len(parts) && sides.Len() > 0; side++ {
-			mine, places := isOn(c, sides, side), c.Iota(array.Of(array.Int32, sides.Len()), 0)
-			first := c.Reduce(ir.Min, c.Apply(ir.Select, mine, places, c.Full(places.Type, float64(sides.Len()-1))), 0)
-			parts[side] = c.Take(rows, 0, c.Apply(ir.Select, mine, places, c.Splat(first, places.Shape)))
+			mine, places := isOn(c, sides, side), lengths.Iota(array.Int32, c.Dims(sides), 0)
+			first := c.Reduce(ir.Min, c.Where(mine, places, lengths.Scalar(array.Int32, c.Dim(sides, 0).Add(-1))), 0)
+			parts[side] = c.Take(rows, 0, c.Where(mine, places, first))
 		}
 		c.Return(parts...)
 	}}, s.tensors(in))
@@ -47,7 +52,7 @@ func (s *scope) storeRows(v *vertex, in []value) []value {
 // callIfTaken skips the call for a side that has no rows, whose results are then zeros or blank.
 func callIfTaken(sides edge, side int) conversion {
 	return func(s *scope, v *vertex, in []value) []value {
-		taken := s.add(v, dataflow.Node{Outputs: 1, Lower: func(c *dataflow.Context) {
+		taken := s.add(v, dataflow.Node{Outputs: 1, Open: 1, Lower: func(c *dataflow.Context) {
 			if c.In(0).Len() == 0 { // Only the call can tell the shapes.
 				c.Return(c.Scalar(array.Bool, 1))
 			} else {
@@ -70,7 +75,7 @@ func isBlank(v dataflow.Value) bool {
 func (s *scope) unlessSkipped(v *vertex, in []value) []value {
 	lower := ruleFor(v)(v.Node)
 	v.RefuseUnread()
-	return s.add(v, dataflow.Node{Outputs: v.outputs, Effect: hasEffect(v.GetOp()), Lower: func(c *dataflow.Context) {
+	return s.add(v, dataflow.Node{Outputs: v.outputs, Open: openInputs(v), Effect: hasEffect(v.GetOp()), Lower: func(c *dataflow.Context) {
 		if slices.ContainsFunc(c.Values(), isBlank) {
 			c.ReturnValues(slices.Repeat([]dataflow.Value{dataflow.Blank{}}, v.outputs)...)
 		} else {
@@ -83,7 +88,7 @@ func (s *scope) unlessSkipped(v *vertex, in []value) []value {
 func stitchInPlace(sides edge) conversion {
 	return func(s *scope, v *vertex, in []value) []value {
 		n := len(in) / 2
-		return s.add(v, dataflow.Node{Outputs: 1, Lower: func(c *dataflow.Context) {
+		return s.add(v, dataflow.Node{Outputs: 1, Open: dataflow.AllOpen, Lower: func(c *dataflow.Context) {
 			var joined *ir.Value
 			for i, places := range v.inputs[:n] {
 				if isBlank(c.Value(i)) {
@@ -94,7 +99,7 @@ func stitchInPlace(sides edge) conversion {
 					if !part.Equal(joined.Type) {
 						c.Invalid("its branches give %v and %v", joined.Type, part.Type)
 					}
-					part = c.Apply(ir.Select, c.Broadcast(isOn(c, c.In(n), places.output), part.Shape, []int{0}), part, joined)
+					part = c.Apply(ir.Select, c.Lengths().Broadcast(isOn(c, c.In(n), places.output), c.Dims(part), []int{0}), part, joined)
 				}
 				joined = part
 			}

@@ -90,7 +90,7 @@ func (s *scope) escaping(f *fork, side int, pinned map[edge]bool) (results []val
 
 // adapt changes the form of a value that is fixed.
 func (s *scope) adapt(v *vertex, x value, change func(*dataflow.Context, dataflow.Value) dataflow.Value) value {
-	x = s.add(v, dataflow.Node{Outputs: 1, Lower: func(c *dataflow.Context) { c.ReturnValues(change(c, c.Value(0))) }}, []value{x})[0]
+	x = s.add(v, dataflow.Node{Outputs: 1, Open: 1, Lower: func(c *dataflow.Context) { c.ReturnValues(change(c, c.Value(0))) }}, []value{x})[0]
 	x.fixed = true
 	return x
 }

@@ -203,7 +203,7 @@ func (s *scope) refuseGradient(v *vertex, in, out []value, reason string) []valu
 
 // steer passes out through n, whose inputs are out and then in. What is known of them stays.
 func (s *scope) steer(v *vertex, in, out []value, n dataflow.Node) []value {
-	n.Outputs, out = len(out), s.tensors(out)
+	n.Outputs, n.Open, out = len(out), dataflow.AllOpen, s.tensors(out)
 	given := slices.Concat(out, s.tensors(in))
 	for i, x := range out {
 		if x.refused { // It must not be kept for the sake of the others.

@@ -62,7 +62,7 @@ func (s *scope) showable(parts []value) []value {
 }
 
 func (s *scope) assert(v *vertex, in []value) []value {
-	return s.add(v, dataflow.Node{Effect: true, Lower: func(c *dataflow.Context) {
+	return s.add(v, dataflow.Node{Effect: true, Open: dataflow.AllOpen, Lower: func(c *dataflow.Context) {
 		m := messageOf("assertion failed: ", c.Values()[1:])
 		c.Check(c.Reshape(c.In(0)), m.format, dataflow.Values(m.tensors)...)
 	}}, append(s.tensors(in[:1]), s.showable(in[1:])...))
@@ -81,7 +81,7 @@ func (s *scope) format(v *vertex, in []value) []value {
 	if len(pieces) != len(in)+1 {
 		v.fail("its template has %d places for %d inputs", len(pieces)-1, len(in))
 	}
-	return s.add(v, dataflow.Node{Outputs: 1, Lower: func(c *dataflow.Context) {
+	return s.add(v, dataflow.Node{Outputs: 1, Open: dataflow.AllOpen, Lower: func(c *dataflow.Context) {
 		m := &message{format: quoteFormat(pieces[0])}
 		for i, part := range c.Values() {
 			m.add(part)

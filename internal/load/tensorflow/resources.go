@@ -80,7 +80,7 @@ func (s *scope) access(v *vertex, op variables.Op, in []value) []value {
 	}
 	lower := op.Rule(v.Node)
 	v.RefuseUnread()
-	n := dataflow.Node{Outputs: v.outputs, Lower: lower, Effect: op.Writes}
+	n := dataflow.Node{Outputs: v.outputs, Lower: lower, Open: op.Open, Effect: op.Writes}
 	if op.Refers {
 		n.Outputs = 0
 	}
@@ -100,7 +100,7 @@ func (b *builder) local(name string) *model.Variable {
 
 // create adds v, which stores into local variables, as a rule lowers it.
 func (s *scope) create(v *vertex, lower dataflow.Lowering, in []value) []value {
-	return s.add(v, dataflow.Node{Outputs: v.outputs, Lower: lower, Effect: true}, s.tensors(in))
+	return s.add(v, dataflow.Node{Outputs: v.outputs, Lower: lower, Open: dataflow.AllOpen, Effect: true}, s.tensors(in))
 }
 
 func (s *scope) tensorArray(v *vertex, in []value) []value {

@@ -146,7 +146,7 @@ func (s *scope) convert(v *vertex, in []value) []value {
 func (s *scope) emit(v *vertex, rule node.Rule, in []value) []value {
 	lower := rule(v.Node)
 	v.RefuseUnread()
-	return s.add(v, dataflow.Node{Outputs: v.outputs, Lower: lower, Effect: hasEffect(v.GetOp())}, in)
+	return s.add(v, dataflow.Node{Outputs: v.outputs, Lower: lower, Open: openInputs(v), Effect: hasEffect(v.GetOp())}, in)
 }
 
 // add completes n as a node for v, and adds it.

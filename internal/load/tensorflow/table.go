@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow/lists"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 	"github.com/weft/weft/internal/load/tensorflow/numeric"
@@ -79,6 +80,14 @@ func ruleFor(v *vertex) node.Rule {
 		return rule
 	}
 	return rules()[v.GetOp()]
+}
+
+// openInputs is the dataflow.Node.Open of a vertex that a rule lowers.
+func openInputs(v *vertex) int {
+	if op := v.GetOp(); numeric.Has(op) && (variantRules()[op] == nil || !holdsVariants(v)) {
+		return numeric.Open(op)
+	}
+	return dataflow.AllOpen // The ops on containers pin what they must, since a container may come from a variable.
 }
 
 var givesShape = map[string]bool{

@@ -5,13 +5,19 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 )
 
 // The operations here move many elements between a list and a tensor.
 
 func (l *list) stack(hint func() partialShape) *ir.Value {
-	n := l.c.Int(l.length)
+	length := l.c.Size(l.length)
+	if !length.IsConst() {
+		buffer, lengths := l.buffer(hint), l.c.Lengths()
+		return lengths.Slice(buffer, 0, open.Size{}, lengths.Clamp(length, open.Size{}, open.Const(buffer.Shape[0])), 1)
+	}
+	n := length.Bound()
 	if n < 0 || n > l.room() && !l.apart && !isRepeated(l.rows) {
 		l.c.Invalid("a list cannot have %d elements", n)
 	}
@@ -59,10 +65,14 @@ func (l *list) end(indices *ir.Value) *ir.Value {
 func (l *list) scatter(monoid ir.Kind, indices, x *ir.Value) {
 	c := l.c
 	requireVector(c, indices, "indices")
+	if pair := []*ir.Value{x, indices}; x.Rank() > 0 {
+		c.Lengths().Match(pair, open.Axis{Of: 0}, open.Axis{Of: 1})
+		x, indices = pair[0], pair[1]
+	}
 	if x.Rank() == 0 || x.Shape[0] != indices.Len() {
 		c.Invalid("it needs a row for each of %d indices, not %v", indices.Len(), x.Type)
 	}
-	l.admit(rowOf(c, x, l.number(0)))
+	l.admit(zeroRow(c, x))
 	if l.apart {
 		for row, i := range c.Ints(indices) {
 			l.combine(monoid, l.number(l.position(i)), rowOf(c, x, l.number(row)).(*ir.Value))
@@ -71,7 +81,10 @@ func (l *list) scatter(monoid ir.Kind, indices, x *ir.Value) {
 	}
 	checked := l.indices(indices)
 	_, blank := l.rows.(dataflow.Blank)
-	buffer := l.buffer(func() partialShape { return shapeOf(x.Shape[1:]) })
+	if blank {
+		l.rows = zeroRows(c, l.room(), zeroRow(c, x))
+	}
+	buffer := l.buffer(noHint)
 	switch {
 	case blank && x.Shape[0] <= l.room() && isRange(c, indices):
 		l.rows = padRows(c, x, l.room())
@@ -85,7 +98,7 @@ func (l *list) scatter(monoid ir.Kind, indices, x *ir.Value) {
 // combine is set or, for a monoid, applies that to the element and x.
 func (l *list) combine(monoid ir.Kind, index, x *ir.Value) {
 	if monoid != 0 {
-		if old, ok := l.get(index).(*ir.Value); ok && old.Equal(x.Type) {
+		if old, ok := l.get(index).(*ir.Value); ok && old.DType == x.DType && sameLengths(l.c, l.c.Dims(old), l.c.Dims(x)) {
 			x = l.c.Apply(monoid, old, x)
 		}
 	}
@@ -98,22 +111,21 @@ func (l *list) concat(hint func() partialShape) (joined, lengths *ir.Value) {
 	if l.apart && len(l.items) > 0 {
 		parts := l.elements(hint)
 		joined = c.Join(0, parts, false)
-		counts := make([]int, len(parts))
-		for i, part := range parts {
-			counts[i] = part.Shape[0]
-		}
-		return joined, c.Vector(array.Int64, counts)
+		return joined, c.Lengths().Vector(array.Int64, ir.Each(parts, func(part *ir.Value) open.Size { return c.Dim(part, 0) }))
 	}
 	x := l.stack(hint)
 	if x.Rank() < 2 {
 		c.Invalid("scalars cannot be concatenated")
 	}
-	return c.Reshape(x, slices.Concat([]int{x.Shape[0] * x.Shape[1]}, x.Shape[2:])...), c.Vector(array.Int64, ir.Repeat(x.Shape[1], x.Shape[0]))
+	shape, tracker := c.Dims(x), c.Lengths()
+	joined = tracker.Reshape(x, slices.Replace(c.Dims(x), 0, 2, shape[0].Times(shape[1])))
+	return joined, tracker.Splat(tracker.Scalar(array.Int64, shape[1]), shape[:1])
 }
 
 // split sets the first elements to pieces of x, of these lengths.
 func (l *list) split(monoid ir.Kind, x *ir.Value, lengths []int) {
 	c, total := l.c, 0
+	c.Lengths().PinShapes("it splits the tensor into a list", x)
 	for _, n := range lengths {
 		total += n
 		if n < 0 || total < 0 {

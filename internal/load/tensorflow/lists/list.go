@@ -3,6 +3,8 @@
 // A list is a run-time length and a buffer with a row for each element, so that a loop that fills
 // or empties one keeps its types. A list that outgrows its buffer gets one twice as large, at the
 // price of a cut. Only one whose elements differ in shape holds them apart.
+//
+// The number of rows is never open: a list of an open length has room for its bound. The axes of an element may be open.
 package lists
 
 import (
@@ -11,6 +13,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow/pb"
 )
@@ -43,17 +46,21 @@ type list struct {
 	wanted int              // rows, for a buffer that this node makes
 }
 
-func newList(c *dataflow.Context, dtype pb.DataType, declared partialShape, length int) *list {
-	if length < 0 || length > 1<<31-1 {
-		c.Invalid("a list cannot have %d elements", length)
+func newList(c *dataflow.Context, dtype pb.DataType, declared partialShape, length open.Size) *list {
+	if !length.IsConst() {
+		c.Lengths().AtMost(open.Size{}, length, "a list cannot have fewer than %v elements, and this has %v")
+		length = c.Length(length)
 	}
-	k := kind{dtype: dtype.Base(), declared: declared, capacity: length}
-	return &list{kind: k, c: c, length: c.Integer(array.Int32, int64(length)), rows: dataflow.Blank{}}
+	if length.Bound() < 0 || length.Bound() > 1<<31-1 {
+		c.Invalid("a list cannot have %v elements", length)
+	}
+	k := kind{dtype: dtype.Base(), declared: declared, capacity: length.Bound()}
+	return &list{kind: k, c: c, length: c.Lengths().Scalar(array.Int32, length), rows: dataflow.Blank{}}
 }
 
 // newStack makes a list to push at most limit elements on, or any number if that is negative.
 func newStack(c *dataflow.Context, dtype pb.DataType, declared partialShape, limit int) *list {
-	l := newList(c, dtype, declared, 0)
+	l := newList(c, dtype, declared, open.Size{})
 	l.pushed = true
 	if limit > 0 {
 		l.capacity = min(limit, mostReserved)
@@ -68,7 +75,7 @@ func isList(v dataflow.Value) bool {
 	return ok
 }
 
-func open(c *dataflow.Context, v dataflow.Value) *list {
+func listIn(c *dataflow.Context, v dataflow.Value) *list {
 	if !isList(v) {
 		c.Unsupported("it needs one list, not a tensor or a batch of lists")
 	}
@@ -116,6 +123,9 @@ func (l *list) room() int {
 	if l.pushed && l.limit >= 0 && l.limit <= l.capacity {
 		return l.capacity
 	}
+	if length := l.c.Lengths().Spelled(l.length); length != nil && length[0].Bound() <= l.capacity {
+		return max(l.capacity, l.wanted)
+	}
 	return max(l.capacity, l.wanted, l.c.Int(l.length))
 }
 
@@ -148,11 +158,14 @@ func (l *list) set(index *ir.Value, item dataflow.Value) {
 
 // admit checks an element, and changes the list to a form that can hold it.
 func (l *list) admit(item dataflow.Value) {
+	if x, ok := item.(*ir.Value); ok && len(l.declared.dims()) == x.Rank() {
+		l.c.Fix(x, slices.DeleteFunc(ir.Axes(x.Rank()), func(axis int) bool { return l.declared.dims()[axis] < 0 })...)
+	}
 	if x, ok := item.(*ir.Value); ok && (!l.dtype.Numeric() || x.DType != l.dtype.DType() || !l.declared.fits(x.Shape)) {
 		l.c.Invalid("the list holds %s%s, not %v", l.dtype.Name(), l.declared, x.Type)
 	}
 	l.spell()
-	if !l.apart && !holds(l.rows, item) {
+	if !l.apart && !holds(l.c, l.rows, item) {
 		l.separate()
 	}
 }
@@ -170,7 +183,7 @@ func (l *list) spell() {
 func (l *list) clearFrom(n *ir.Value) {
 	c := l.c
 	l.rows = mapTensors(l.rows, func(x *ir.Value) *ir.Value {
-		return c.Apply(ir.Select, c.Lt(c.Iota(array.Of(array.Int32, x.Shape...), 0), n), x, c.Full(x.Type, 0))
+		return c.Apply(ir.Select, c.Lt(c.Lengths().Iota(array.Int32, c.Dims(x), 0), n), x, c.FullLike(x, 0))
 	})
 }
 
@@ -270,7 +283,7 @@ func (l *list) element(item dataflow.Value, hint func() partialShape) dataflow.V
 	shape, known := l.declared.with(hint()).full()
 	for _, other := range l.items {
 		if x, ok := other.(*ir.Value); ok && !known {
-			shape, known = x.Shape, true
+			return l.c.FullLike(x, 0)
 		}
 	}
 	if !known {
@@ -289,7 +302,7 @@ func (l *list) buffer(hint func() partialShape) *ir.Value {
 		return x
 	}
 	zero := dataflow.Tensors([]dataflow.Value{l.element(dataflow.Blank{}, hint)})[0]
-	return l.c.BroadcastTo(zero, slices.Concat([]int{l.room()}, zero.Shape))
+	return zeroRows(l.c, l.room(), zero)
 }
 
 func (l *list) elements(hint func() partialShape) []*ir.Value {

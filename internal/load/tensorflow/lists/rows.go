@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 )
 
@@ -98,24 +99,46 @@ func rowOf(c *dataflow.Context, rows dataflow.Value, index *ir.Value) dataflow.V
 	}
 	return mapTensors(rows, func(x *ir.Value) *ir.Value {
 		if x.Shape[0] == 0 { // the index has failed its check
-			return c.Full(array.Of(x.DType, x.Shape[1:]...), 0)
+			return zeroRow(c, x)
 		}
 		return c.At(x, []*ir.Value{index})
 	})
 }
 
+// zeroRow is zeros like one of rows.
+func zeroRow(c *dataflow.Context, rows *ir.Value) *ir.Value {
+	return c.Lengths().Splat(c.Scalar(rows.DType, 0), c.Dims(rows)[1:])
+}
+
+// zeroRows is n rows of zeros like x.
+func zeroRows(c *dataflow.Context, n int, x *ir.Value) *ir.Value {
+	return c.Lengths().Splat(c.Scalar(x.DType, 0), slices.Concat(open.Consts(n), c.Dims(x)))
+}
+
+// sameLengths compares two true shapes, and pins the lengths that are not sure to be equal.
+func sameLengths(c *dataflow.Context, x, y []open.Size) bool {
+	return slices.EqualFunc(x, y, func(m, n open.Size) bool {
+		if !m.Same(n) {
+			c.Lengths().Pin("the elements of a list may differ in that length", m, n)
+		}
+		return m.Same(n)
+	})
+}
+
 // holds reports whether item is like the elements in rows.
-func holds(rows, item dataflow.Value) bool {
+func holds(c *dataflow.Context, rows, item dataflow.Value) bool {
 	_, blank := item.(dataflow.Blank)
 	switch rows := rows.(type) {
 	case dataflow.Blank:
 		return true
 	case *ir.Value:
 		x, ok := item.(*ir.Value)
-		return blank || ok && x.DType == rows.DType && slices.Equal(x.Shape, rows.Shape[1:])
+		return blank || ok && x.DType == rows.DType && sameLengths(c, c.Dims(x), c.Dims(rows)[1:])
 	case dataflow.Tuple:
 		tuple, ok := item.(dataflow.Tuple)
-		return blank || ok && tuple.Tag == rows.Tag && slices.EqualFunc(rows.Items, tuple.Items, holds)
+		return blank || ok && tuple.Tag == rows.Tag && slices.EqualFunc(rows.Items, tuple.Items, func(rows, item dataflow.Value) bool {
+			return holds(c, rows, item)
+		})
 	default:
 		return blank || rows == item
 	}
@@ -124,9 +147,7 @@ func holds(rows, item dataflow.Value) bool {
 // withRow replaces a row with an item that the rows hold. Those that were Blank get room rows.
 func withRow(c *dataflow.Context, rows dataflow.Value, room int, index *ir.Value, item dataflow.Value) dataflow.Value {
 	if _, blank := rows.(dataflow.Blank); blank {
-		rows = mapTensors(item, func(x *ir.Value) *ir.Value {
-			return c.Full(array.Of(x.DType, slices.Concat([]int{room}, x.Shape)...), 0)
-		})
+		rows = mapTensors(item, func(x *ir.Value) *ir.Value { return zeroRows(c, room, x) })
 	}
 	switch rows := rows.(type) {
 	case *ir.Value:
@@ -135,7 +156,7 @@ func withRow(c *dataflow.Context, rows dataflow.Value, room int, index *ir.Value
 		}
 		x, ok := item.(*ir.Value)
 		if !ok {
-			x = c.Full(array.Of(rows.DType, rows.Shape[1:]...), 0)
+			x = zeroRow(c, rows)
 		}
 		return c.SetWindow(rows, c.ExpandDims(x, 0), []*ir.Value{index})
 	case dataflow.Tuple:

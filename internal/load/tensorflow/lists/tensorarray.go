@@ -45,7 +45,7 @@ type Gradient struct{ Variable, Owner *model.Variable }
 func (a *Array) Create(n *node.Node) dataflow.Lowering {
 	dtype, declared, grows := elementType(n, "dtype"), shapeOfAttr(n.Shape("element_shape")), n.Bool("dynamic_size")
 	return func(c *dataflow.Context) {
-		l := newList(c, dtype, declared, c.Int(c.In(0)))
+		l := newList(c, dtype, declared, c.Size(c.In(0)))
 		c.Store(a.Variable, l.value())
 		h := dataflow.Tuple{Tag: handle{Variable: a.Variable, grows: grows}}
 		if a.Made != nil && len(a.Gradients) > 0 {
@@ -82,7 +82,7 @@ func (g *Gradient) Open(c *dataflow.Context) {
 	if !isList(held) {
 		held = zerosLike(c, forward.value())
 	}
-	l := open(c, held)
+	l := listIn(c, held)
 	if len(instance) > 0 {
 		l.extend(length)
 	}
@@ -98,7 +98,7 @@ func referred(c *dataflow.Context) (handle, *list) {
 	if !ok {
 		c.Invalid("input 0 is neither a TensorArray nor a stack")
 	}
-	return h, open(c, c.Load(h.Variable))
+	return h, listIn(c, c.Load(h.Variable))
 }
 
 func hintOf(n *node.Node, attr string) func() partialShape {
@@ -168,7 +168,9 @@ func scatterArray(*node.Node) dataflow.Lowering {
 }
 
 func splitArray(*node.Node) dataflow.Lowering {
-	return writing(func(c *dataflow.Context, l *list) *ir.Value { return l.number(c.In(2).Len()) },
+	return writing(func(c *dataflow.Context, l *list) *ir.Value {
+		return c.Count(array.Int32, c.In(2), ir.Axes(c.In(2).Rank()))
+	},
 		func(c *dataflow.Context, l *list, monoid ir.Kind) { l.split(monoid, c.In(1), c.Ints(c.In(2))) })
 }
 

@@ -3,6 +3,7 @@ package lists
 import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 	"github.com/weft/weft/internal/load/tensorflow/pb"
@@ -15,7 +16,7 @@ func Rules() node.Table {
 			return newStack(c, dtype, knownShapeIn(c, c.In(0)), c.Int(c.In(1)))
 		}),
 		"TensorListReserve": making(func(c *dataflow.Context, dtype pb.DataType) *list {
-			return newList(c, dtype, knownShapeIn(c, c.In(0)), c.Int(c.In(1)))
+			return newList(c, dtype, knownShapeIn(c, c.In(0)), c.Size(c.In(1)))
 		}),
 		"TensorListFromTensor":              making(fromTensor),
 		"TensorListScatter":                 making(scattered),
@@ -23,7 +24,7 @@ func Rules() node.Table {
 		"TensorListSplit":                   making(fromPieces),
 		"TensorListSetItem":                 setItem,
 		"TensorListResize":                  changing(func(c *dataflow.Context, l *list) { l.resize(index(c, 1)) }),
-		"TensorListConcatLists":             changing(func(c *dataflow.Context, l *list) { l.append(open(c, c.Value(1))) }),
+		"TensorListConcatLists":             changing(func(c *dataflow.Context, l *list) { l.append(listIn(c, c.Value(1))) }),
 		"TensorListScatterIntoExistingList": changing(scatterInto),
 		"TensorListLength":                  reading(func(c *dataflow.Context, l *list) { c.Return(l.length) }),
 		"TensorListGetItem": reading(func(c *dataflow.Context, l *list) {
@@ -78,7 +79,7 @@ func reading(lower func(c *dataflow.Context, l *list)) node.Rule {
 		if n.Defines("element_dtype") {
 			elementType(n, "element_dtype")
 		}
-		return func(c *dataflow.Context) { lower(c, open(c, c.Value(0))) }
+		return func(c *dataflow.Context) { lower(c, listIn(c, c.Value(0))) }
 	}
 }
 
@@ -103,7 +104,10 @@ func fromTensor(c *dataflow.Context, dtype pb.DataType) *list {
 	if x.Rank() == 0 {
 		c.Invalid("a scalar has no rows to make a list of")
 	}
-	l := newList(c, dtype, knownShapeIn(c, c.In(1)), x.Shape[0])
+	l := newList(c, dtype, knownShapeIn(c, c.In(1)), c.Dim(x, 0))
+	if length := c.Dim(x, 0); !length.IsConst() {
+		x = c.Lengths().Pad(x, 0, open.Size{}, open.Const(l.capacity).Minus(length), c.Scalar(x.DType, 0))
+	}
 	l.admit(rowOf(c, x, l.number(0)))
 	l.rows = x
 	return l
@@ -111,12 +115,15 @@ func fromTensor(c *dataflow.Context, dtype pb.DataType) *list {
 
 func scattered(c *dataflow.Context, dtype pb.DataType) *list {
 	declared := knownShapeIn(c, c.In(2))
-	length := -1
+	length := open.Const(-1)
 	if c.NumIn() > 3 {
-		length = c.Int(c.In(3))
+		length = c.Size(c.In(3))
 	}
-	if length == -1 {
-		length = c.Int((&list{c: c}).end(c.In(1)))
+	if !length.IsNatural() {
+		c.Lengths().Pin("the length may be -1", length)
+	}
+	if length.Is(-1) {
+		length = c.Size((&list{c: c}).end(c.In(1)))
 	}
 	l := newList(c, dtype, declared, length)
 	l.scatter(0, c.In(1), c.In(0))
@@ -124,7 +131,14 @@ func scattered(c *dataflow.Context, dtype pb.DataType) *list {
 }
 
 func scatterInto(c *dataflow.Context, l *list) {
-	l.extend(l.end(c.In(2)))
+	end := l.end(c.In(2))
+	// A program that cannot be cut cannot grow a buffer either. If the list has room for as many elements, it is taken to have a fixed size.
+	if c.Lengths().Assumes && c.Known(end) == nil && !l.apart && l.capacity >= c.In(2).Len() {
+		c.Check(c.Le(end, l.length), "it makes a list of %v elements one of %v, but no list grows so in a program that is not cut", l.length, end)
+		l.spell()
+	} else {
+		l.extend(end)
+	}
 	l.scatter(0, c.In(2), c.In(1))
 }
 
@@ -138,7 +152,7 @@ func ScatterWithin(n *node.Node) dataflow.Lowering {
 
 func fromPieces(c *dataflow.Context, dtype pb.DataType) *list {
 	lengths := c.Ints(c.In(2))
-	l := newList(c, dtype, "", len(lengths))
+	l := newList(c, dtype, "", open.Const(len(lengths)))
 	l.split(0, c.In(0), lengths)
 	return l
 }

@@ -90,7 +90,7 @@ func VariantRules() node.Table {
 func zerosLike(c *dataflow.Context, v dataflow.Value) dataflow.Value {
 	switch v := v.(type) {
 	case *ir.Value:
-		return c.Full(v.Type, 0)
+		return c.FullLike(v, 0)
 	case dataflow.Tuple:
 		zeros := dataflow.Tuple{Tag: v.Tag}
 		k, isList := v.Tag.(kind)
@@ -126,7 +126,7 @@ func add(c *dataflow.Context, x, y dataflow.Value) dataflow.Value {
 		pair := dataflow.Tensors([]dataflow.Value{x, y})
 		return c.Apply(ir.Add, pair...)
 	case isList(x) && isList(y):
-		return addLists(open(c, x), open(c, y))
+		return addLists(listIn(c, x), listIn(c, y))
 	case left.Tag != right.Tag || len(left.Items) != len(right.Items):
 		c.Invalid("it cannot add containers of different kinds")
 	case left.Tag == optional{}:

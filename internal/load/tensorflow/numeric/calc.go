@@ -59,8 +59,14 @@ func (b calc) along(vector value, shape []int, axis int) value {
 // leading repeats x, whose axes are the first of shape.
 func (b calc) leading(x value, shape []int) value { return b.Broadcast(x, shape, ir.Axes(x.Rank())) }
 
+// leadingLike is leading for the true shape of another value.
+func (b calc) leadingLike(x, like value) value {
+	return b.Lengths().Broadcast(x, b.dims(like), ir.Axes(x.Rank()))
+}
+
 func (b calc) unstack(x value, axis int) values {
 	axis = compose.Axis(axis, x.Rank())
+	b.fix(x, axis)
 	return ir.Each(ir.Axes(x.Shape[axis]), func(i int) value { return b.Item(x, axis, i) })
 }
 

@@ -14,7 +14,7 @@ func init() {
 		define(name, func(n *node.Node) single {
 			lenient := n.Defines("incompatible_shape_error") && !n.Bool("incompatible_shape_error")
 			return func(s site, in values) value {
-				if lenient && !compatible(in[0].Shape, in[1].Shape) {
+				if lenient && !s.broadcasts(s.dims(in[0]), s.dims(in[1])) {
 					return s.Constant(compose.Number(direction == ir.NE, array.Bool))
 				}
 				return s.Test(direction, in[0], in[1])

@@ -68,15 +68,15 @@ func init() {
 	plain("AddN", addN)
 	define("AccumulateNV2", func(n *node.Node) single { n.Ignore("shape"); return addN })
 	plain("ClipByValue", func(s site, in values) value {
-		return s.BroadcastTo(s.Max(s.Min(in[0], in[2]), in[1]), in[0].Shape)
+		return s.BroadcastLike(s.Max(s.Min(in[0], in[2]), in[1]), in[0])
 	})
 	plain("SelectV2", func(s site, in values) value { return s.DoAll(ir.Select, in) })
 	plain("Select", func(s site, in values) value {
-		requireShape(in[2], in[1].Shape, "the second choice")
+		in = ir.With(in, 2, s.conform(in[2], s.dims(in[1]), "the second choice"))
 		require(in[0].Rank() <= in[1].Rank(), "the condition has more axes than the choices")
 		if in[0].Rank() <= 1 {
-			requireShape(in[0], in[1].Shape[:in[0].Rank()], "the condition")
-			return s.Where(s.leading(in[0], in[1].Shape), in[1], in[2])
+			condition := s.conform(in[0], s.dims(in[1])[:in[0].Rank()], "the condition")
+			return s.Where(s.leadingLike(condition, in[1]), in[1], in[2])
 		}
 		return s.Apply(ir.Select, in...)
 	})

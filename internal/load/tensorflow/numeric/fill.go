@@ -6,24 +6,22 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 )
 
 func init() {
-	plain("Fill", func(s site, in values) value { return s.Splat(s.scalar(in[1]), s.sizes(in[0])) })
-	unary("ZerosLike", func(b calc, x value) value { return b.Full(x.Type, 0) })
-	unary("OnesLike", func(b calc, x value) value { return b.Full(x.Type, 1) })
+	plain("Fill", func(s site, in values) value { return s.Lengths().Splat(s.scalar(in[1]), s.shape(in[0])) })
+	unary("ZerosLike", func(b calc, x value) value { return b.FullLike(x, 0) })
+	unary("OnesLike", func(b calc, x value) value { return b.FullLike(x, 1) })
 	define("Empty", func(n *node.Node) single {
 		dtype := n.DType("dtype")
 		n.Ignore("init") // Zeros serve either way.
-		return func(s site, in values) value { return s.full(dtype, 0, s.sizes(in[0])...) }
+		return func(s site, in values) value { return s.filled(dtype, 0, s.shape(in[0])...) }
 	})
 	plain("Range", func(s site, in values) value {
 		start, delta := s.scalar(in[0]), s.scalar(in[2])
-		length := s.rangeLength(start, s.scalar(in[1]), delta)
-		n := s.int(length)
-		require(n >= 0, "the step is zero, or leads away from the limit")
-		steps := s.Iota(array.Of(s.Widen(start).DType, n), 0)
+		steps := s.Lengths().Iota(s.Widen(start).DType, []open.Size{s.steps(start, s.scalar(in[1]), delta)}, 0)
 		return s.Convert(s.Add(s.Widen(start), s.Mul(steps, s.Widen(delta))), start.DType)
 	})
 	plain("LinSpace", func(s site, in values) value {
@@ -35,16 +33,38 @@ func init() {
 		axis := n.Int("axis")
 		return func(s site, in values) value {
 			indices, axis := s.index(in[0]), compose.Axis(axis, in[0].Rank()+1)
-			shape := slices.Insert(slices.Clone(indices.Shape), axis, s.count(in[1]))
-			hot := s.Eq(s.ExpandDims(indices, axis), s.Iota(array.Of(indices.DType, shape...), axis))
+			shape := slices.Insert(s.dims(indices), axis, s.length(in[1]))
+			hot := s.Eq(s.ExpandDims(indices, axis), s.Lengths().Iota(indices.DType, shape, axis))
 			return s.Where(hot, s.scalar(in[2]), s.scalar(in[3]))
 		}
 	})
 }
 
+// steps is the length of a range. That of range(i, i+3) is a constant, whatever i is.
+func (s site) steps(start, limit, delta value) open.Size {
+	const astray = "the step is zero, or leads away from the limit"
+	if s.c.Known(start) == nil || s.c.Known(limit) == nil {
+		if n, ok := s.c.RangeLength(start, limit, delta); ok {
+			if n.IsConst() && n.Bound() > 0 {
+				return n
+			}
+			s.c.Check(s.arrives(start, limit, delta), astray)
+			return n
+		}
+	}
+	n := s.int(s.rangeLength(start, limit, delta))
+	require(n >= 0, astray)
+	return open.Const(n)
+}
+
+// arrives tests whether steps from start lead to limit.
+func (b calc) arrives(start, limit, delta value) value {
+	return b.Or(b.And(b.Gt(delta, 0), b.Le(start, limit)), b.And(b.Lt(delta, 0), b.Ge(start, limit)))
+}
+
 // rangeLength counts the steps from start to limit, as Int64. It is -1 if they never get there.
 func (b calc) rangeLength(start, limit, delta value) value {
-	arrives := b.Or(b.And(b.Gt(delta, 0), b.Le(start, limit)), b.And(b.Lt(delta, 0), b.Ge(start, limit)))
+	arrives := b.arrives(start, limit, delta)
 	if start.DType.Is(array.Integer) {
 		in := b.convertAll(array.Int64, start, limit, delta)
 		step := b.Abs(in[2])

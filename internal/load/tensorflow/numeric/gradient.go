@@ -55,6 +55,9 @@ type tangent func(b calc, x values, y value, dx values) value
 // steered is for an op on real numbers. Complex ones keep the derivative of the lowering.
 func steered(lower several, rule tangent) several {
 	return func(s site, in values) values {
+		if s.AnyOpen(in...) { // Only elementwise ops get here. The tangent is not tracked, so it must have nothing to broadcast.
+			in = s.Together(in...)
+		}
 		out := lower(s, in)
 		if !out[0].DType.Is(array.Float) {
 			return out

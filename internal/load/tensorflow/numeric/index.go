@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 )
@@ -24,7 +25,7 @@ func init() {
 	define("ScatterNd", func(n *node.Node) single {
 		lenient := ignoresBadIndices(n)
 		return func(s site, in values) value {
-			return s.scatterNd(ir.Add, s.full(in[1].DType, 0, s.sizes(in[2])...), in[0], in[1], lenient)
+			return s.scatterNd(ir.Add, s.filled(in[1].DType, 0, s.shape(in[2])...), in[0], in[1], lenient)
 		}
 	})
 	for names, kind := range map[string]ir.Kind{
@@ -59,9 +60,9 @@ func init() {
 	plain("Where", func(s site, in values) value {
 		found := s.c.Positions(s.flat(s.Convert(in[0], array.Bool)))
 		if in[0].Rank() == 0 || found.Len() == 0 {
-			return s.full(array.Int64, 0, found.Len(), in[0].Rank())
+			return s.filled(array.Int64, 0, s.dim(found, 0), open.Const(in[0].Rank()))
 		}
-		return s.Convert(s.stack(1, s.Unravel(found, in[0].Shape)...), array.Int64)
+		return s.Convert(s.stack(1, s.UnravelIn(found, s.dims(in[0]))...), array.Int64)
 	})
 	defineSeveral("DynamicPartition", dynamicPartition)
 	plain("DynamicStitch ParallelDynamicStitch", dynamicStitch)
@@ -73,13 +74,17 @@ func (s site) gather(x, indices value, axis, batch int) value {
 	if batch < 0 {
 		batch += indices.Rank()
 	}
+	x, indices = s.alignLeading(x, indices, batch)
 	require(batch >= 0 && batch <= min(axis, indices.Rank()) && slices.Equal(x.Shape[:batch], indices.Shape[:batch]),
 		"the shapes %v and %v do not share %d batch axes before axis %d", x.Shape, indices.Shape, batch, axis)
 	shape := slices.Concat(x.Shape[:axis], indices.Shape[batch:], x.Shape[axis+1:])
 	if array.Count(shape) == 0 {
-		return s.full(x.DType, 0, shape...)
+		return s.filled(x.DType, 0, slices.Replace(s.dims(x), axis, axis+1, s.dims(indices)[batch:]...)...)
 	}
-	s.checkIndices("the index", indices, x.Shape[axis])
+	s.checkWithin("the index", indices, s.dim(x, axis))
+	if x.Len() == 0 {
+		s.Lengths().PinShapes("it gathers from an empty tensor", x, indices)
+	}
 	if batch == 0 || x.Len() == 0 {
 		return s.Reshape(s.TakeInRange(x, axis, s.Reshape(indices, indices.Shape[batch:]...)), shape...)
 	}
@@ -100,11 +105,14 @@ func ignoresBadIndices(n *node.Node) bool {
 
 // coordinates splits the last axis of indices into an index for each leading axis of x.
 func (s site) coordinates(x, indices value, lenient bool) values {
+	if indices.Rank() > 0 {
+		s.fix(indices, indices.Rank()-1)
+	}
 	require(indices.Rank() > 0 && last(indices.Shape) <= x.Rank(), "indices of shape %v do not suit the shape %v", indices.Shape, x.Shape)
 	coordinates := s.unstack(s.index(indices), -1)
 	for axis, index := range coordinates {
 		if !lenient {
-			s.checkIndices(fmt.Sprintf("on axis %d, the index", axis), index, x.Shape[axis])
+			s.checkWithin(fmt.Sprintf("on axis %d, the index", axis), index, s.dim(x, axis))
 		}
 	}
 	return coordinates
@@ -114,17 +122,17 @@ func gatherNd(n *node.Node) single {
 	lenient := ignoresBadIndices(n)
 	return func(s site, in values) value {
 		x, coordinates := in[0], s.coordinates(in[0], in[1], lenient)
-		shape := slices.Concat(in[1].Shape[:in[1].Rank()-1], x.Shape[len(coordinates):])
+		shape := slices.Concat(s.dims(in[1])[:in[1].Rank()-1], s.dims(x)[len(coordinates):])
 		switch {
 		case len(coordinates) == 0:
-			return s.BroadcastTo(x, shape)
+			return s.Lengths().Broadcast(x, shape, ir.Axes(len(shape))[len(shape)-x.Rank():])
 		case x.Len() == 0:
-			return s.full(x.DType, 0, shape...)
+			return s.filled(x.DType, 0, shape...)
 		}
 		picked := s.At(x, coordinates)
 		for axis, index := range coordinates {
 			if lenient {
-				picked = s.Where(s.leading(s.within(index, x.Shape[axis]), shape), picked, 0)
+				picked = s.Where(s.leadingLike(s.within(index, s.limit(s.dim(x, axis), index)), picked), picked, 0)
 			}
 		}
 		return picked
@@ -133,13 +141,13 @@ func gatherNd(n *node.Node) single {
 
 func (s site) scatterNd(kind ir.Kind, x, indices, updates value, lenient bool) value {
 	coordinates := s.coordinates(x, indices, lenient)
-	listed := indices.Shape[:indices.Rank()-1]
+	listed := s.dims(indices)[:indices.Rank()-1]
 	if indices.Len() == 0 && updates.Len() == 0 {
 		return x
 	}
-	requireShape(updates, slices.Concat(listed, x.Shape[len(coordinates):]), "the updates")
+	updates = s.conform(updates, slices.Concat(listed, s.dims(x)[len(coordinates):]), "the updates")
 	if len(coordinates) == 0 {
-		return s.Item(s.write(kind, s.ExpandDims(x, 0), updates, s.full(array.Int32, 0, listed...)), 0, 0)
+		return s.Item(s.write(kind, s.ExpandDims(x, 0), updates, s.filled(array.Int32, 0, listed...)), 0, 0)
 	}
 	return s.write(kind, x, updates, coordinates...)
 }
@@ -165,33 +173,44 @@ func ScatterRows(c *dataflow.Context, kind ir.Kind, x, indices, updates *ir.Valu
 	s := at(c)
 	require(x.Rank() > 0, "a scalar has no rows")
 	if updates.Rank() > 0 {
-		requireShape(updates, slices.Concat(indices.Shape, x.Shape[1:]), "the updates")
+		updates = s.conform(updates, slices.Concat(s.dims(indices), s.dims(x)[1:]), "the updates")
 	}
-	s.checkIndices("the index", indices, x.Shape[0])
+	s.checkWithin("the index", indices, s.dim(x, 0))
 	return s.write(kind, x, updates, indices)
 }
 
-// rowsOf makes a list of the slices of x, one for each of ids.
-func (b calc) rowsOf(x, ids value) value {
+// rowsOf makes a list of the slices of x, one for each of ids, and a vector of the ids.
+func (b calc) rowsOf(x, ids value) (rows, listed value) {
+	x, ids = b.alignLeading(x, ids, ids.Rank())
 	require(ids.Rank() <= x.Rank() && slices.Equal(ids.Shape, x.Shape[:ids.Rank()]), "the shape %v does not start with %v", x.Shape, ids.Shape)
-	return b.Reshape(x, append([]int{ids.Len()}, x.Shape[ids.Rank():]...)...)
+	count := []open.Size{open.Product(b.dims(ids))}
+	return b.Lengths().Reshape(x, slices.Concat(count, b.dims(x)[ids.Rank():])), b.Lengths().Reshape(ids, count)
 }
+
+// mostOpenParts bounds the parts whose lengths stay open. Each has room for all rows, and takes a pass over them.
+const mostOpenParts = 16
 
 func dynamicPartition(n *node.Node) several {
 	parts := n.NumOutputs()
 	return func(s site, in values) values {
 		s.checkIndices("the partition", in[1], parts)
-		rows, ids := s.rowsOf(in[0], in[1]), s.Clamp(s.flat(in[1]), 0, parts-1)
+		rows, ids := s.rowsOf(in[0], in[1])
+		if s.c.KeepsOpen() && parts <= mostOpenParts {
+			return ir.Each(ir.Axes(parts), func(part int) value { return s.TakeInRange(rows, 0, s.c.Positions(s.Eq(ids, part))) })
+		}
 		// One cut gives all sizes. A stable sort then puts each part in one piece.
-		sizes := s.ints(s.counts(ids, parts))
+		ids = s.Clamp(ids, 0, parts-1)
+		sizes := s.ints(s.counts(ids, open.Const(parts)))
 		return ir.Each(s.splitInto(s.ArgSort(ids, 0), 0, slices.Clone(sizes)), func(part value) value { return s.TakeInRange(rows, 0, part) })
 	}
 }
 
 func dynamicStitch(s site, in values) value {
 	n := len(in) / 2
-	ids := s.Join(0, ir.Each(in[:n], s.flat), false)
-	rows := s.Join(0, ir.Each(ir.Axes(n), func(i int) value { return s.rowsOf(in[n+i], in[i]) }), false)
-	length := max(s.int(s.all(ir.Max, ids)), -1) + 1
-	return ScatterRows(s.c, 0, s.full(rows.DType, 0, ir.With(rows.Shape, 0, length)...), ids, rows)
+	parts, places := make(values, n), make(values, n)
+	for i := range n {
+		parts[i], places[i] = s.rowsOf(in[n+i], in[i])
+	}
+	ids, rows := s.Join(0, places, false), s.Join(0, parts, false)
+	return ScatterRows(s.c, 0, s.filled(rows.DType, 0, ir.With(s.dims(rows), 0, s.lengthAfter(ids))...), ids, rows)
 }

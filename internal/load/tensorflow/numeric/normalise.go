@@ -39,7 +39,10 @@ func init() {
 // perChannel repeats a vector over all of x but its channels.
 func (b calc) perChannel(f format, vector, x value) value {
 	require(x.Rank() > 0, "a scalar has no channels")
-	return b.along(vector, x.Shape, f.channels(x.Rank()))
+	axis := f.channels(x.Rank())
+	b.fix(x, axis)
+	requireShape(vector, x.Shape[axis:axis+1], "a vector of one value for each channel")
+	return b.Lengths().Broadcast(vector, b.dims(x), []int{axis})
 }
 
 func (b calc) channelSums(f format, x value) value {
@@ -67,6 +70,7 @@ func batchNorm(n *node.Node) several {
 			y := s.normalise(f, epsilon, in[0], scale, offset, oldMean, oldVariance)
 			return values{y, oldMean, oldVariance, oldMean, oldVariance, unused}[:outputs]
 		}
+		s.Lengths().PinShapes("it takes statistics over that axis", in[0])
 		x := s.Convert(in[0], scale.DType)
 		mean := s.channelSums(f, x)
 		count := f.population(x)
@@ -110,7 +114,7 @@ func localResponse(n *node.Node) func(b calc, in values) value {
 		x := in[0]
 		requireRank(x, 4, "the input")
 		w := sliding{size: []int{1, 1, 1, 2*min(radius, x.Shape[3]) + 1}, strides: []int{1, 1, 1, 1}, padding: "SAME"}
-		norm := b.Add(b.Mul(b.Slide(ir.Add, b.Square(x), w.whole(x.Shape)), alpha), bias)
+		norm := b.Add(b.Mul(b.Slide(ir.Add, b.Square(x), w.whole(b, x)), alpha), bias)
 		return b.Mul(x, b.Do(ir.Pow, norm, -beta))
 	}
 }

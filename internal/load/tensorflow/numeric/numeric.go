@@ -13,6 +13,7 @@ import (
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 	"github.com/weft/weft/internal/load/tensorflow/pb"
@@ -139,7 +140,10 @@ func (s site) axis(x value, rank int) int { return compose.Axis(s.int(x), rank) 
 // sizes reads a shape, or a list of counts.
 func (s site) sizes(x value) []int {
 	require(x.Rank() <= 1, "a shape must be a vector, not of shape %v", x.Shape)
-	shape := s.ints(x)
+	return validShape(s.ints(x))
+}
+
+func validShape(shape []int) []int {
 	if err := array.Of(array.Bool, shape...).Check(); err != nil {
 		require(slices.Min(shape) >= 0, "the sizes %v must not be negative", shape)
 		panic(err)
@@ -157,6 +161,11 @@ func (s site) once(compute func() values) values {
 
 // checkIndices fails at run time unless all indices are from 0 to n-1, and names one that is not.
 func (s site) checkIndices(what string, indices value, n int) {
+	s.checkWithin(what, indices, open.Const(n))
+}
+
+// checkWithin is checkIndices for a length that may be open.
+func (s site) checkWithin(what string, indices value, n open.Size) {
 	compose.Require(indices.DType, array.Integer)
 	if indices.Len() == 0 {
 		return
@@ -166,5 +175,10 @@ func (s site) checkIndices(what string, indices value, n int) {
 		least := s.all(ir.Min, worst)
 		worst = s.Where(s.Lt(least, 0), least, s.all(ir.Max, worst))
 	}
-	s.c.Check(s.within(worst, n), what+" %v is not in [0, %d)", worst, n)
+	limit := s.limit(n, worst)
+	ok := s.within(worst, limit)
+	if s.Lengths().IsComputed(indices) { // There may be none.
+		ok = s.Or(ok, s.Eq(s.Count(array.Int64, indices, ir.Axes(indices.Rank())), 0))
+	}
+	s.c.Check(ok, what+" %v is not in [0, %v)", worst, limit)
 }

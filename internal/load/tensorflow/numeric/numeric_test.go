@@ -16,6 +16,8 @@ import (
 	"sync"
 	"testing"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
@@ -25,7 +27,6 @@ import (
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 	"github.com/weft/weft/internal/load/tensorflow/pb"
-	"google.golang.org/protobuf/proto"
 )
 
 // A recording is one node, with what TensorFlow made of it. testdata/generate.py writes them.
@@ -97,7 +98,14 @@ func recordings(t *testing.T) []recording {
 var allRules = sync.OnceValue(Rules)
 
 // load makes a model of one node. The inputs that isConstant picks become constants.
-func load(n *node.Node, inputs []*array.Array, isConstant func(*array.Array) bool, options ...weft.Option) (_ *weft.Model, _ map[string]weft.Tensor, err error) {
+func load(n *node.Node, inputs []*array.Array, isConstant func(*array.Array) bool, options ...weft.Option) (*weft.Model, map[string]weft.Tensor, error) {
+	return loadWith(n, inputs, isConstant, func(_ int, a *array.Array) array.Type { return a.Type }, options...)
+}
+
+// loadWith is load with the type that each input is declared to have.
+func loadWith(n *node.Node, inputs []*array.Array, isConstant func(*array.Array) bool, declared func(int, *array.Array) array.Type,
+	options ...weft.Option,
+) (_ *weft.Model, _ map[string]weft.Tensor, err error) {
 	defer fault.Catch(&err)
 	p, feeds := dataflow.Program{Graph: dataflow.NewGraph("main")}, map[string]weft.Tensor{}
 	var refs []dataflow.Ref
@@ -106,10 +114,12 @@ func load(n *node.Node, inputs []*array.Array, isConstant func(*array.Array) boo
 			refs = append(refs, p.Graph.Const(a))
 			continue
 		}
-		refs, p.Inputs = append(refs, p.Graph.Param()), append(p.Inputs, model.Port{Name: fmt.Sprint(i), Type: a.Type})
+		refs, p.Inputs = append(refs, p.Graph.Param()), append(p.Inputs, model.Port{Name: fmt.Sprint(i), Type: declared(i, a)})
 		feeds[fmt.Sprint(i)] = bridge.Tensor(a)
 	}
-	outputs := p.Graph.Add(dataflow.Node{Name: n.GetName(), Op: n.GetOp(), Inputs: refs, Outputs: n.NumOutputs(), Lower: allRules()[n.GetOp()](n)})
+	outputs := p.Graph.Add(dataflow.Node{
+		Name: n.GetName(), Op: n.GetOp(), Inputs: refs, Outputs: n.NumOutputs(), Lower: allRules()[n.GetOp()](n), Open: Open(n.GetOp()),
+	})
 	for i := range outputs {
 		p.Outputs = append(p.Outputs, model.Port{Name: fmt.Sprint(i), AnyRank: true})
 	}
@@ -135,6 +145,10 @@ func outputsOf(n *node.Node, inputs []*array.Array, calls int, isConstant func(*
 		return nil, err
 	}
 	defer m.Close()
+	return call(m, feeds, calls)
+}
+
+func call(m *weft.Model, feeds map[string]weft.Tensor, calls int) (outputs []*array.Array, err error) {
 	var results map[string]weft.Tensor
 	for range max(calls, 1) {
 		if results, err = m.Call(context.Background(), feeds); err != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 )
 
@@ -14,13 +15,13 @@ func init() {
 	defineSeveral("TopK", func(n *node.Node) several {
 		k := n.Int("k")
 		n.Ignore("sorted") // Without it any order will do.
-		return func(s site, in values) values { return s.topK(in[0], k) }
+		return func(s site, in values) values { return s.top(in[0], open.Const(k)) }
 	})
 	defineSeveral("TopKV2", func(n *node.Node) several {
 		dtype := n.DType("index_type")
 		n.Ignore("sorted")
 		return func(s site, in values) values {
-			top := s.topK(in[0], s.count(in[1]))
+			top := s.top(in[0], s.numbers(s.scalar(in[1]))[0])
 			compose.RequireCount(dtype, max(last(in[0].Shape)-1, 0))
 			return values{top[0], s.Convert(top[1], dtype)}
 		}
@@ -59,8 +60,9 @@ func init() {
 	plain("InTopKV2", func(s site, in values) value { return s.inTopK(in[0], in[1], s.scalar(in[2])) })
 	for name, passes := range map[string]ir.Direction{"LowerBound": ir.LT, "UpperBound": ir.LE} {
 		typed(name, "out_type", func(s site, in values) value {
-			require(in[0].Rank() == 2 && in[1].Rank() == 2 && in[0].Shape[0] == in[1].Shape[0], "needs two matrices with as many rows")
-			return s.search(passes, in[0], in[1])
+			sorted, keys := s.alignLeading(in[0], in[1], 1)
+			require(sorted.Rank() == 2 && keys.Rank() == 2 && sorted.Shape[0] == keys.Shape[0], "needs two matrices with as many rows")
+			return s.search(passes, sorted, keys)
 		})
 	}
 	define("Bucketize", func(n *node.Node) single {
@@ -72,7 +74,7 @@ func init() {
 				x = s.Convert(x, array.Float32)
 			}
 			places := s.search(ir.LE, table(s.calc, x.DType, boundaries, len(boundaries)), x)
-			return s.Reshape(s.Where(s.Ne(x, x), len(boundaries), places), in[0].Shape...)
+			return s.Lengths().Reshape(s.Where(s.Ne(x, x), len(boundaries), places), s.dims(in[0]))
 		}
 	})
 	defineSeveral("Unique UniqueV2 UniqueWithCounts UniqueWithCountsV2", unique)
@@ -90,6 +92,18 @@ func init() {
 			return values{s.TakeInRange(in[0], 0, kept), s.Convert(kept, dtype)}
 		}
 	})
+}
+
+// top is topK where k, or a length of x, may be open.
+func (b calc) top(x value, k open.Size) values {
+	if x.Rank() == 0 || k.IsConst() && !b.AnyOpen(x) {
+		return b.topK(x, k.Bound())
+	}
+	if x.Len() == 0 || k.Is(0) {
+		b.Lengths().Pin("its result is empty", append(b.dims(x), k)...)
+	}
+	indices := b.Top(b.Where(b.Eq(x, 0), 0, x), k)
+	return values{b.TakeAlong(x, -1, indices), indices}
 }
 
 // topK takes both zeros to be equal, which the IR's total order does not.
@@ -117,14 +131,15 @@ func (b calc) inTopK(scores, targets, k value) value {
 
 // search counts, by bisection along the last axis, the sorted elements that stand in a relation to each key.
 func (b calc) search(passes ir.Direction, sorted, keys value) value {
-	n, count := last(sorted.Shape), b.full(array.Int32, 0, keys.Shape...)
+	n, count := last(sorted.Shape), b.filled(array.Int32, 0, b.dims(keys)...)
 	if sorted.Len() == 0 || keys.Len() == 0 {
 		return count
 	}
 	compose.RequireCount(array.Int32, n)
+	length := b.limit(last(b.dims(sorted)), count)
 	for step := 1 << (bits.Len(uint(n)) - 1); step > 0; step /= 2 {
 		next := b.Add(count, step)
-		count = b.Where(b.And(b.Le(next, n), b.Test(passes, b.TakeAlong(sorted, -1, b.Sub(next, 1)), keys)), next, count)
+		count = b.Where(b.And(b.Le(next, length), b.Test(passes, b.TakeAlong(sorted, -1, b.Sub(next, 1)), keys)), next, count)
 	}
 	return count
 }

@@ -3,11 +3,12 @@ package numeric
 import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 )
 
 func init() {
-	pooling("MaxPool MaxPoolV2 MaxPool3D", func(s site, w sliding, in values) value { return s.Slide(ir.Max, in[0], w.whole(in[0].Shape)) })
+	pooling("MaxPool MaxPoolV2 MaxPool3D", func(s site, w sliding, in values) value { return w.maxPool(s.calc, in) })
 	pooling("MaxPoolGrad MaxPoolGradV2 MaxPool3DGrad", func(s site, w sliding, in values) value { return s.pull(in[2], w.maxPool, in[0]) })
 	pooling("MaxPoolGradGrad MaxPoolGradGradV2 MaxPool3DGradGrad", func(s site, w sliding, in values) value { return s.push(in[2], w.maxPool, in[0]) })
 	pooling("AvgPool AvgPool3D", func(s site, w sliding, in values) value { return w.meanPool(s.calc, in) })
@@ -59,17 +60,23 @@ func pooling(names string, lower func(s site, w sliding, in values) value) {
 }
 
 func (w sliding) maxPool(b calc, in values) value {
-	return b.Slide(ir.Max, in[0], w.whole(in[0].Shape))
+	return b.Slide(ir.Max, in[0], w.whole(b, in[0]))
 }
 
 // meanPool leaves the padding out of each mean.
 func (w sliding) meanPool(b calc, in values) value {
-	x, window := b.Widen(in[0]), w.whole(in[0].Shape)
+	x, window := b.Widen(in[0]), w.whole(b, in[0])
 	sums := b.Slide(ir.Add, x, window)
 	counts := b.Scalar(x.DType, 1)
 	for axis, size := range window.Size {
 		if window.Low[axis]+window.High[axis] == 0 {
 			counts = b.Mul(counts, size)
+			continue
+		}
+		if length := b.dim(x, axis); !length.IsConst() {
+			places := b.Lengths().Iota(array.Int32, ir.With(ir.Repeat(open.Const(1), x.Rank()), axis, b.dim(sums, axis)), axis)
+			start := b.Sub(b.Mul(places, window.Stride[axis]), window.Low[axis])
+			counts = b.Mul(counts, b.Convert(b.Sub(b.Min(b.Add(start, size), b.limit(length, start)), b.Max(start, 0)), x.DType))
 			continue
 		}
 		covered := ir.Each(ir.Axes(sums.Shape[axis]), func(i int) int {

@@ -53,6 +53,7 @@ func (b calc) einsum(equation string, operands values) value {
 	inputs, output, _ := strings.Cut(equation, "->")
 	for i, label := range []byte(output) {
 		if first := strings.IndexByte(output, label); first < i && label != '.' && label != ' ' {
+			b.Lengths().PinShapes("its result repeats a label", operands...)
 			x := b.einsum(inputs+"->"+output[:i]+output[i+1:], operands)
 			axisOf := func(i int) int {
 				if strings.Contains(output[:i], "...") {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 )
 
@@ -56,7 +57,8 @@ func (s site) rowsIn(splits value) (starts, lengths value) {
 func (s site) layOut(lengths value) (splits, rows, offsets value) {
 	ends := s.Running(ir.Add, lengths, 0)
 	splits = s.PadAxis(ends, 0, 1, 0, s.Scalar(ends.DType, 0))
-	places := s.Iota(array.Of(ends.DType, s.count(s.Item(splits, 0, ends.Len()))), 0)
+	total := s.stretchOf(splits, 0, s.dim(ends, 0), open.Const(1))
+	places := s.Lengths().Iota(ends.DType, s.shape(total), 0)
 	rows = s.search(ir.LE, ends, places)
 	return splits, rows, s.Sub(places, s.TakeInRange(splits, 0, rows))
 }

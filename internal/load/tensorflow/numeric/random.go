@@ -11,6 +11,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 )
 
@@ -75,7 +76,7 @@ func sampling(stateful, seeded, keyed string, draw distribution) {
 	define(stateful, func(n *node.Node) single {
 		next, typeOf, forEachParameter := streamOf(n), drawnType(n), n.Defines("S")
 		return func(s site, in values) value {
-			t := typeOf(s, in)
+			t := array.Of(typeOf(in), s.sizes(in[0])...)
 			if forEachParameter {
 				t.Shape = slices.Concat(t.Shape, in[1].Shape)
 			}
@@ -84,21 +85,32 @@ func sampling(stateful, seeded, keyed string, draw distribution) {
 	})
 	define(seeded, func(n *node.Node) single {
 		typeOf := drawnType(n)
-		return func(s site, in values) value { return draw(s, s.seeded(in[1]), typeOf(s, in), in[2:]) }
+		return func(s site, in values) value { return stateless(s, draw, s.seeded(in[1]), typeOf(in), in[0], in[2:]) }
 	})
 	define(keyed, func(n *node.Node) single {
 		typeOf := drawnType(n)
-		return func(s site, in values) value { return draw(s, s.keyed(in[1:]), typeOf(s, in), in[4:]) }
+		return func(s site, in values) value { return stateless(s, draw, s.keyed(in[1:]), typeOf(in), in[0], in[4:]) }
 	})
 }
 
-// drawnType takes the shape from the first input, and the element type from an attribute or else from the last input.
-func drawnType(n *node.Node) func(s site, in values) array.Type {
+// stateless draws a tensor of some sizes. They are open only for the distributions in which an element depends
+// on nothing but its row-major position, so that a longer draw starts with the same numbers.
+func stateless(s site, draw distribution, state value, dtype array.DType, sizes value, args values) value {
+	shape := s.shape(sizes)
+	t := array.Of(dtype, open.Bounds(shape)...)
+	if open.AllConst(shape) {
+		return draw(s, state, t, args)
+	}
+	return s.Lengths().Repad(draw(s, state, array.Of(dtype, t.Len()), args), shape)
+}
+
+// drawnType takes the element type from an attribute, or else from the last input.
+func drawnType(n *node.Node) func(in values) array.DType {
 	var dtype array.DType
 	if n.Defines("dtype") {
 		dtype = n.DType("dtype")
 	}
-	return func(s site, in values) array.Type { return array.Of(cmp.Or(dtype, last(in).DType), s.sizes(in[0])...) }
+	return func(in values) array.DType { return cmp.Or(dtype, last(in).DType) }
 }
 
 // streamOf returns the function that gives a node's generator, for a run that may use so many blocks.

@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 )
 
@@ -20,11 +21,11 @@ func init() {
 	define("ReverseSequence", reverseSequence)
 	plain("Roll", roll)
 	plain("Pad PadV2", func(s site, in values) value {
-		low, high := s.paddings(in[1], in[0].Rank())
+		low, high := s.margins(in[1], in[0].Rank())
 		if len(in) > 2 {
-			return s.pad(in[0], low, high, s.scalar(in[2]))
+			return s.padBy(in[0], low, high, s.scalar(in[2]))
 		}
-		return s.pad(in[0], low, high, s.Scalar(in[0].DType, 0))
+		return s.padBy(in[0], low, high, s.Scalar(in[0].DType, 0))
 	})
 	define("MirrorPad", mirrorPad)
 	define("MirrorPadGrad", func(n *node.Node) single {
@@ -69,8 +70,10 @@ func reverseSequence(n *node.Node) single {
 	sequenceAxis, batchAxis := n.Int("seq_dim"), n.Int("batch_dim")
 	return func(s site, in values) value {
 		x, axes := in[0], compose.Axes([]int{sequenceAxis, batchAxis}, in[0].Rank())
-		s.checkIndices("the length", in[1], x.Shape[axes[0]]+1)
-		lengths, step := s.along(s.Index32(in[1]), x.Shape, axes[1]), s.positions(x.Shape, axes[0])
+		shape := s.dims(x)
+		s.checkWithin("the length", in[1], shape[axes[0]].Add(1))
+		lengths := s.conform(s.Index32(in[1]), ir.Pick(shape, axes[1:]), "the vector of lengths")
+		lengths, step := s.Lengths().Broadcast(lengths, shape, axes[1:]), s.Lengths().Iota(array.Int32, shape, axes[0])
 		if x.Len() == 0 {
 			return x
 		}
@@ -94,15 +97,37 @@ func roll(s site, in values) value {
 	return x
 }
 
-// paddings reads a matrix that has a row of two margins for each of n axes.
-func (s site) paddings(matrix value, n int) (low, high []int) {
+// margins reads a matrix that has a row of two margins for each of n axes.
+func (s site) margins(matrix value, n int) (low, high []open.Size) {
 	requireShape(matrix, []int{n, 2}, "the paddings")
-	margins := s.ints(matrix)
-	require(slices.Min(append([]int{0}, margins...)) == 0, "the paddings %v must not be negative", margins)
+	margins := s.numbers(matrix)
+	for _, margin := range margins {
+		require(!margin.IsConst() || margin.Bound() >= 0, "the paddings %v must not be negative", margins)
+		s.Lengths().AtMost(open.Size{}, margin, "the paddings must not be negative: each is at least %v, not %v")
+	}
 	for pair := range slices.Chunk(margins, 2) {
 		low, high = append(low, pair[0]), append(high, pair[1])
 	}
 	return low, high
+}
+
+// paddings is margins for an op that needs them fixed.
+func (s site) paddings(matrix value, n int) (low, high []int) {
+	before, after := s.margins(matrix, n)
+	s.Lengths().Pin("it needs fixed paddings", slices.Concat(before, after)...)
+	return open.Bounds(before), open.Bounds(after)
+}
+
+// padBy is pad for margins that may be open. Those of (i, 3-i) add a constant length.
+func (b calc) padBy(x value, low, high []open.Size, fill value) value {
+	low, high = slices.Clone(low), slices.Clone(high)
+	for axis := range low {
+		if !low[axis].IsConst() || !high[axis].IsConst() {
+			x = b.Lengths().Pad(x, axis, low[axis], high[axis], fill)
+			low[axis], high[axis] = open.Size{}, open.Size{}
+		}
+	}
+	return b.pad(x, open.Bounds(low), open.Bounds(high), fill)
 }
 
 func (b calc) pad(x value, low, high []int, fill value) value {
@@ -131,6 +156,9 @@ func mirrorPad(n *node.Node) single {
 func (b calc) mirror(x value, low, high []int, border compose.Border) value {
 	for axis, n := range x.Shape {
 		margin := max(low[axis], high[axis])
+		if margin > 0 {
+			b.fix(x, axis)
+		}
 		require(margin < max(n, 1) || margin == n && border == compose.Symmetric, "a padding of %d is too much for a length of %d", margin, n)
 		x = b.Extend(x, axis, low[axis], high[axis], border)
 	}
@@ -138,11 +166,11 @@ func (b calc) mirror(x value, low, high []int, border compose.Border) value {
 }
 
 // blockMargins reads the margins of the blocked axes, and gives those of all axes.
-func (s site) blockMargins(x value, block []int, margins value) (low, high []int) {
+func (s site) blockMargins(x value, block []int, margins value) (low, high []open.Size) {
 	require(len(block) < x.Rank() && slices.Min(append(block, 1)) == 1, "blocks of %v do not suit the shape %v", block, x.Shape)
-	low, high = s.paddings(margins, len(block))
-	rest := make([]int, x.Rank()-1-len(block))
-	return slices.Concat([]int{0}, low, rest), slices.Concat([]int{0}, high, rest)
+	low, high = s.margins(margins, len(block))
+	batch, rest := open.Consts(0), make([]open.Size, x.Rank()-1-len(block))
+	return slices.Concat(batch, low, rest), slices.Concat(batch, high, rest)
 }
 
 // blocksFirst takes [batch, outer₁, block₁, …, rest…] to [block₁, …, batch, outer₁, …, rest…].
@@ -151,31 +179,43 @@ func blocksFirst(blocked, rank int) []int {
 	return append(blocks, ir.OtherAxes(rank+blocked, blocks)...)
 }
 
+// divided is length/n, and reports whether that leaves no remainder.
+func (b calc) divided(length open.Size, n int) (_ open.Size, exact bool) {
+	quotient := b.Lengths().Div(length, open.Const(n))
+	return quotient, b.equal(quotient.Times(open.Const(n)), length)
+}
+
 func spaceToBatch(s site, x value, block []int, margins value) value {
 	low, high := s.blockMargins(x, block, margins)
-	x = s.pad(x, low, high, s.Scalar(x.DType, 0))
-	split, shape := []int{x.Shape[0]}, ir.With(x.Shape, 0, x.Shape[0]*array.Count(block))
+	x = s.padBy(x, low, high, s.Scalar(x.DType, 0))
+	shape := s.dims(x)
+	split := []open.Size{shape[0]}
+	shape[0] = shape[0].Times(open.Const(array.Count(block)))
 	for i, size := range block {
-		require(shape[i+1]%size == 0, "the padded shape %v does not divide into blocks of %v", x.Shape, block)
-		shape[i+1] /= size
-		split = append(split, shape[i+1], size)
+		outer, exact := s.divided(shape[i+1], size)
+		require(exact, "the padded shape %v does not divide into blocks of %v", x.Shape, block)
+		shape[i+1], split = outer, append(split, outer, open.Const(size))
 	}
-	split = append(split, x.Shape[len(block)+1:]...)
-	return s.Reshape(s.Transpose(s.Reshape(x, split...), blocksFirst(len(block), x.Rank())...), shape...)
+	x = s.Transpose(s.Lengths().Reshape(x, append(split, shape[len(block)+1:]...)), blocksFirst(len(block), x.Rank())...)
+	return s.Lengths().Reshape(x, shape)
 }
 
 func batchToSpace(s site, x value, block []int, margins value) value {
 	low, high := s.blockMargins(x, block, margins)
-	require(x.Shape[0]%array.Count(block) == 0, "a batch of %d does not divide into blocks of %v", x.Shape[0], block)
-	shape := ir.With(x.Shape, 0, x.Shape[0]/array.Count(block))
-	x = s.Transpose(s.Reshape(x, slices.Concat(block, shape)...), ir.Inverse(blocksFirst(len(block), x.Rank()))...)
+	batch, exact := s.divided(s.dim(x, 0), array.Count(block))
+	require(exact, "a batch of %d does not divide into blocks of %v", x.Shape[0], block)
+	shape := ir.With(s.dims(x), 0, batch)
+	x = s.Transpose(s.Lengths().Reshape(x, slices.Concat(open.Consts(block...), shape)), ir.Inverse(blocksFirst(len(block), x.Rank()))...)
 	for i, size := range block {
-		shape[i+1] *= size
+		shape[i+1] = shape[i+1].Times(open.Const(size))
 	}
-	for axis, dim := range shape {
-		high[axis] = dim - high[axis]
+	x = s.Lengths().Reshape(x, shape)
+	for axis, length := range shape {
+		if !low[axis].Is(0) || !high[axis].Is(0) {
+			x = s.stretchOf(x, axis, low[axis], length.Minus(low[axis]).Minus(high[axis]))
+		}
 	}
-	return s.Slice(s.Reshape(x, shape...), low, high)
+	return x
 }
 
 // depthRule defines an op from what it does to images that have their channels last, with blocks of k by k.
@@ -187,6 +227,7 @@ func depthRule(name string, move func(b calc, x value, n, h, w, c, k int) value)
 			requireRank(in[0], 4, "the input")
 			channels := format.channels(4)
 			x := s.MoveAxis(in[0], channels, 3)
+			s.fix(x, 1, 2, 3)
 			return s.MoveAxis(move(s.calc, x, x.Shape[0], x.Shape[1], x.Shape[2], x.Shape[3], size), 3, channels)
 		}
 	})

@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 )
 
@@ -18,11 +19,11 @@ func init() {
 		if x.DType.Is(array.Integer) && x.DType != array.Uint64 {
 			x = b.Convert(x, array.Int64)
 		}
-		count := array.Count(ir.Pick(x.Shape, axes))
+		count := open.Product(ir.Pick(b.dims(x), axes))
 		if x.DType.Is(array.Integer) {
-			count = max(count, 1)
+			count = b.Lengths().Max(count, open.Const(1))
 		}
-		return b.Div(b.sum(x, axes...), count)
+		return b.Div(b.sum(x, axes...), b.limit(count, x))
 	})
 	reduction("EuclideanNorm", func(b calc, x value, axes []int) value {
 		squares := b.sum(b.Mul(x, b.Conj(x)), axes...)
@@ -38,6 +39,9 @@ func init() {
 			return func(s site, in values) value {
 				axis := s.axis(in[1], in[0].Rank())
 				compose.RequireCount(dtype, max(in[0].Shape[axis]-1, 0))
+				if length := s.dim(in[0], axis); !length.IsConst() {
+					s.Lengths().AtMost(open.Const(1), length, "an empty axis has no greatest or least element: it needs %v, and has %v")
+				}
 				return s.Convert(s.Arg(monoid, in[0], axis), dtype)
 			}
 		})
@@ -65,9 +69,10 @@ func init() {
 	plainSeveral("SparseSoftmaxCrossEntropyWithLogits", func(s site, in values) values {
 		logits := s.Widen(in[0])
 		requireRank(logits, 2, "the logits")
-		requireShape(in[1], logits.Shape[:1], "the labels")
-		s.checkIndices("the label", in[1], logits.Shape[1])
-		hot := s.OneHot(in[1], array.Bool, logits.Shape[1])
+		s.fix(logits, 1)
+		labels := s.conform(in[1], s.dims(logits)[:1], "the labels")
+		s.checkIndices("the label", labels, logits.Shape[1])
+		hot := s.OneHot(labels, array.Bool, logits.Shape[1])
 		loss := s.Neg(s.sum(s.Where(hot, s.Softmax(logits, 1, true), 0), 1))
 		return s.convertAll(in[0].DType, loss, s.Sub(s.Softmax(logits, 1, false), s.Convert(hot, logits.DType)))
 	})

@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 )
 
@@ -16,10 +17,11 @@ func init() {
 		"UnsortedSegmentMax SegmentMaxV2": ir.Max, "UnsortedSegmentMin SegmentMinV2": ir.Min,
 	} {
 		plain(name, func(s site, in values) value {
-			n := s.count(in[2])
+			n := s.length(in[2])
 			if in[1].Len() > 0 { // Negative ids drop their rows.
 				most := s.all(ir.Max, s.index(in[1]))
-				s.c.Check(s.Lt(most, n), "the segment id %v is not in [0, %d)", most, n)
+				limit := s.limit(n, most)
+				s.c.Check(s.Lt(most, limit), "the segment id %v is not in [0, %v)", most, limit)
 			}
 			return s.segments(monoid, in[0], in[1], n, finite(ir.Identity(monoid, in[0].DType)))
 		})
@@ -29,7 +31,7 @@ func init() {
 			n := s.sortedSegments(in[1], nil)
 			result := s.segments(monoid, in[0], in[1], n, ir.Identity(monoid, in[0].DType))
 			if monoid == ir.Max || monoid == ir.Min {
-				return s.Where(s.leading(s.Gt(s.counts(in[1], n), 0), result.Shape), result, 0)
+				return s.Where(s.leadingLike(s.Gt(s.counts(in[1], n), 0), result), result, 0)
 			}
 			return result
 		})
@@ -42,13 +44,13 @@ func init() {
 	plain("Bincount", func(s site, in values) value {
 		weights := in[2]
 		if weights.Len() > 0 {
-			requireShape(weights, in[0].Shape, "the weights")
+			weights = s.conform(weights, s.dims(in[0]), "the weights")
 		}
-		return s.bincount(s.flat(in[0]), s.count(in[1]), s.flat(weights), false)
+		return s.bincount(s.flat(in[0]), s.length(in[1]), s.flat(weights), false)
 	})
 	define("DenseBincount", func(n *node.Node) single {
 		binary := n.Bool("binary_output")
-		return func(s site, in values) value { return s.bincount(in[0], s.count(in[1]), in[2], binary) }
+		return func(s site, in values) value { return s.bincount(in[0], s.length(in[1]), in[2], binary) }
 	})
 	typed("HistogramFixedWidth", "dtype", func(s site, in values) value {
 		requireShape(in[1], []int{2}, "the range")
@@ -58,7 +60,7 @@ func init() {
 		s.c.Check(s.Eq(in[0], in[0]), "a histogram cannot count NaN")
 		wide := s.convertAll(array.Float64, s.Sub(s.Max(in[0], ends[0]), ends[0]), ends[0], ends[1])
 		width := s.Sub(s.Div(wide[2], n), s.Div(wide[1], n))
-		return s.counts(s.Convert(s.Min(s.Div(wide[0], width), n-1), array.Int32), n)
+		return s.counts(s.Convert(s.Min(s.Div(wide[0], width), n-1), array.Int32), open.Const(n))
 	})
 }
 
@@ -71,30 +73,30 @@ func finite(a *array.Array) *array.Array {
 }
 
 // segments combines the slices of x that have the same id, from an initial scalar.
-func (b calc) segments(monoid ir.Kind, x, ids value, n int, initial *array.Array) value {
-	rows := b.Widen(b.rowsOf(x, ids))
-	start := b.Splat(b.Widen(b.Constant(initial)), ir.With(rows.Shape, 0, n))
-	return b.Convert(b.scatter(monoid, start, rows, b.flat(ids)), x.DType)
+func (b calc) segments(monoid ir.Kind, x, ids value, n open.Size, initial *array.Array) value {
+	rows, ids := b.rowsOf(x, ids)
+	start := b.Lengths().Splat(b.Widen(b.Constant(initial)), ir.With(b.dims(rows), 0, n))
+	return b.Convert(b.scatter(monoid, start, b.Widen(rows), ids), x.DType)
 }
 
-func (b calc) counts(ids value, n int) value {
+func (b calc) counts(ids value, n open.Size) value {
 	compose.RequireCount(array.Int32, ids.Len())
-	return b.scatter(ir.Add, b.full(array.Int32, 0, n), b.Scalar(array.Int32, 1), ids)
+	return b.scatter(ir.Add, b.filled(array.Int32, 0, n), b.Scalar(array.Int32, 1), ids)
 }
 
 // sortedSegments checks sorted ids and gives the number of segments, which the last id implies unless it is given.
-func (s site) sortedSegments(ids, given value) (n int) {
+func (s site) sortedSegments(ids, given value) (n open.Size) {
 	requireRank(ids, 1, "the segment ids")
 	switch {
 	case given != nil:
-		n = s.count(given)
+		n = s.length(given)
 	case ids.Len() > 0:
-		n = max(s.int(s.Item(ids, 0, ids.Len()-1))+1, 0)
+		n = s.lengthAfter(ids)
 	}
 	if ids.Len() > 1 {
-		s.c.Check(s.Le(s.Strided(ids, 0, 0, -1, 1), s.SliceAxis(ids, 0, 1, ids.Len())), "the segment ids %v are not sorted", ids)
+		s.c.Check(s.Le(s.delayed(ids, 0, 1, false, math.MinInt32), ids), "the segment ids %v are not sorted", ids)
 	}
-	s.checkIndices("the segment id", ids, n)
+	s.checkWithin("the segment id", ids, n)
 	return n
 }
 
@@ -108,11 +110,11 @@ func (b calc) scaled(by divisor, rows, ids value) value {
 	if by == nil {
 		return rows
 	}
-	sizes := b.Convert(b.Max(b.counts(ids, rows.Shape[0]), 1), rows.DType)
-	return b.Div(rows, b.leading(by(b, sizes), rows.Shape))
+	sizes := b.Convert(b.Max(b.counts(ids, b.dim(rows, 0)), 1), rows.DType)
+	return b.Div(rows, b.leadingLike(by(b, sizes), rows))
 }
 
-func (b calc) pooled(by divisor, x, ids value, n int) value {
+func (b calc) pooled(by divisor, x, ids value, n open.Size) value {
 	wide := b.Widen(x)
 	return b.Convert(b.scaled(by, b.segments(ir.Add, wide, ids, n, ir.Identity(ir.Add, wide.DType)), ids), x.DType)
 }
@@ -122,9 +124,9 @@ func sparseSegments(names, gradients string, by divisor) {
 	define(names, func(n *node.Node) single {
 		n.Ignore("sparse_gradient")
 		return func(s site, in values) value {
-			requireShape(in[1], in[2].Shape, "the indices")
+			indices := s.conform(in[1], s.dims(in[2]), "the indices")
 			segments := s.sortedSegments(in[2], append(slices.Clip(in), nil)[3])
-			return s.pooled(by, s.gather(in[0], in[1], 0, 0), in[2], segments)
+			return s.pooled(by, s.gather(in[0], indices, 0, 0), in[2], segments)
 		}
 	})
 	defineSeveral(gradients, func(n *node.Node) several {
@@ -135,29 +137,29 @@ func sparseSegments(names, gradients string, by divisor) {
 			s.checkIndices("the index", indices, length)
 			rows := s.gather(s.scaled(by, in[0], in[2]), in[2], 0, 0)
 			if !onlyUsedRows {
-				return values{s.pooled(nil, rows, indices, length)}
+				return values{s.pooled(nil, rows, indices, open.Const(length))}
 			}
 			sorted := s.Sort(0, indices)[0]
 			used := s.TakeInRange(sorted, 0, s.c.Positions(s.Ne(sorted, s.delayed(sorted, 0, 1, false, -1))))
-			return values{s.pooled(nil, rows, s.search(ir.LT, used, indices), used.Len()), used}
+			return values{s.pooled(nil, rows, s.search(ir.LT, used, indices), s.dim(used, 0)), used}
 		}
 	})
 }
 
 // bincount counts each row of ids, with weights unless those are empty.
-func (s site) bincount(ids value, n int, weights value, binary bool) value {
+func (s site) bincount(ids value, n open.Size, weights value, binary bool) value {
 	require(ids.Rank() <= 2, "the values must be a vector or a matrix")
 	s.c.Check(s.Ge(ids, 0), "the values %v must not be negative", ids)
-	kind, shape, coordinates := ir.Add, []int{n}, values{ids}
+	kind, shape, coordinates := ir.Add, []open.Size{n}, values{ids}
 	if ids.Rank() == 2 {
-		shape, coordinates = []int{ids.Shape[0], n}, values{s.positions(ids.Shape, 0), ids}
+		shape, coordinates = []open.Size{s.dim(ids, 0), n}, values{s.Lengths().Iota(array.Int32, s.dims(ids), 0), ids}
 	}
 	if binary {
 		kind = 0
 	}
 	if binary || weights.Len() == 0 {
-		weights = s.full(weights.DType, 1, ids.Shape...)
+		weights = s.filled(weights.DType, 1, s.dims(ids)...)
 	}
-	requireShape(weights, ids.Shape, "the weights")
-	return s.scatter(kind, s.full(weights.DType, 0, shape...), weights, coordinates...)
+	weights = s.conform(weights, s.dims(ids), "the weights")
+	return s.scatter(kind, s.filled(weights.DType, 0, shape...), weights, coordinates...)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 )
@@ -22,14 +23,14 @@ func init() {
 	defineSeveral("Shape ShapeN", func(n *node.Node) several {
 		dtype := n.DType("out_type")
 		return func(s site, in values) values {
-			return ir.Each(in, func(x value) value { return Lengths(s.c, dtype, x.Shape) })
+			return ir.Each(in, func(x value) value { return ShapeOf(s.c, dtype, x) })
 		}
 	})
 	define("Size", func(n *node.Node) single {
 		dtype := n.DType("out_type")
 		return func(s site, in values) value {
 			compose.RequireCount(dtype, in[0].Len())
-			return s.c.Integer(dtype, int64(in[0].Len()))
+			return s.Lengths().Scalar(dtype, open.Product(s.dims(in[0])))
 		}
 	})
 	unary("Rank", func(b calc, x value) value { return b.Scalar(array.Int32, float64(x.Rank())) })
@@ -41,26 +42,28 @@ func init() {
 	})
 	plain("Transpose", transpose)
 	plain("ConjugateTranspose", func(s site, in values) value { return s.Conj(transpose(s, in)) })
-	plain("BroadcastTo", func(s site, in values) value { return s.BroadcastTo(in[0], s.sizes(in[1])) })
+	plain("BroadcastTo", func(s site, in values) value {
+		x, shape := in[0], s.shape(in[1])
+		require(x.Rank() <= len(shape), "cannot broadcast %v to %v", x.Type, shape)
+		return s.Lengths().Broadcast(x, shape, ir.Axes(len(shape))[len(shape)-x.Rank():])
+	})
 	plain("Tile", tile)
 	plain("BroadcastArgs", func(s site, in values) value {
 		x, y := s.broadcastable(in)
 		for i := range x {
-			if x[i] == 1 {
-				x[i] = y[i]
-			}
+			x[i] = s.Lengths().Common(x[i], y[i])
 		}
-		return s.c.Vector(in[0].DType, x)
+		return s.Lengths().Vector(in[0].DType, x)
 	})
 	plainSeveral("BroadcastGradientArgs", broadcastGradientArgs)
 }
 
-// Lengths emits a vector of lengths, which must fit its type.
-func Lengths(c *dataflow.Context, dtype array.DType, lengths []int) *ir.Value {
-	for _, n := range lengths {
+// ShapeOf emits the true shape of x, which must fit the type.
+func ShapeOf(c *dataflow.Context, dtype array.DType, x *ir.Value) *ir.Value {
+	for _, n := range x.Shape {
 		compose.RequireCount(dtype, n)
 	}
-	return c.Vector(dtype, lengths)
+	return c.Lengths().Vector(dtype, c.Dims(x))
 }
 
 func identity(_ site, in values) value { return in[0] }
@@ -71,15 +74,31 @@ func distinctAxes(axes []int, rank int) []int {
 
 func ensureShape(n *node.Node) single {
 	dims, ranked := n.Shape("shape").Dims()
-	return func(_ site, in values) value {
-		fits := slices.EqualFunc(dims, in[0].Shape, func(want, have int) bool { return want < 0 || want == have })
-		require(fits || !ranked, "the shape %v is not compatible with %v", in[0].Shape, dims)
-		return in[0]
+	return func(s site, in values) value {
+		x := in[0]
+		if s.AnyOpen(x) && ranked && len(dims) == x.Rank() {
+			shape := s.dims(x)
+			for axis, want := range dims {
+				if want >= 0 {
+					shape[axis] = open.Const(want)
+				}
+			}
+			x = s.conform(x, shape, "the input")
+		}
+		fits := slices.EqualFunc(dims, x.Shape, func(want, have int) bool { return want < 0 || want == have })
+		require(fits || !ranked, "the shape %v is not compatible with %v", x.Shape, dims)
+		return x
 	}
 }
 
 func reshape(s site, in values) value {
-	return s.ReshapeTo(in[0], compose.InferAmongZeros(in[0].Shape, s.ints(in[1])))
+	compose.Require(in[1].DType, array.Integer)
+	x, shape := in[0], s.c.Target(in[1])
+	if slices.ContainsFunc(shape, func(length open.Size) bool { return length.Is(0) }) {
+		s.Lengths().Pin("it reshapes an empty tensor", slices.Concat(s.dims(x), shape)...)
+		return s.ReshapeTo(x, compose.InferAmongZeros(x.Shape, open.Bounds(shape)))
+	}
+	return s.ReshapeDims(x, shape)
 }
 
 func transpose(s site, in values) value {
@@ -89,38 +108,32 @@ func transpose(s site, in values) value {
 }
 
 func tile(s site, in values) value {
-	x, copies := in[0], s.sizes(in[1])
+	x, copies := in[0], s.shape(in[1])
 	require(len(copies) == x.Rank(), "needs one multiple for each of %d axes, not %v", x.Rank(), copies)
 	for axis, n := range copies {
-		x = s.Tile(x, axis, n)
+		x = s.TileBy(x, axis, n)
 	}
 	return x
 }
 
-func (s site) broadcastable(in values) (x, y []int) {
-	x, y = s.sizes(in[0]), s.sizes(in[1])
-	require(compatible(x, y), "the shapes %v and %v do not broadcast", x, y)
+func (s site) broadcastable(in values) (x, y []open.Size) {
+	x, y = s.shape(in[0]), s.shape(in[1])
+	require(s.broadcasts(x, y), "the shapes %v and %v do not broadcast", x, y)
 	return aligned(x, y)
 }
 
 // broadcastGradientArgs lists the axes over which each operand's gradient is summed.
 func broadcastGradientArgs(s site, in values) values {
 	x, y := s.broadcastable(in)
-	same := slices.Equal(s.ints(in[0]), s.ints(in[1]))
-	return ir.Each([][]int{x, y}, func(shape []int) value {
-		axes := slices.DeleteFunc(ir.Axes(len(shape)), func(axis int) bool { return same || shape[axis] != 1 })
+	same := in[0].Len() == in[1].Len() && slices.EqualFunc(x, y, s.equal)
+	return ir.Each([][]open.Size{x, y}, func(shape []open.Size) value {
+		axes := slices.DeleteFunc(ir.Axes(len(shape)), func(axis int) bool { return same || !s.equal(shape[axis], open.Const(1)) })
 		return s.c.Vector(in[0].DType, axes)
 	})
 }
 
 // aligned gives two shapes one rank, with ones in front.
-func aligned(x, y []int) (_, _ []int) {
-	rank := max(len(x), len(y))
-	return append(ir.Repeat(1, rank-len(x)), x...), append(ir.Repeat(1, rank-len(y)), y...)
-}
-
-// compatible reports whether two shapes broadcast.
-func compatible(x, y []int) bool {
-	x, y = aligned(x, y)
-	return slices.EqualFunc(x, y, func(m, n int) bool { return m == n || m == 1 || n == 1 })
+func aligned(x, y []open.Size) (_, _ []open.Size) {
+	rank, one := max(len(x), len(y)), open.Const(1)
+	return append(ir.Repeat(one, rank-len(x)), x...), append(ir.Repeat(one, rank-len(y)), y...)
 }

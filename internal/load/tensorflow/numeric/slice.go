@@ -1,11 +1,11 @@
 package numeric
 
 import (
-	"math"
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 )
 
@@ -13,7 +13,7 @@ func init() {
 	plain("Slice", slice)
 	define("StridedSlice", func(n *node.Node) single {
 		m := masksOf(n)
-		return func(s site, in values) value { return s.cutOut(in[0], s.box(m, in[0].Shape, in[1:])) }
+		return func(s site, in values) value { return s.stridedSlice(m, in[0], in[1:]) }
 	})
 	define("StridedSliceGrad", func(n *node.Node) single {
 		m := masksOf(n)
@@ -63,25 +63,33 @@ func (b calc) unjoin(x value) values {
 	}
 }
 
-// settle gives the values of integer scalars, with at most one cut.
-func (s site) settle(scalars values) []int {
+// settle gives integer scalars as Sizes, with at most one cut.
+func (s site) settle(scalars values) []open.Size {
 	if len(scalars) == 0 {
 		return nil
 	}
-	return s.ints(s.stack(0, s.convertAll(array.Int64, scalars...)...))
+	return s.numbers(s.stack(0, s.convertAll(array.Int64, scalars...)...))
 }
 
-// slice leaves a start to run time, unless the size depends on it.
+// slice leaves a start to run time.
 func slice(s site, in values) value {
 	x := in[0]
 	requireShape(in[1], []int{x.Rank()}, "the start")
 	requireShape(in[2], []int{x.Rank()}, "the size")
-	starts, sizes := s.components(in[1]), slices.Clone(s.ints(in[2]))
-	toEnd := slices.DeleteFunc(ir.Axes(x.Rank()), func(axis int) bool { return sizes[axis] != -1 })
-	for i, start := range s.settle(ir.Pick(starts, toEnd)) {
-		axis := toEnd[i]
-		sizes[axis], starts[axis] = x.Shape[axis]-start, s.c.Integer(in[1].DType, int64(start))
+	starts, counts := s.components(in[1]), s.numbers(in[2])
+	varying := slices.DeleteFunc(ir.Axes(x.Rank()), func(axis int) bool {
+		return counts[axis].IsConst() && !counts[axis].Is(-1) && s.dim(x, axis).IsConst()
+	})
+	for i, start := range s.settle(ir.Pick(starts, varying)) {
+		axis := varying[i]
+		counts[axis] = s.sliceCount(start, counts[axis], s.dim(x, axis))
+		if !open.AllConst([]open.Size{start, counts[axis], s.dim(x, axis)}) {
+			x = s.stretchOf(x, axis, start, counts[axis])
+			start, counts[axis] = open.Size{}, s.dim(x, axis)
+		}
+		starts[axis] = s.Lengths().Scalar(in[1].DType, start)
 	}
+	sizes := open.Bounds(counts)
 	b := box{shape: sizes}
 	for axis, size := range sizes {
 		require(size >= 0 && size <= x.Shape[axis], "a slice of size %v does not fit in %v", sizes, x.Shape)
@@ -96,6 +104,31 @@ func slice(s site, in values) value {
 		b.runs = append(b.runs, r)
 	}
 	return s.cutOut(x, b)
+}
+
+// sliceCount resolves the size -1, which reaches to the end of an axis.
+func (b calc) sliceCount(start, size, length open.Size) open.Size {
+	lengths, rest := b.Lengths(), length.Minus(start)
+	switch negative, known := lengths.Less(size, open.Size{}); {
+	case !known:
+		lengths.AtMost(open.Const(-1), size, "a slice does not fit: its size must be at least %v, not %v")
+		return size.Plus(lengths.Clamp(size, open.Const(-1), open.Size{}).Times(size.Minus(rest)))
+	case negative && b.equal(size, open.Const(-1)):
+		return rest
+	default:
+		return size
+	}
+}
+
+// stretchOf takes count elements of an axis from start on, and fails unless they are all there.
+func (b calc) stretchOf(x value, axis int, start, count open.Size) value {
+	lengths, length := b.Lengths(), b.dim(x, axis)
+	lengths.AtMost(open.Size{}, lengths.Min(start, count), "a slice does not fit: its start and size must be at least %v, not %v")
+	lengths.AtMost(start.Plus(count), length, "the first %v elements do not fit in a length of %v")
+	if !count.IsConst() {
+		count = lengths.Clamp(count, open.Size{}, length)
+	}
+	return lengths.Slice(x, axis, lengths.Clamp(start, open.Size{}, open.Const(x.Shape[axis])), count, 1)
 }
 
 // A box is what a slice covers: a run along each axis, and the shape that it is given.
@@ -119,75 +152,6 @@ func (b box) backwards() []int {
 	return slices.DeleteFunc(ir.Axes(len(b.runs)), func(axis int) bool { return b.runs[axis].step > 0 })
 }
 
-// masks has a bit for each entry of a strided slice.
-type masks struct{ begin, end, ellipsis, newAxis, shrink int64 }
-
-func masksOf(n *node.Node) masks {
-	m := masks{n.Int64("begin_mask"), n.Int64("end_mask"), n.Int64("ellipsis_mask"), n.Int64("new_axis_mask"), n.Int64("shrink_axis_mask")}
-	require(m.ellipsis&(m.ellipsis-1) == 0, "a slice may have only one ellipsis")
-	m.newAxis &^= m.ellipsis
-	return m
-}
-
-func has(mask int64, i int) bool { return mask>>i&1 != 0 }
-
-// box resolves the begins, ends and strides of a strided slice. Indices stay run-time values, but bounds decide the shape.
-func (s site) box(m masks, shape []int, spec values) box {
-	requireRank(spec[0], 1, "the begins")
-	requireShape(spec[1], spec[0].Shape, "the ends")
-	requireShape(spec[2], spec[0].Shape, "the strides")
-	begins, ends, steps := s.components(spec[0]), s.components(spec[1]), s.ints(spec[2])
-	var bounds values
-	covered := 0
-	for i := range steps {
-		if has(m.ellipsis|m.newAxis, i) {
-			continue
-		}
-		covered++
-		if !has(m.begin|m.shrink, i) {
-			bounds = append(bounds, begins[i])
-		}
-		if !has(m.end|m.shrink, i) {
-			bounds = append(bounds, ends[i])
-		}
-	}
-	require(covered <= len(shape), "%d indices are too many for the shape %v", covered, shape)
-	settled := s.settle(bounds)
-
-	var b box
-	whole := func(axes int) {
-		for _, dim := range shape[len(b.runs):][:axes] {
-			b.runs, b.shape = append(b.runs, run{count: dim, step: 1}), append(b.shape, dim)
-		}
-	}
-	for i, step := range steps {
-		switch {
-		case has(m.ellipsis, i):
-			whole(len(shape) - covered)
-		case has(m.newAxis, i):
-			b.shape = append(b.shape, 1)
-		case has(m.shrink, i):
-			require(step > 0, "an index cannot have a stride of %d", step)
-			b.runs = append(b.runs, s.runAt(begins[i], shape[len(b.runs)]))
-		default:
-			begin, end := math.MinInt, math.MaxInt
-			if step < 0 {
-				begin, end = end, begin
-			}
-			if !has(m.begin, i) {
-				begin, settled = settled[0], settled[1:]
-			}
-			if !has(m.end, i) {
-				end, settled = settled[0], settled[1:]
-			}
-			r := runBetween(begin, end, step, shape[len(b.runs)])
-			b.runs, b.shape = append(b.runs, r), append(b.shape, r.count)
-		}
-	}
-	whole(len(shape) - len(b.runs))
-	return b
-}
-
 // runAt is the run of one index, which counts from the end if it is negative.
 func (s site) runAt(index value, n int) run {
 	if known := s.c.Known(index); known != nil || n == 0 {
@@ -204,7 +168,6 @@ func (s site) runAt(index value, n int) run {
 
 // runBetween is Python's slice of n elements.
 func runBetween(begin, end, step, n int) run {
-	require(step != 0, "a stride must not be zero")
 	step = max(min(step, n+1), -n-1)
 	least := min(step, 0) / max(-step, 1) // -1 stands before the first element.
 	resolve := func(i int) int {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 )
 
@@ -80,7 +81,7 @@ func fillEmptyRows(s site, in values) values {
 	requireShape(indices, []int{entries.Len(), in[2].Len()}, "the indices")
 	rows, height := s.Item(indices, 1, 0), s.count(s.Item(in[2], 0, 0))
 	s.checkIndices("the row", rows, height)
-	isEmpty := s.Eq(s.counts(rows, height), 0)
+	isEmpty := s.Eq(s.counts(rows, open.Const(height)), 0)
 	empty := s.Convert(s.c.Positions(isEmpty), indices.DType)
 	added := s.PadAxis(s.ExpandDims(empty, 1), 1, 0, in[2].Len()-1, s.Scalar(indices.DType, 0))
 	order := s.ArgSort(s.Concat(0, rows, empty), 0)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 )
 
@@ -50,7 +51,7 @@ func nonMaxSuppression(n *node.Node) several {
 	return func(s site, in values) values {
 		boxes, scores, most := in[0], s.Convert(in[1], array.Float32), s.count(in[2])
 		requireRank(scores, 1, "the scores")
-		requireShape(boxes, []int{scores.Len(), 4}, "the boxes")
+		boxes = s.conform(boxes, []open.Size{s.dim(scores, 0), open.Const(4)}, "the boxes")
 		settings := ir.Each(defaults, func(x float64) value { return s.Scalar(array.Float32, x) })
 		copy(settings, s.convertAll(array.Float32, ir.Each(in[3:], s.scalar)...))
 		threshold, least, sigma := s.overlapThreshold(settings[0]), settings[1], settings[2]
@@ -72,7 +73,11 @@ func nonMaxSuppression(n *node.Node) several {
 			return values{kept, final}
 		})
 		kept, count := results[0], s.found(results[0])
-		if !padded {
+		switch {
+		case padded || most == 0:
+		case s.c.KeepsOpen() && scores.Len() > 0:
+			kept = s.Lengths().Resize(kept, []open.Size{s.Lengths().Count(count, most)})
+		default:
 			kept = s.SliceAxis(kept, 0, 0, s.int(count))
 		}
 		if outputs == 3 {

@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 )
 
@@ -56,8 +57,9 @@ func slidingOf(n *node.Node) sliding {
 	}
 }
 
-// over gives the window on some axes of a shape, with one size for each of them.
-func (w sliding) over(shape, axes, size []int) ir.Window {
+// over gives the window on some axes of x, with one size for each of them.
+func (w sliding) over(b calc, x value, axes, size []int) ir.Window {
+	shape := x.Shape
 	rank, n := len(shape), len(axes)
 	if w.dilations == nil {
 		w.dilations = ir.Repeat(1, rank)
@@ -77,19 +79,22 @@ func (w sliding) over(shape, axes, size []int) ir.Window {
 		low, high := w.explicit[2*axis], w.explicit[2*axis+1]
 		dim, stride, reach := shape[axis], window.Stride[i], (size[i]-1)*window.Dilation[i]+1
 		if w.padding == "SAME" {
-			total := compose.SamePadding(dim, stride, reach)
+			total := compose.SamePadding(b.InPhase(x, axis, stride), stride, reach)
 			low, high = total/2, total-total/2
 		}
 		require(low+dim+high-reach+stride > -stride, "a window of %v does not fit in the shape %v", size, shape)
+		if length := b.dim(x, axis); !length.IsConst() {
+			b.Lengths().AtMost(open.Const(reach-low-high-2*stride+1), length, "the window needs a length of %v, not %v")
+		}
 		window.Low, window.High = append(window.Low, low), append(window.High, high)
 	}
 	return window
 }
 
 // whole gives the window on all axes, with the size from the attributes.
-func (w sliding) whole(shape []int) ir.Window {
-	require(len(w.size) == len(shape) && len(shape) > 2, "a window of %v does not suit the shape %v", w.size, shape)
-	return w.over(shape, ir.Axes(len(shape)), w.size)
+func (w sliding) whole(b calc, x value) ir.Window {
+	require(len(w.size) == x.Rank() && x.Rank() > 2, "a window of %v does not suit the shape %v", w.size, x.Shape)
+	return w.over(b, x, ir.Axes(x.Rank()), w.size)
 }
 
 // patches takes images [batch, spatial…, channels] to [batch, positions…, window…, channels].
@@ -117,10 +122,10 @@ func init() {
 		w := slidingOf(n)
 		return func(s site, in values) value {
 			x := in[0]
-			w.whole(x.Shape)
+			w.whole(s.calc, x)
 			require(w.size[0] == 1 && last(w.size) == 1, "a patch cannot span the batch or the channels")
 			spatial := w.layout(x.Rank())[2:]
-			patches := s.patches(x, w.over(x.Shape, spatial, ir.Pick(w.size, spatial)), s.Scalar(x.DType, 0))
+			patches := s.patches(x, w.over(s.calc, x, spatial, ir.Pick(w.size, spatial)), s.Scalar(x.DType, 0))
 			kept := x.Rank() - 1
 			return s.Reshape(patches, append(slices.Clone(patches.Shape[:kept]), array.Count(patches.Shape[kept:]))...)
 		}
@@ -148,7 +153,7 @@ func init() {
 func (b calc) dilationSums(w sliding, x, filter value) value {
 	requireRank(x, 4, "the input")
 	require(filter.Rank() == 3 && filter.Shape[2] == x.Shape[3], "a filter of %v does not suit the shape %v", filter.Shape, x.Shape)
-	window := w.over(x.Shape, []int{1, 2}, filter.Shape[:2])
+	window := w.over(b, x, []int{1, 2}, filter.Shape[:2])
 	lowest := b.Constant(ir.Identity(ir.Max, x.DType))
 	sums := b.Add(b.patches(x, window, lowest), filter)
 	if x.DType.Is(array.Integer) { // The padding would wrap around.

@@ -18,6 +18,7 @@ type Op struct {
 	Rule      node.Rule
 	Variables int
 	Writes    bool
+	Open      int // as in dataflow.Node
 	// Refers says that its one output, which the rule leaves out, is its first input: a reference.
 	Refers bool
 }
@@ -27,10 +28,12 @@ func Ops() map[string]Op {
 	ops := map[string]Op{}
 	for name, rule := range (node.Table{
 		"ReadVariableOp": read, "VarIsInitializedOp": isInitialized, "IsVariableInitialized": isInitialized,
-		"VariableShape": shape, "ResourceGather": gather, "ResourceGatherNd": gatherNd,
-		"LookupTableFindV2": find, "LookupTableSizeV2": tableSize,
+		"VariableShape": shape, "LookupTableFindV2": find, "LookupTableSizeV2": tableSize,
 	}) {
 		ops[name] = Op{Rule: rule, Variables: 1}
+	}
+	for name, rule := range (node.Table{"ResourceGather": gather, "ResourceGatherNd": gatherNd}) {
+		ops[name] = Op{Rule: rule, Variables: 1, Open: dataflow.AllOpen}
 	}
 	for name, rule := range (node.Table{
 		"CountUpTo": countUp, "ResourceCountUpTo": countUp, "RngReadAndSkip": skipRandom, "RngSkip": skipRandom,
@@ -123,7 +126,7 @@ func isInitialized(*node.Node) dataflow.Lowering {
 
 func shape(n *node.Node) dataflow.Lowering {
 	dtype := n.DType("out_type")
-	return func(c *dataflow.Context) { c.Return(numeric.Lengths(c, dtype, current(c)[0].Shape)) }
+	return func(c *dataflow.Context) { c.Return(numeric.ShapeOf(c, dtype, current(c)[0])) }
 }
 
 func gather(n *node.Node) dataflow.Lowering {
