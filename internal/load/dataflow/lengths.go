@@ -75,7 +75,7 @@ func (t *tracer) lowerNode(c *Context) {
 // tryOpen lowers a node with open lengths, unless it fails or needs data. It keeps no record of its steps,
 // which may be others once more is known of the lengths. So a cut for their sake starts the node again.
 func (t *tracer) tryOpen(c *Context) bool {
-	asked, err := t.attempt(func() bool {
+	asked, err := t.attempt(true, func() bool {
 		c.opens = true
 		defer func() { c.opens = false }()
 		c.node.Lower(c)
@@ -144,6 +144,19 @@ func (c *Context) Target(x *ir.Value) []open.Size {
 // Length is s as the length of a new axis, or 0 if it is negative. It cuts the program if s has no bound.
 func (c *Context) Length(s open.Size) open.Size {
 	return c.Lengths().Length("the size of its result depends on data", s)
+}
+
+// Measure is Length for an integer scalar that the lowering has itself computed from data. It may be called once in a node.
+// After a cut, the node would compute another value, of which nothing is known. So the answer is kept for it.
+func (c *Context) Measure(x *ir.Value) open.Size {
+	if c.opens && c.t.measured != nil {
+		return *c.t.measured
+	}
+	s := c.Lengths().Max(c.Size(x), open.Size{})
+	if s.IsComputed() && !s.IsBounded() && !c.Lengths().Assumes && c.Lengths().Guess == nil {
+		panic(&demand{sizes: []open.Size{s}, measures: true, cut: c.cut("the size of its result depends on data"), call: c.call})
+	}
+	return c.Length(s)
 }
 
 // RangeLength counts the numbers from start up to limit, delta apart, without their elements.

@@ -33,7 +33,7 @@ func (c *Context) LoopUpTo(trips *ir.Value, state []Value, cond func(state []Val
 	if r.done {
 		return r.finish(r.values)
 	}
-	if len(r.steps) == 0 {
+	if len(r.steps) == 0 && r.at == 0 { // It may also have been cut between two trips.
 		r.values = slices.Clone(state)
 	}
 	objection := "it is cut"
@@ -81,7 +81,7 @@ func (c *Context) LoopUpTo(trips *ir.Value, state []Value, cond func(state []Val
 func (c *Context) wouldCut(state []Value, cond func([]Value) *ir.Value, body func([]Value) []Value) bool {
 	return c.Once(func() []Value {
 		unknown := false
-		asked, _ := c.t.attempt(func() bool {
+		asked, _ := c.t.attempt(false, func() bool {
 			pred := c.t.known(c.predicate(cond(slices.Clone(state))))
 			if unknown = pred == nil; !unknown && pred.Int(0) != 0 {
 				body(slices.Clone(state))

@@ -24,6 +24,7 @@ type state struct {
 	given    []int
 	demanded []open.Size
 	exact    []bool  // whether each is to be a constant
+	measures bool    // the only one is the answer to a Measure
 	key      []byte  // equal for states that go on alike
 	first    []Value // the arguments, if nothing has run yet
 }
@@ -80,7 +81,8 @@ func (t *tracer) freeze(root *record, asked *demand) (*state, []*ir.Value) {
 		s.demanded = f.out.Out(slices.Concat(t.learned, asked.sizes))
 		s.exact = slices.Concat(t.learnedExactly, ir.Repeat(asked.exact, len(asked.sizes)))
 	}
-	if f.out.Symbols() > lasting { // The node made those symbols itself, and would make others on its next try.
+	s.measures = asked.measures && len(t.learned) == 0
+	if f.out.Symbols() > lasting && !s.measures { // The node made those symbols itself, and would make others on its next try.
 		asked.call.closed = true
 		s.root = root.mapped(f.leaf)
 	}
@@ -177,6 +179,9 @@ func (s *state) thaw(m *Model, demanded *array.Array, table *open.Table) (*trace
 		t.lengths.Learn(t.learned[i], len(s.given)+i)
 	}
 	t.learnedExactly = s.exact
+	if s.measures {
+		t.measured = new(t.lengths.Symbol(len(s.given)))
+	}
 	var leaf func(v Value) Value
 	leaf = func(v Value) Value {
 		switch v := v.(type) {
@@ -209,7 +214,7 @@ func (s *state) thaw(m *Model, demanded *array.Array, table *open.Table) (*trace
 }
 
 func (s *state) makeKey() {
-	k := key{1}.record(s.root).values(s.vars).sizes(s.demanded).number(len(s.given)).value(s.exact).number(s.capacity)
+	k := key{1}.record(s.root).values(s.vars).sizes(s.demanded).number(len(s.given)).value(s.exact).value(s.measures).number(s.capacity)
 	for _, t := range s.live {
 		k = k.arrayType(t)
 	}

@@ -23,7 +23,8 @@ type tracer struct {
 	// learned has the sizes that the node under way has been cut for, and learnedExactly whether each was to be a constant.
 	learned        []open.Size
 	learnedExactly []bool
-	sizedBy        model.Cut // the last node that made a length of data
+	measured       *open.Size // the answer to that node's Measure, once it has been cut for that
+	sizedBy        model.Cut  // the last node that made a length of data
 
 	// whole says that the program cannot be cut. Then the elements of some inputs may be given.
 	whole     bool
@@ -139,7 +140,7 @@ func (t *tracer) call(g *Graph, args, captures []Value) []Value {
 	lower := func() {
 		t.lowerNode(c)
 		c.store()
-		r.closed, t.learned, t.learnedExactly = false, nil, nil
+		r.closed, t.learned, t.learnedExactly, t.measured = false, nil, nil, nil
 	}
 	for ; r.at < len(g.nodes); r.at++ {
 		c.node = g.nodes[r.at]
@@ -215,9 +216,10 @@ func (c *Context) cut(cause string) model.Cut {
 type demand struct {
 	cut model.Cut
 	// It wants the elements of a value, or else to know sizes: exactly, or only well enough to bound them.
-	value *ir.Value
-	sizes []open.Size
-	exact bool
+	value    *ir.Value
+	sizes    []open.Size
+	exact    bool
+	measures bool // the one size is that of a Measure
 	// With sizes come the inputs of the node that wants them, and the call that it is a part of.
 	inputs []*ir.Value
 	call   *record
@@ -260,7 +262,7 @@ func (t *tracer) blame(err *fault.Error) *fault.Error {
 // try runs code that must not cut, and that returns an objection or "". If it objects, cuts
 // or fails, all that it did is undone, and try says why.
 func (t *tracer) try(code func() string) (objection string) {
-	switch asked, err := t.attempt(func() bool { objection = code(); return objection == "" }); {
+	switch asked, err := t.attempt(false, func() bool { objection = code(); return objection == "" }); {
 	case asked != nil:
 		return "it holds " + asked.cut.String()
 	case err != nil:
@@ -271,7 +273,8 @@ func (t *tracer) try(code func() string) (objection string) {
 }
 
 // attempt runs code without a record of its steps, and undoes all that it did unless it succeeds.
-func (t *tracer) attempt(code func() (succeeded bool)) (*demand, *fault.Error) {
+// If the program is to be cut for the sizes that code demands, the ops that compute those stay.
+func (t *tracer) attempt(cutsForSizes bool, code func() (succeeded bool)) (*demand, *fault.Error) {
 	outer, pos, vars, emitted, succeeded := t.place, t.Pos, slices.Clone(t.vars), len(t.region.Ops), false
 	t.record, t.cursor = new(record), 0
 	asked, err := t.catch(func() { succeeded = code() })
@@ -283,7 +286,10 @@ func (t *tracer) attempt(code func() (succeeded bool)) (*demand, *fault.Error) {
 		for t.Current() != t.region {
 			t.Close()
 		}
-		t.region.Ops, t.vars = t.region.Ops[:emitted], vars
+		if !cutsForSizes || asked == nil || asked.sizes == nil {
+			t.region.Ops = t.region.Ops[:emitted]
+		}
+		t.vars = vars
 	}
 	return asked, err
 }

@@ -79,10 +79,7 @@ func (s site) length(x value) open.Size { return s.shape(s.scalar(x))[0] }
 
 // lengthAfter is one more than the greatest of ids, and at least 0.
 func (s site) lengthAfter(ids value) open.Size {
-	if ids.Rank() > 0 {
-		ids = s.Max(s.all(ir.Max, s.index(ids)), -1)
-	}
-	return s.c.Length(s.numbers(ids)[0].Add(1))
+	return s.c.Measure(s.Add(s.Convert(s.Max(s.all(ir.Max, s.index(ids)), -1), array.Int64), 1))
 }
 
 // broadcasts reports whether two true shapes do.

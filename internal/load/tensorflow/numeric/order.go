@@ -102,6 +102,7 @@ func (b calc) top(x value, k open.Size) values {
 	if x.Len() == 0 || k.Is(0) {
 		b.Lengths().Pin("its result is empty", append(b.dims(x), k)...)
 	}
+	b.Lengths().AtMost(k, last(b.dims(x)), "the last axis does not have %v elements, but %v")
 	indices := b.Top(b.Where(b.Eq(x, 0), 0, x), k)
 	return values{b.TakeAlong(x, -1, indices), indices}
 }

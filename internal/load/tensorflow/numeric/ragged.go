@@ -58,7 +58,7 @@ func (s site) layOut(lengths value) (splits, rows, offsets value) {
 	ends := s.Running(ir.Add, lengths, 0)
 	splits = s.PadAxis(ends, 0, 1, 0, s.Scalar(ends.DType, 0))
 	total := s.stretchOf(splits, 0, s.dim(ends, 0), open.Const(1))
-	places := s.Lengths().Iota(ends.DType, s.shape(total), 0)
+	places := s.Lengths().Iota(ends.DType, []open.Size{s.c.Measure(s.scalar(total))}, 0)
 	rows = s.search(ir.LE, ends, places)
 	return splits, rows, s.Sub(places, s.TakeInRange(splits, 0, rows))
 }
