@@ -26,8 +26,22 @@ func Run(f *ir.Func) *ir.Func {
 		return f
 	}
 	l := &lowering{compose.On(ir.NewBuilder()), make([]number, f.NumValues)}
-	params := ir.Each(f.Body.Params, func(v *ir.Value) number { return l.unpack(l.Param(packedType(v.Type)), v.DType) })
-	return l.Finish(f.Name, ir.Each(l.inline(f.Body, params), number.pack)...)
+	// An array that may end after its live elements stays a vector, so that only its Repad or Unpad touches it.
+	shortParams, shortResults := f.Short(nil)
+	params := ir.Each(f.Body.Params, func(v *ir.Value) number {
+		packed := packedType(v.Type)
+		if v.DType.Is(array.Complex) && shortParams[v.Index] && f.HasOpenLengths() {
+			return l.unpack(l.Reshape(l.Param(array.Of(packed.DType, packed.Len())), packed.Shape...), v.DType)
+		}
+		return l.unpack(l.Param(packed), v.DType)
+	})
+	results := ir.Each(l.inline(f.Body, params), number.packed)
+	for i, y := range results {
+		if shortResults[i] && y.Is(ir.Reshape) {
+			results[i] = y.Op.Args[0]
+		}
+	}
+	return l.Finish(f.Name, results...)
 }
 
 func needsWork(r *ir.Region) bool {

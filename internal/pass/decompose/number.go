@@ -193,6 +193,24 @@ func (z number) pack() *ir.Value {
 	return z.re.Value
 }
 
+// packed is pack, which gives back the very array that a number was unpacked from.
+func (z number) packed() *ir.Value {
+	source := func(part tensor, i int) *ir.Value {
+		if x := part.Value; x.Is(ir.Reshape) && x.Op.Args[0].Is(ir.Slice) {
+			slice := x.Op.Args[0].Op
+			if whole := slice.Args[0]; slices.Equal(whole.Shape, append(slices.Clip(x.Shape), 2)) && slices.Equal(slice.Attr.(ir.SliceSpec).Start, append(make([]int, x.Rank()), i)) &&
+				slice.Results[0].Shape[x.Rank()] == 1 {
+				return whole
+			}
+		}
+		return nil
+	}
+	if z.isComplex() && source(z.re, 0) != nil && source(z.re, 0) == source(z.im, 1) {
+		return source(z.re, 0)
+	}
+	return z.pack()
+}
+
 // unpack undoes pack for a number of the given element type.
 func (l *lowering) unpack(v *ir.Value, dtype array.DType) number {
 	x := l.Expr(v)

@@ -41,6 +41,8 @@ func (l *lowering) splitOne(op *ir.Op, args []number) number {
 		return number{re: l.Expr(l.Iota(array.Of(spec.Type.DType.Real(), spec.Type.Shape...), spec.Axis))}.complex()
 	case ir.Dot, ir.Conv:
 		return args[0].product(args[1], func(x, y tensor) tensor { return l.Expr(l.Op(op.Kind, op.Attr, x.Value, y.Value)) })
+	case ir.Repad, ir.Unpad:
+		return l.dense(op, args)
 	case ir.Cumulative:
 		if spec := op.Attr.(ir.CumulativeSpec); spec.Monoid != ir.Add {
 			return l.cumulative(spec, args[0])
@@ -50,6 +52,16 @@ func (l *lowering) splitOne(op *ir.Op, args []number) number {
 		return complexElementwise(op, args)
 	}
 	return l.partByPart(op, args)
+}
+
+// dense moves both parts at once in a Repad or an Unpad, since the caller's array may end after its live elements.
+func (l *lowering) dense(op *ir.Op, args []number) number {
+	x, y := args[0].packed(), packedType(op.Results[0].Type)
+	lengths := append(parts(args[1:]), l.Scalar(array.Int32, 2))
+	if op.Kind == ir.Repad {
+		return l.unpack(l.Op(ir.Repad, ir.Shape(y.Shape), append([]*ir.Value{l.Reshape(x, x.Len())}, lengths...)...), op.Results[0].DType)
+	}
+	return l.unpack(l.Reshape(l.Op(ir.Unpad, nil, append([]*ir.Value{x}, lengths...)...), y.Shape...), op.Results[0].DType)
 }
 
 // partByPart emits an op that moves or adds elements twice: for the real parts, and for the imaginary parts.
