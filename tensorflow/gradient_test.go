@@ -21,7 +21,7 @@ func gradientOf(model *weft.Model) func(*weft.Graph, weft.Tensor) weft.Tensor {
 func TestCustomGradients(t *testing.T) {
 	refused := map[string]string{
 		"dropped": "experimental_custom_gradients", "unsupported_rule": "StringToNumber",
-		"rule_that_cuts": "Where", "rule_that_writes": `writes the variable "state"`,
+		"rule_that_writes": `writes the variable "state"`,
 	}
 	files := openArchive(t, "testdata/gradients.zip")
 	for _, entry := range must(fs.ReadDir(files, ".")) {
