@@ -45,3 +45,6 @@ write(
 
 # The weights of a transform depend on its length.
 write("pinned", "pinned (float[1, n, 1] x) => (float[1, n, 2] y) { y = DFT(x) }")
+
+# Nothing bounds the length of the result, so the model must be cut.
+write("unbounded", "unbounded (int64 n) => (int64[?] y) <int64 one = {1}> { y = Range(one, n, one) }")

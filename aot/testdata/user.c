@@ -178,8 +178,8 @@ static void lengths_from_data(void) {
 
   tally_model *t = tally_new();
   tally_arg_flags(t)[2] = true;
-  REQUIRE(tally_run(t) == TALLY_OK && tally_result_places_count(t) == 2 && tally_resize(t, tally_size_of(4)) == TALLY_OK);
-  REQUIRE(tally_run(t) == TALLY_OK && tally_result_places_count(t) == 4 && tally_result_places(t)[2] == 1 && *tally_var_calls(t) == 9);
+  REQUIRE(tally_run(t) == TALLY_OK && tally_result_places_count(t) == 0 && tally_resize(t, tally_size_of(4)) == TALLY_OK);
+  REQUIRE(tally_run(t) == TALLY_OK && tally_result_places_count(t) == 1 && tally_result_places(t)[0][0] == 2 && *tally_var_calls(t) == 9);
   tally_free(t);
 }
 

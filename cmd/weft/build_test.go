@@ -108,6 +108,7 @@ func TestBuildTakesRanges(t *testing.T) {
 		t.Errorf("with --grad the sizes are %q, and the notes %q", ranged, notes)
 	}
 	wantRefusal(t, "over 256 sizes: with --vmap, --grad", "build", models+"positive.onnx", "--dim", "n=1..300", "--grad", "x", "-o", dir)
+	wantRefusal(t, `"y": Range: cannot be compiled ahead of time`, "build", models+"unbounded.onnx", "-o", dir)
 }
 
 func TestBuildOrdersAnyModelAsItsConfigurationDoes(t *testing.T) {
@@ -126,7 +127,7 @@ func TestBuildFromAGraphDef(t *testing.T) {
 	frozen := []string{stateful, "--fetch", "read_scale", "--init", "init"}
 	wantEqual(t, fields(t, frozen...), []string{"ReadScale float32[]"})
 	wantEqual(t, fields(t, append(frozen, "--variable", "scale")...), []string{"ReadScale float32[]", "Scale float32[]"})
-	wantRefusal(t, `"places": Where: cannot be compiled ahead of time`, "build", stateful, "--fetch", "places", "-o", t.TempDir(), "--package", "m")
+	wantEqual(t, fields(t, stateful, "--fetch", "places"), []string{"Flags bool[3]", "Places int64[?,1]"})
 	if got := command(t.Context(), "build", stateful, "--fetch", "strange", "-o", filepath.Join(t.TempDir(), "m")); !strings.Contains(got.Stderr, "NoSuchOp") {
 		t.Errorf("an unsupported op gave %+v", got)
 	}

@@ -93,8 +93,8 @@ func TestLengthsFromData(t *testing.T) {
 	equal(t, listed.Signature(listed.Size8).Results[0].Shape, []int{1, 8})
 
 	counter := tally.New(1)
-	equal(t, must(counter.Run(ctx, tally.Args{Flags: []bool{false, true}})), tally.Results{Places: []int64{0, 1}, Count: 8})
-	equal(t, must(counter.Run(ctx, tally.Args{Flags: []bool{true, false, true, true}})), tally.Results{Places: []int64{1, 0, 1, 1}, Count: 9})
+	equal(t, must(counter.Run(ctx, tally.Args{Flags: []bool{false, true}})), tally.Results{Places: []int64{1}, Count: 8})
+	equal(t, must(counter.Run(ctx, tally.Args{Flags: []bool{true, false, true, true}})), tally.Results{Places: []int64{0, 2, 3}, Count: 9})
 	equal(t, *counter.Vars().Calls, int32(9))
 }
 
