@@ -8,14 +8,14 @@ import (
 )
 
 func elementwise(name string, kind ir.Kind, class array.Class, operands ...Operand) Tensor {
-	return apply(name, agreeing(name, operands...), func(b builder, args []node) node {
+	return applyOpen(name, agreeing(name, operands...), func(b builder, args []node) node {
 		compose.Require(args[0].DType, class)
 		return b.DoAll(kind, args)
 	})
 }
 
 func (t Tensor) compare(name string, direction ir.Direction, y Operand) Tensor {
-	return apply(name, agreeing(name, t, y), func(b builder, x []node) node { return b.Test(direction, x[0], x[1]) })
+	return applyOpen(name, agreeing(name, t, y), func(b builder, x []node) node { return b.Test(direction, x[0], x[1]) })
 }
 
 const (
@@ -65,7 +65,7 @@ func (t Tensor) ShiftLeft(y Operand) Tensor {
 // ShiftRight returns t >> y, which as in Go keeps the sign of a signed integer.
 func (t Tensor) ShiftRight(y Operand) Tensor {
 	kind := ir.ShiftRightLogical
-	if t.typ("ShiftRight").DType.Is(array.Signed) {
+	if t.dtype("ShiftRight").Is(array.Signed) {
 		kind = ir.ShiftRightArithmetic
 	}
 	return elementwise("ShiftRight", kind, array.Integer, t, y)
@@ -104,7 +104,7 @@ func (t Tensor) Ge(y Operand) Tensor { return t.compare("Ge", ir.GE, y) }
 // Where picks from x where cond is true, and from y elsewhere. Both are computed;
 // [Cond] computes only one.
 func Where(cond Tensor, x, y Operand) Tensor {
-	return apply("Where", append([]*trace.Value{cond.v}, agreeing("Where", x, y)...), func(b builder, args []node) node {
+	return applyOpen("Where", append([]*trace.Value{cond.v}, agreeing("Where", x, y)...), func(b builder, args []node) node {
 		return b.DoAll(ir.Select, args)
 	})
 }
@@ -120,13 +120,13 @@ func (t Tensor) Clamp(low, high Operand) Tensor {
 // A compiled function that casts a captured Float16 or BFloat16 tensor to Float32 keeps it in 16 bits.
 func (t Tensor) Cast(dtype DType) Tensor {
 	convert := func(b builder, x []node) node { return b.Convert(x[0], dtype.checked()) }
-	if dtype == Float32 && t.typ("Cast").DType.IsHalf() {
+	if dtype == Float32 && t.dtype("Cast").IsHalf() {
 		return decode("Cast", valuesOf(t), convert)
 	}
-	return apply("Cast", valuesOf(t), convert)
+	return applyOpen("Cast", valuesOf(t), convert)
 }
 
 // Bitcast reads the elements' bits as another type. A narrower type adds a last axis, and a wider one consumes it.
 func (t Tensor) Bitcast(dtype DType) Tensor {
-	return t.op("Bitcast", func(b builder, x node) node { return b.Op(ir.Bitcast, ir.ElementType(dtype.checked()), x) })
+	return t.openOp("Bitcast", func(b builder, x node) node { return b.Op(ir.Bitcast, ir.ElementType(dtype.checked()), x) })
 }

@@ -15,7 +15,12 @@ func Zeros(dtype DType, dims ...int) Tensor { return fill("Zeros", dtype, 0, dim
 func Ones(dtype DType, dims ...int) Tensor { return fill("Ones", dtype, 1, dims) }
 
 // ZerosLike returns zeros of t's dtype and shape.
-func ZerosLike(t Tensor) Tensor { return Zeros(t.DType(), t.Shape()...) }
+func ZerosLike(t Tensor) Tensor {
+	if t.v.IsOpen() {
+		return t.openOp("ZerosLike", func(b builder, x node) node { return b.FullLike(x, 0) })
+	}
+	return Zeros(t.DType(), t.Shape()...)
+}
 
 func fill(name string, dtype DType, x float64, dims []int) Tensor {
 	return apply(name, nil, func(b builder, _ []node) node { return b.Full(array.Of(dtype.checked(), slices.Clone(dims)...), x) })

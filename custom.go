@@ -9,7 +9,7 @@ import (
 
 // StopGradient returns t as a constant: no derivative passes through it.
 func (t Tensor) StopGradient() Tensor {
-	return t.op("StopGradient", func(b builder, x node) node { return b.StopGradient(x) })
+	return t.openOp("StopGradient", func(b builder, x node) node { return b.StopGradient(x) })
 }
 
 // Recompute returns what fn does. Reverse mode stores nothing from within fn, and

@@ -119,7 +119,7 @@ func CheckFinite(g *Graph, x Tensor, name string) Tensor {
 // CheckIndex returns indices, and fails the call with [ErrAssertion] if one is not from
 // 0 to n-1. Indexing alone would clamp it, or drop the write.
 func CheckIndex(g *Graph, indices Tensor, n int) Tensor {
-	inRange := indices.op("CheckIndex", func(b builder, x node) node {
+	inRange := indices.openOp("CheckIndex", func(b builder, x node) node {
 		if !x.DType.Is(array.Integer) {
 			invalid("indices must be integers")
 		}

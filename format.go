@@ -16,7 +16,7 @@ func (t Tensor) Format(state fmt.State, verb rune) {
 	case t.IsZero():
 		text = "<absent>"
 	case t.v.Traced():
-		text = "<traced " + t.v.Type().String() + ">"
+		text = "<traced " + t.v.TypeText() + ">"
 	case verb == 'v' && state.Flag('+'):
 		text = t.v.Type().String() + "\n" + t.String()
 	case verb == 's':

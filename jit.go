@@ -2,6 +2,7 @@ package weft
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/weft/weft/internal/base/lru"
 	"github.com/weft/weft/internal/front/dispatch"
@@ -9,6 +10,7 @@ import (
 	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/mlir/printer"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/pass"
 	"github.com/weft/weft/internal/pass/simplify"
 )
@@ -38,19 +40,26 @@ type Func[In, Out any] struct {
 type box[T any] = opaque.Box[T]
 
 // Jit returns fn as a function that is compiled on the first call with each
-// signature: the structure, constants, dtypes and shapes of its argument.
+// signature: the structure, constants, dtypes and shapes of its argument. [WithOpenAxis] lets one program serve many lengths.
 //
 // fn may be traced again at any time, so what it captures must not change. Make
 // changing values arguments, or [Var]s.
 func Jit[In, Out any](fn func(g *Graph, in In) Out, options ...Option) *Func[In, Out] {
+	axes, options := openAxesAmong(options)
 	config, err := dispatch.Configure(ir.Each(options, Option.common))
 	if err != nil {
 		located := trace.AsFault(err)
 		located.Op, located.Pos = "Jit", trace.Caller()
 		return &Func[In, Out]{opaque.Of[dispatch.Traceable[In]](dispatch.Refused[In]{Err: located})}
 	}
-	body := func(g *trace.Graph, in In) Out { return fn(&Graph{g}, in) }
-	return &Func[In, Out]{opaque.Of[dispatch.Traceable[In]](dispatch.New(body, config))}
+	inner := dispatch.New(func(g *trace.Graph, in In) Out {
+		requireAxes(axes, in)
+		return fn(&Graph{g}, in)
+	}, config)
+	if len(axes) > 0 {
+		inner.Open(dispatch.Opening[In]{Axes: func(in In) []open.Axes { return axesOf(axes, in) }})
+	}
+	return &Func[In, Out]{opaque.Of[dispatch.Traceable[In]](inner)}
 }
 
 // inner returns what runs the function, or else the reason why nothing does.
@@ -105,7 +114,7 @@ func programOf(p *dispatch.Program, err error) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Program{Backend(p.Backend()), p.ScratchBytes(), p.Source, p.Fallbacks}, nil
+	return &Program{Backend(p.Backend()), p.ScratchBytes(), p.Source, p.Fallbacks, p.Dimensions}, nil
 }
 
 // Stats returns the counters of the function's cache of programs.
@@ -143,6 +152,7 @@ type Program struct {
 	scratch   int
 	traced    *ir.Func
 	fallbacks func() []error
+	open      []dispatch.Dimension
 }
 
 // Backend is the back end that runs the program.
@@ -154,6 +164,17 @@ func (p *Program) ScratchBytes() int { return p.scratch }
 // Fallbacks lists the ops within maps that native code runs lane by lane, and then any warning about the
 // derivative of a loaded model. Each is an [*Error] with its place and the cause. See [OnFallback].
 func (p *Program) Fallbacks() []error { return p.fallbacks() }
+
+// Pins lists the open dimensions of which the program serves one length alone, although that is 2 or more.
+// Each is an [*Error] with the place and the op that needed the length. See [WithOpenAxis].
+func (p *Program) Pins() (pins []error) {
+	for _, d := range p.open {
+		if cause := d.Pinned; cause != nil {
+			pins = append(pins, &Error{Kind: ErrUnsupported, Pos: cause.Pos, Op: cause.Op, Message: fmt.Sprintf("%s is pinned to %d: %s", d.Name, d.Length, cause.Reason)})
+		}
+	}
+	return pins
+}
 
 // IR prints the program as it was traced, in StableHLO's notation. The text is for
 // reading, and may change between releases.

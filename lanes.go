@@ -16,11 +16,11 @@ func LaneSum(g *Graph, x Tensor) Tensor {
 // LaneMean is like [LaneSum], but gives the mean of floats.
 func LaneMean(g *Graph, x Tensor) Tensor {
 	defer trace.Blame("LaneMean")
-	if t := x.v.Type(); !t.DType.Is(array.Inexact) {
-		invalid("needs floats, not %v: Cast it", t)
+	if !x.v.DType().Is(array.Inexact) {
+		invalid("needs floats, not %v: Cast it", x.v.Type())
 	}
 	wide := x
-	if x.v.Type().DType.IsHalf() { // The sum, or the count itself, may not fit.
+	if x.v.DType().IsHalf() { // The sum, or the count itself, may not fit.
 		wide = x.Cast(Float32)
 	}
 	sum, count := Tensor{g.graph().LaneSum(wide.v)}, Tensor{g.graph().LaneSum(Scalar[int32](1).v)}

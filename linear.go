@@ -9,13 +9,13 @@ import (
 // MatMul returns the matrix product, as NumPy's matmul does: a vector is a row on
 // the left and a column on the right, and axes before the last two broadcast.
 func (t Tensor) MatMul(y Tensor) Tensor {
-	return apply("MatMul", agreeing("MatMul", t, y), func(b builder, x []node) node { return b.MatMul(x[0], x[1]) })
+	return applyOpen("MatMul", agreeing("MatMul", t, y), func(b builder, x []node) node { return b.MatMul(x[0], x[1]) })
 }
 
 // MatMulInt32 is MatMul for 8-bit integers, with Int32 results. Each operand is Int8 or Uint8.
 // The sums are exact, and wrap around only if they pass the range of Int32.
 func (t Tensor) MatMulInt32(y Tensor) Tensor {
-	return apply("MatMulInt32", valuesOf(t, y), func(b builder, x []node) node {
+	return applyOpen("MatMulInt32", valuesOf(t, y), func(b builder, x []node) node {
 		for _, operand := range x {
 			if operand.DType != array.Int8 && operand.DType != array.Uint8 {
 				invalid("needs int8 or uint8, not %v", operand.DType)
@@ -28,7 +28,7 @@ func (t Tensor) MatMulInt32(y Tensor) Tensor {
 // Einsum multiplies and sums as a specification such as "bij,bjk->bik" says, in
 // NumPy's notation. It contracts the operands from left to right.
 func Einsum(spec string, operands ...Tensor) Tensor {
-	return apply("Einsum", valuesOf(operands...), func(b builder, xs []node) node {
+	return applyOpen("Einsum", valuesOf(operands...), func(b builder, xs []node) node {
 		for _, x := range xs {
 			compose.Require(x.DType, array.Number)
 		}
@@ -95,16 +95,16 @@ type Sliding struct {
 // Conv correlates t, which is [batch, spatial..., in], with a kernel that is
 // [spatial..., in/Groups, out]. The result is [batch, spatial..., out].
 func (t Tensor) Conv(kernel Tensor, s Sliding) Tensor {
-	return apply("Conv", agreeing("Conv", t, kernel), func(b builder, x []node) node { return b.Conv(x[0], x[1], compose.Sliding(s)) })
+	return applyOpen("Conv", agreeing("Conv", t, kernel), func(b builder, x []node) node { return b.Conv(x[0], x[1], compose.Sliding(s)) })
 }
 
 // MaxPool returns the greatest element in each window of t, which is
 // [batch, spatial..., features]. The size has one entry, or one for each spatial axis.
 func (t Tensor) MaxPool(size []int, s Sliding) Tensor {
-	return t.op("MaxPool", func(b builder, x node) node { return b.Pool(ir.Max, x, size, compose.Sliding(s)) })
+	return t.openOp("MaxPool", func(b builder, x node) node { return b.Pool(ir.Max, x, size, compose.Sliding(s)) })
 }
 
 // MeanPool is like MaxPool, but averages. Padding does not count.
 func (t Tensor) MeanPool(size []int, s Sliding) Tensor {
-	return t.op("MeanPool", func(b builder, x node) node { return b.MeanPool(x, size, compose.Sliding(s)) })
+	return t.openOp("MeanPool", func(b builder, x node) node { return b.MeanPool(x, size, compose.Sliding(s)) })
 }

@@ -123,7 +123,7 @@ func Complex(re, im Operand) Tensor { return elementwise("Complex", ir.Complex, 
 
 // Conj returns the complex conjugate.
 func (t Tensor) Conj() Tensor {
-	return t.op("Conj", func(b builder, x node) node {
+	return t.openOp("Conj", func(b builder, x node) node {
 		compose.Require(x.DType, array.Complex)
 		return b.Do(ir.Complex, b.Do(ir.Real, x), b.Neg(b.Do(ir.Imag, x)))
 	})

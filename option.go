@@ -13,6 +13,7 @@ type Option struct {
 	derive   func(*derivation) // if it applies to derivatives
 	mapping  func(*mapping)    // if it applies to maps
 	sharding func(*sharding)   // if it applies to replication
+	opening  *openAxis         // if it opens an axis of a function's argument
 }
 
 func (o Option) common() dispatch.Option { return opaque.Contents(o.box) }
@@ -57,7 +58,7 @@ func WithScratchLimit(bytes int) Option {
 	return configuring("WithScratchLimit", bytes > 0, func(c *dispatch.Config) { c.ScratchLimit = bytes })
 }
 
-// WithStaticShapes has a model compiled anew for each shape of its inputs, and cut wherever a size depends on data.
+// WithStaticShapes has a function or model compiled anew for each shape of its inputs, and a model cut wherever a size depends on data.
 // Without it, one program serves all lengths of an open dimension up to a bound.
 func WithStaticShapes() Option {
 	return configuring("WithStaticShapes", true, func(c *dispatch.Config) { c.Static = true })

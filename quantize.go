@@ -75,8 +75,11 @@ func (q Quantized) MatVecQuantized(x Tensor) Tensor { return q.matVec("MatVecQua
 
 func (q Quantized) matVec(op string, x Tensor, round bool) Tensor {
 	parts, shape := q.checked(op)
-	return apply(op, append(valuesOf(x), parts...), func(b builder, args []node) node {
+	return applyOpen(op, append(valuesOf(x), parts...), func(b builder, args []node) node {
 		x, last := args[0], args[0].Rank()-1
+		if round {
+			b.Lengths().PinShapes("it needs fixed lengths", x)
+		}
 		compose.Require(x.DType, array.Float)
 		if len(shape) != 2 || last < 0 || x.Shape[last] != shape[1] {
 			invalid("needs a weight of [out, in] and vectors of [..., in], not %v and %v", shape, x.Shape)

@@ -4,17 +4,18 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 func (t Tensor) fold(name string, monoid ir.Kind, class array.Class, axes []int) Tensor {
-	return t.op(name, func(b builder, x node) node {
+	return t.openOp(name, func(b builder, x node) node {
 		compose.Require(x.DType, class)
 		return b.Fold(monoid, x, axes)
 	})
 }
 
 func (t Tensor) running(name string, monoid ir.Kind, class array.Class, axis int) Tensor {
-	return t.op(name, func(b builder, x node) node {
+	return t.openOp(name, func(b builder, x node) node {
 		compose.Require(x.DType, class)
 		return b.Running(monoid, x, axis)
 	})
@@ -41,37 +42,37 @@ func (t Tensor) All(axes ...int) Tensor { return t.fold("All", ir.And, array.Boo
 
 // Mean averages floats or complex numbers along axes.
 func (t Tensor) Mean(axes ...int) Tensor {
-	return t.op("Mean", func(b builder, x node) node { return b.Mean(x, axes) })
+	return t.openOp("Mean", func(b builder, x node) node { return b.Mean(x, axes) })
 }
 
 // Variance returns the mean square distance from the mean along axes.
 func (t Tensor) Variance(axes ...int) Tensor {
-	return t.op("Variance", func(b builder, x node) node { return b.Variance(x, axes) })
+	return t.openOp("Variance", func(b builder, x node) node { return b.Variance(x, axes) })
 }
 
 // LogSumExp returns Log(Sum(Exp(t))) along axes, without overflow.
 func (t Tensor) LogSumExp(axes ...int) Tensor {
-	return t.op("LogSumExp", func(b builder, x node) node { return b.LogSumExp(x, axes) })
+	return t.openOp("LogSumExp", func(b builder, x node) node { return b.LogSumExp(x, axes) })
 }
 
 // Softmax returns Exp(t), scaled to add up to 1 along an axis.
 func (t Tensor) Softmax(axis int) Tensor {
-	return t.op("Softmax", func(b builder, x node) node { return b.Softmax(x, axis, false) })
+	return t.openOp("Softmax", func(b builder, x node) node { return b.Softmax(x, axis, false) })
 }
 
 // LogSoftmax returns the logarithm of Softmax, without underflow.
 func (t Tensor) LogSoftmax(axis int) Tensor {
-	return t.op("LogSoftmax", func(b builder, x node) node { return b.Softmax(x, axis, true) })
+	return t.openOp("LogSoftmax", func(b builder, x node) node { return b.Softmax(x, axis, true) })
 }
 
 // ArgMax returns the first position of the greatest element along an axis, as Int32.
 func (t Tensor) ArgMax(axis int) Tensor {
-	return t.op("ArgMax", func(b builder, x node) node { return b.Arg(ir.Max, x, axis) })
+	return t.openOp("ArgMax", func(b builder, x node) node { return b.Arg(ir.Max, x, axis) })
 }
 
 // ArgMin returns the first position of the least element along an axis, as Int32.
 func (t Tensor) ArgMin(axis int) Tensor {
-	return t.op("ArgMin", func(b builder, x node) node { return b.Arg(ir.Min, x, axis) })
+	return t.openOp("ArgMin", func(b builder, x node) node { return b.Arg(ir.Min, x, axis) })
 }
 
 // CumSum returns the running sum along an axis.
@@ -88,16 +89,21 @@ func (t Tensor) CumMin(axis int) Tensor { return t.running("CumMin", ir.Min, rea
 
 // Sort orders the elements along an axis, ascending, with NaN last.
 func (t Tensor) Sort(axis int) Tensor {
-	return t.op("Sort", func(b builder, x node) node { return b.Sort(axis, x)[0] })
+	return t.openOp("Sort", func(b builder, x node) node { return b.Sort(axis, x)[0] })
 }
 
 // ArgSort returns the Int32 positions that would sort an axis. Equal elements keep their order.
 func (t Tensor) ArgSort(axis int) Tensor {
-	return t.op("ArgSort", func(b builder, x node) node { return b.ArgSort(x, axis) })
+	return t.openOp("ArgSort", func(b builder, x node) node { return b.ArgSort(x, axis) })
 }
 
 // TopK returns the k greatest elements along the last axis, descending, and their Int32 positions.
 func (t Tensor) TopK(k int) (values, positions Tensor) {
-	both := applyAll("TopK", valuesOf(t), func(b builder, x []node) []node { return b.Emit(ir.TopK, ir.TopKSpec{K: k}, x) })
+	both := applyAllOpen("TopK", valuesOf(t), func(b builder, x []node) []node {
+		if last := x[0].Rank() - 1; b.AnyOpen(x...) {
+			b.Lengths().AtMost(open.Const(k), b.Lengths().Dim(x[0], last), "k is %v, but the axis has %v elements")
+		}
+		return b.Emit(ir.TopK, ir.TopKSpec{K: k}, x)
+	})
 	return both[0], both[1]
 }

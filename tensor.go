@@ -1,6 +1,7 @@
 package weft
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
@@ -64,28 +65,37 @@ func Item[T Element](t Tensor) T {
 // IsZero reports whether t is the zero Tensor, which is absent.
 func (t Tensor) IsZero() bool { return t.v == nil }
 
+// typ is t's type. It pins any open axis.
 func (t Tensor) typ(op string) array.Type {
 	defer trace.Blame(op)
+	t.v.Pin(op)
 	return t.v.Type()
 }
 
+func (t Tensor) dtype(op string) array.DType {
+	defer trace.Blame(op)
+	return t.v.DType()
+}
+
 // DType is the type of the elements.
-func (t Tensor) DType() DType { return DType(t.typ("DType").DType) }
+func (t Tensor) DType() DType { return DType(t.dtype("DType")) }
 
 // Shape returns the dimensions, in a new slice.
 func (t Tensor) Shape() []int { return slices.Clone(t.typ("Shape").Shape) }
 
 // Rank is the number of axes.
-func (t Tensor) Rank() int { return t.typ("Rank").Rank() }
+func (t Tensor) Rank() int {
+	defer trace.Blame("Rank")
+	return t.v.Rank()
+}
 
 // Size is the number of elements.
 func (t Tensor) Size() int { return t.typ("Size").Len() }
 
-// Dim is the length of an axis.
+// Dim is the length of an axis. It pins one that is open, as Shape and Size pin all; see [WithOpenAxis].
 func (t Tensor) Dim(axis int) int {
 	defer trace.Blame("Dim")
-	shape := t.v.Type().Shape
-	return shape[compose.Axis(axis, len(shape))]
+	return t.v.Dim("Dim", compose.Axis(axis, t.v.Rank()))
 }
 
 // Clone returns a tensor with its own copy of the elements. Use it to keep a result
@@ -104,7 +114,7 @@ type (
 	node    = *ir.Value
 )
 
-// applyAll runs or records an op with any number of results.
+// applyAll runs or records an op with any number of results. Like apply and op, it pins any open axis of the operands.
 func applyAll(name string, operands []*trace.Value, build func(b builder, args []node) []node) []Tensor {
 	return tensorsOf(trace.Apply(name, operands, func(b *ir.Builder, args []node) []node { return build(builder{Builder: b}, args) }))
 }
@@ -113,7 +123,7 @@ func apply(name string, operands []*trace.Value, build func(b builder, args []no
 	return applyAll(name, operands, func(b builder, args []node) []node { return []node{build(b, args)} })[0]
 }
 
-// decode is apply for an op that widens a weight, which a program should keep narrow even if it is captured.
+// decode is applyOpen for an op that widens a weight, which a program should keep narrow even if it is captured.
 func decode(name string, operands []*trace.Value, build func(b builder, args []node) node) Tensor {
 	return Tensor{trace.Decode(name, operands, func(b *ir.Builder, args []node) []node { return []node{build(builder{Builder: b}, args)} })}
 }
@@ -151,22 +161,22 @@ func valueOf(op string, x Operand, dtype DType) *trace.Value {
 // agreeing returns operands as tensors of one dtype.
 func agreeing(op string, operands ...Operand) []*trace.Value {
 	defer trace.Blame(op)
-	var first array.Type
+	var first *trace.Value
 	for _, x := range operands {
 		t, isTensor := x.(Tensor)
-		switch {
-		case isTensor && first.DType == 0:
-			first = t.v.Type()
-		case isTensor && first.DType != t.v.Type().DType:
-			invalid("dtypes differ: convert one operand with Cast (operands: %v, %v)", first, t.v.Type())
+		if !isTensor {
+			continue
+		}
+		if first = cmp.Or(first, t.v); t.v.DType() != first.DType() {
+			invalid("dtypes differ: convert one operand with Cast (operands: %v, %v)", first.Type(), t.v.Type())
 		}
 	}
-	if first.DType == 0 {
+	if first == nil {
 		invalid("Go numbers alone have no dtype: make one a tensor with Scalar")
 	}
 	values := make([]*trace.Value, len(operands))
 	for i, x := range operands {
-		values[i] = valueOf(op, x, DType(first.DType))
+		values[i] = valueOf(op, x, DType(first.DType()))
 	}
 	return values
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/weft/weft/internal/front/dispatch"
 	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/front/tree"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // Vmap applies fn to each row of xs, as if in a loop, and stacks the results on a new
@@ -20,8 +21,8 @@ func Vmap[X, Y any](g *Graph, xs X, fn func(x X) Y, options ...Option) Y {
 	m := mappingOf(options, true)
 	if m.axis != 0 {
 		xs = MapLeaves(xs, func(leaf Leaf) Tensor {
-			if t := leaf.Tensor.v.Type(); m.axis >= t.Rank() || m.axis < -t.Rank() {
-				invalid("%s is %v, and has no axis %d", cmp.Or(leaf.Path, "the argument"), t, m.axis)
+			if rank := leaf.Tensor.v.Rank(); m.axis >= rank || m.axis < -rank {
+				invalid("%s is %v, and has no axis %d", cmp.Or(leaf.Path, "the argument"), leaf.Tensor.v.Type(), m.axis)
 			}
 			return leaf.Tensor.MoveAxis(m.axis, 0)
 		})
@@ -33,11 +34,11 @@ func Vmap[X, Y any](g *Graph, xs X, fn func(x X) Y, options ...Option) Y {
 	return results.With(m.placed(stacks))
 }
 
-// PFor is [Vmap] over the Int32 scalars 0 to n-1.
+// PFor is [Vmap] over the Int32 scalars 0 to n-1. For as many lanes as an open axis has elements, give Vmap its [Tensor.Positions].
 func PFor[Y any](g *Graph, n int, fn func(i Tensor) Y, options ...Option) Y {
 	defer trace.Blame("PFor")
 	m, results := mappingOf(options, false), alike[Y]{what: "lanes"}
-	stacks := g.graph().Map("PFor", n, m.chunk, nil, func(i *trace.Value, _ []*trace.Value) []*trace.Value { return results.add(fn(Tensor{i})) })
+	stacks := g.graph().Map("PFor", open.Const(n), m.chunk, nil, func(i *trace.Value, _ []*trace.Value) []*trace.Value { return results.add(fn(Tensor{i})) })
 	return results.With(m.placed(stacks))
 }
 
@@ -94,8 +95,8 @@ func (m mapping) placed(stacks []*trace.Value) []*trace.Value {
 		return stacks
 	}
 	for i, stack := range stacks {
-		if t := stack.Type(); m.resultAxis >= t.Rank() || m.resultAxis < -t.Rank() {
-			invalid("a result is %v with its lanes, and has no axis %d", t, m.resultAxis)
+		if rank := stack.Rank(); m.resultAxis >= rank || m.resultAxis < -rank {
+			invalid("a result is %v with its lanes, and has no axis %d", stack.Type(), m.resultAxis)
 		}
 		stacks[i] = Tensor{stack}.MoveAxis(0, m.resultAxis).v
 	}
@@ -103,24 +104,24 @@ func (m mapping) placed(stacks []*trace.Value) []*trace.Value {
 }
 
 // commonLength is the length of the first axis of all tensors in xs, but perhaps those where it is 1.
-func commonLength[X any](xs X, repeatOne bool) int {
+func commonLength[X any](xs X, repeatOne bool) open.Size {
 	var first tree.Note
-	length := -1
 	for _, leaf := range tree.Describe(xs) {
 		if leaf.Tensor == nil {
 			continue
 		}
-		switch t := leaf.Tensor.Type(); {
-		case t.Rank() == 0:
+		switch x := leaf.Tensor; {
+		case x.Rank() == 0:
 			invalid("%s is a scalar, and has no rows: capture it instead", leaf.Name())
-		case length < 0 || length == 1 && repeatOne:
-			first, length = leaf, t.Shape[0]
-		case t.Shape[0] != length && (t.Shape[0] != 1 || !repeatOne):
-			invalid("first axes differ: %s is %v but %s is %v", first.Name(), first.Tensor.Type(), leaf.Name(), t)
+		case first.Tensor == nil || repeatOne && first.Tensor.Dims()[0].Is(1):
+			first = leaf
+		case repeatOne && x.Dims()[0].Is(1):
+		case !trace.SameLength(first.Tensor, 0, x, 0):
+			invalid("first axes differ: %s is %v but %s is %v", first.Name(), first.Tensor.Type(), leaf.Name(), x.Type())
 		}
 	}
-	if length < 0 {
+	if first.Tensor == nil {
 		invalid("there is no tensor to take rows from: Iota gives one of any length")
 	}
-	return length
+	return first.Tensor.Dims()[0]
 }

@@ -1,16 +1,14 @@
 package nn
 
 import (
-	"slices"
-
 	"github.com/weft/weft"
 )
 
 // CrossEntropy is the mean negative log-probability of labels, integers of shape [...], under
 // logits, [..., classes]. A label out of range fails the call with [weft.ErrAssertion].
 func CrossEntropy(g *weft.Graph, logits, labels weft.Tensor) weft.Tensor {
-	require(logits.Rank() > 0 && slices.Equal(logits.Shape()[:logits.Rank()-1], labels.Shape()), "CrossEntropy",
-		"logits of shape %v need labels of that shape without its last axis, not %v", logits.Shape(), labels.Shape())
+	require(logits.Rank() == labels.Rank()+1 && startsLike(logits, labels), "CrossEntropy",
+		"logits of shape %v need labels of that shape without its last axis, not %v", shapeOf(logits), shapeOf(labels))
 	return logits.LogSoftmax(-1).TakeAlong(-1, weft.CheckIndex(g, labels, logits.Dim(-1)).ExpandDims(-1)).Mean().Neg()
 }
 
@@ -19,19 +17,19 @@ const unlike = "the shapes must be the same, not %v and %v"
 
 // BinaryCrossEntropy is the mean cross-entropy of sigmoid(logits) against targets from 0 to 1.
 func BinaryCrossEntropy(logits, targets weft.Tensor) weft.Tensor {
-	require(slices.Equal(logits.Shape(), targets.Shape()), "BinaryCrossEntropy", unlike, logits.Shape(), targets.Shape())
+	require(sameShape(logits, targets), "BinaryCrossEntropy", unlike, shapeOf(logits), shapeOf(targets))
 	return Softplus(logits.Neg()).Mul(targets).Add(Softplus(logits).Mul(weft.Sub(1, targets))).Mean()
 }
 
 // MeanSquaredError is the mean of (x − targets)².
 func MeanSquaredError(x, targets weft.Tensor) weft.Tensor {
-	require(slices.Equal(x.Shape(), targets.Shape()), "MeanSquaredError", unlike, x.Shape(), targets.Shape())
+	require(sameShape(x, targets), "MeanSquaredError", unlike, shapeOf(x), shapeOf(targets))
 	return wide(x.Sub(targets)).Square().Mean().Cast(x.DType())
 }
 
 // Huber is the mean of a loss that is half the squared error up to an error of delta, and then goes on straight.
 func Huber(x, targets weft.Tensor, delta float64) weft.Tensor {
-	require(slices.Equal(x.Shape(), targets.Shape()), "Huber", unlike, x.Shape(), targets.Shape())
+	require(sameShape(x, targets), "Huber", unlike, shapeOf(x), shapeOf(targets))
 	require(delta > 0, "Huber", "delta is %v, but must be positive", delta)
 	miss := wide(x.Sub(targets))
 	return weft.Where(miss.Abs().Le(delta), miss.Square().Mul(0.5), miss.Abs().Sub(delta/2).Mul(delta)).Mean().Cast(x.DType())

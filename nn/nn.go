@@ -11,14 +11,46 @@ import (
 	"runtime"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/bridge"
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // require reports a mistake, as an op would, at the line that called its caller.
 func require(ok bool, op, format string, args ...any) {
 	if !ok {
+		for i, arg := range args {
+			if x, isShape := arg.(shapeOf); isShape {
+				args[i] = weft.Tensor(x).Shape()
+			}
+		}
 		_, file, line, _ := runtime.Caller(2)
 		panic(&weft.Error{Kind: weft.ErrInvalid, Pos: weft.Pos{File: file, Line: line}, Op: op, Message: fmt.Sprintf(format, args...)})
 	}
+}
+
+// shapeOf is a tensor's shape as an argument of require, which reads it only for a message. Reading pins open lengths.
+type shapeOf weft.Tensor
+
+// startsLike reports whether the first dimensions of x are those of y, which has no more axes.
+func startsLike(x, y weft.Tensor) bool {
+	for axis := range y.Rank() {
+		if !bridge.SameLength(x, axis, y, axis) {
+			return false
+		}
+	}
+	return true
+}
+
+func sameShape(x, y weft.Tensor) bool { return x.Rank() == y.Rank() && startsLike(x, y) }
+
+// reshapeEnd gives the last n axes of x other dimensions, and leaves the rest as they are.
+func reshapeEnd(x weft.Tensor, n int, dims ...int) weft.Tensor {
+	return bridge.Formula("Reshape", x, array.Any, func(b compose.Builder, x *ir.Value) *ir.Value {
+		return b.ReshapeDims(x, append(b.Lengths().Dims(x)[:x.Rank()-n], open.Consts(dims...)...))
+	})
 }
 
 // fans counts the inputs and outputs that meet at a weight of shape [window..., in, out].

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/bridge"
 )
 
 // Attention is scaled dot-product attention with several heads.
@@ -24,27 +25,26 @@ func NewAttention(key weft.Key, width, heads int) Attention {
 // [..., n, m] and say who may look where. A query that may look nowhere attends to nothing.
 func (a Attention) Apply(queries, memory, mask weft.Tensor) weft.Tensor {
 	heads := func(x weft.Tensor) weft.Tensor { // [..., heads, length, width/heads]
-		shape := x.Shape()
-		return x.Reshape(append(shape[:len(shape)-1], a.Heads, x.Dim(-1)/a.Heads)...).MoveAxis(-2, -3)
+		return reshapeEnd(x, 1, a.Heads, x.Dim(-1)/a.Heads).MoveAxis(-2, -3)
 	}
 	if !mask.IsZero() && mask.Rank() > 2 {
 		mask = mask.ExpandDims(-3)
 	}
 	mixed := Attend(heads(a.Query.Apply(queries)), heads(a.Key.Apply(memory)), heads(a.Value.Apply(memory)), mask).MoveAxis(-3, -2)
-	return a.Output.Apply(mixed.Reshape(append(mixed.Shape()[:mixed.Rank()-2], a.Heads*mixed.Dim(-1))...))
+	return a.Output.Apply(reshapeEnd(mixed, 2, a.Heads*mixed.Dim(-1)))
 }
 
 // Attend is scaled dot-product attention without projections, for layers that cache or rotate
 // their keys. It takes queries, [..., n, d], keys, [..., m, d], and values, [..., m, e], to
 // [..., n, e]. Heads are among the leading axes, which broadcast. mask is as in [Attention.Apply].
 func Attend(queries, keys, values, mask weft.Tensor) weft.Tensor {
-	require(min(queries.Rank(), keys.Rank(), values.Rank()) >= 2 && queries.Dim(-1) == keys.Dim(-1) && keys.Dim(-2) == values.Dim(-2), "Attend",
-		"the shapes must be [..., n, d], [..., m, d] and [..., m, e], not %v, %v and %v", queries.Shape(), keys.Shape(), values.Shape())
+	require(min(queries.Rank(), keys.Rank(), values.Rank()) >= 2 && queries.Dim(-1) == keys.Dim(-1) && bridge.SameLength(keys, -2, values, -2), "Attend",
+		"the shapes must be [..., n, d], [..., m, d] and [..., m, e], not %v, %v and %v", shapeOf(queries), shapeOf(keys), shapeOf(values))
 	scores := queries.Div(math.Sqrt(float64(queries.Dim(-1)))).MatMul(keys.MoveAxis(-1, -2))
 	if mask.IsZero() {
 		return scores.Softmax(-1).MatMul(values)
 	}
-	mask = mask.BroadcastTo(scores.Shape()...)
+	mask = bridge.BroadcastLike(mask, scores)
 	hidden := weft.Where(mask.Any(-1).ExpandDims(-1), weft.Full(scores.DType(), math.Inf(-1)), 0)
 	return weft.Where(mask, weft.Where(mask, scores, hidden).Softmax(-1), 0).MatMul(values)
 }

@@ -59,10 +59,24 @@ func Config(options ...weft.Option) (dispatch.Config, error) {
 }
 
 // Formula applies a function of one tensor as one operation of that name. Like weft's own, it panics on a misuse.
+// f must follow open lengths, or pin them.
 func Formula(name string, x weft.Tensor, class array.Class, f func(compose.Builder, *ir.Value) *ir.Value) weft.Tensor {
-	results := trace.Apply(name, []*trace.Value{tree.Unwrap(x)}, func(b *ir.Builder, args []*ir.Value) []*ir.Value {
+	results := trace.ApplyOpen(name, []*trace.Value{tree.Unwrap(x)}, func(b *ir.Builder, args []*ir.Value) []*ir.Value {
 		compose.Require(args[0].DType, class)
 		return []*ir.Value{f(compose.On(b), args[0])}
+	})
+	return tree.Wrap[weft.Tensor](results[0])
+}
+
+// SameLength reports whether axis i of x is as long as axis j of y. Unlike a comparison of their Dims, it leaves open lengths open.
+func SameLength(x weft.Tensor, i int, y weft.Tensor, j int) bool {
+	return trace.SameLength(tree.Unwrap(x), compose.Axis(i, x.Rank()), tree.Unwrap(y), compose.Axis(j, y.Rank()))
+}
+
+// BroadcastLike is x.BroadcastTo(like.Shape()...), but leaves open lengths open.
+func BroadcastLike(x, like weft.Tensor) weft.Tensor {
+	results := trace.ApplyOpen("BroadcastTo", []*trace.Value{tree.Unwrap(x), tree.Unwrap(like)}, func(b *ir.Builder, args []*ir.Value) []*ir.Value {
+		return []*ir.Value{compose.On(b).BroadcastLike(args[0], args[1])}
 	})
 	return tree.Wrap[weft.Tensor](results[0])
 }

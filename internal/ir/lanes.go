@@ -55,15 +55,37 @@ func (op *Op) CrossesLanes() bool { return !op.crossings(func(*Op) bool { return
 // CrossesLanes reports whether an op of r does.
 func (r *Region) CrossesLanes() bool { return slices.ContainsFunc(r.Ops, (*Op).CrossesLanes) }
 
+// LaneLimits lists the run-time bounds on a ParallelFor's lanes.
+func (op *Op) LaneLimits() (limits []*Value) {
+	for _, x := range op.Args {
+		if x.Is(Extent) && x.Op.Axis() == 0 && len(x.Op.Args) == 2 {
+			limits = append(limits, x.Op.Args[1])
+		}
+	}
+	return limits
+}
+
 // InChunks emits what a ParallelFor over xs gives, as maps of at most chunk lanes that run
 // in turn. body builds the region of such a map, whose lane 0 is the whole's lane first.
 func (b *Builder) InChunks(lanes, chunk int, xs []*Value, body func(first *Value, lanes int) *Region) []*Value {
+	return b.inChunks(lanes, nil, chunk, xs, body)
+}
+
+// InChunksUpTo is InChunks for only the first lanes: as many as an Int32 scalar says. xs have whole chunks, and there is one at least.
+func (b *Builder) InChunksUpTo(length *Value, chunk int, xs []*Value, body func(first *Value, lanes int) *Region) []*Value {
+	return b.inChunks(xs[0].Shape[0], length, chunk, xs, body)
+}
+
+func (b *Builder) inChunks(lanes int, length *Value, chunk int, xs []*Value, body func(first *Value, lanes int) *Region) []*Value {
 	number := func(n int) *Value { return b.Scalar(array.Int32, float64(n)) }
 	from := func(first, x *Value) []*Value { return slices.Concat([]*Value{first}, Repeat(number(0), x.Rank()-1)) }
 	part := func(first *Value, n int) []*Value {
 		rows := make([]*Value, len(xs))
 		for i, x := range xs {
 			rows[i] = b.Op(DynamicSlice, Shape(With(x.Shape, 0, n)), slices.Concat([]*Value{x}, from(first, x))...)
+			if length != nil {
+				rows[i] = b.Op(Extent, Axis(0), rows[i], b.Apply(Min, b.Apply(Sub, length, first), number(n)))
+			}
 		}
 		return b.Emit(ParallelFor, Lanes(n), rows, body(first, n))
 	}
@@ -82,7 +104,12 @@ func (b *Builder) InChunks(lanes, chunk int, xs []*Value, body func(first *Value
 	for _, p := range trip.Params {
 		state = append(state, b.Full(p.Type, 0))
 	}
-	test := b.Region(Types(state), func(p []*Value) []*Value { return []*Value{b.Compare(LT, p[0], number(whole))} })
+	test := b.Region(Types(state), func(p []*Value) []*Value {
+		if length != nil {
+			return []*Value{b.Compare(LT, p[0], length)}
+		}
+		return []*Value{b.Compare(LT, p[0], number(whole))}
+	})
 	stacks := slices.Clone(b.Emit(While, nil, state, test, trip)[1:])
 	if whole < lanes {
 		for i, rows := range part(number(whole), lanes-whole) {

@@ -94,7 +94,7 @@ func signature(key []byte, flat *tree.Flat) []byte {
 		key = append(key, flat.Nils...)
 	}
 	for _, v := range flat.Tensors {
-		key = appendType(key, v.Type())
+		key = appendType(key, v.Bounds())
 	}
 	for _, v := range flat.Vars {
 		var t array.Type
@@ -250,7 +250,7 @@ func (f *Func[In, Out]) trace(in In, fixed []int, l *lengths) (_ *program[Out], 
 func (p *program[Out]) setResult(g *trace.Graph, out Out) []*trace.Value {
 	flat := tree.Flatten(out)
 	p.like = tree.Isolate(out, ir.Repeat(new(trace.Value), len(flat.Tensors)), flat.Vars)
-	p.likeKey, p.outputs = flat.Key, trace.Types(flat.Tensors)
+	p.likeKey, p.outputs = flat.Key, trace.Bounds(flat.Tensors)
 	for _, v := range flat.Vars {
 		if arg, isArg := g.Vars.Argument(v.Cell); isArg {
 			p.returned = append(p.returned, returnedVar{arg: arg})

@@ -22,7 +22,16 @@ func (m *Model[Tensor]) bind(in map[string]Tensor) ([]*trace.Value, []array.Type
 		}
 	}
 	model.FillDefaults(ports, present, trace.Concrete)
-	return model.Bind(ports, present, (*trace.Value).Type)
+	for _, port := range ports { // An open axis must not pass for a fixed one by its bound.
+		if v := present[port.Name]; v.IsOpen() && port.Rank() == v.Rank() {
+			for axis, dim := range port.Shape {
+				if dim != array.Open {
+					v.Dim("Apply", axis)
+				}
+			}
+		}
+	}
+	return model.Bind(ports, present, (*trace.Value).Bounds)
 }
 
 // lower returns the function for these inputs, or for others like them if they are only samples.
@@ -32,13 +41,21 @@ func (m *Model[Tensor]) lower(in map[string]Tensor, samples bool) (*model.Whole,
 	if err != nil {
 		return nil, nil, err
 	}
-	whole, err := m.Source.Lower(describe(inputs, samples))
+	whole, err := m.Source.Lower(describe(fixed(inputs), samples))
 	return whole, inputs, err
+}
+
+// fixed pins the open axes of inputs.
+func fixed(inputs []*trace.Value) []*trace.Value {
+	for _, v := range inputs {
+		v.Pin("Apply")
+	}
+	return inputs
 }
 
 func describe(inputs []*trace.Value, samples bool) []model.Input {
 	return ir.Each(inputs, func(v *trace.Value) model.Input {
-		input := model.Input{Type: v.Type(), Dims: v.Dims(), Sample: samples}
+		input := model.Input{Type: v.Bounds(), Dims: v.Dims(), Sample: samples}
 		if !v.Traced() {
 			input.Elements = v.Array
 		}
@@ -56,7 +73,7 @@ func (m *Model[Tensor]) body(g *trace.Graph, in map[string]Tensor, called bool) 
 	if opener, opens := m.Source.(model.Opener); opens && (called || g.Table() != nil) {
 		whole, err = opener.LowerOpen(describe(inputs, false), g.Table(), called)
 	} else {
-		whole, err = m.Source.Lower(describe(inputs, false))
+		whole, err = m.Source.Lower(describe(fixed(inputs), false))
 	}
 	if err != nil {
 		panic(trace.AsFault(err))

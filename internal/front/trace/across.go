@@ -8,6 +8,7 @@ import (
 	"github.com/weft/weft/internal/eval/interp"
 	"github.com/weft/weft/internal/eval/lockstep"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // Combiner is code that runs once for the lanes that reach it together. It gets a mask
@@ -24,6 +25,7 @@ func (g *Graph) wholeMap() *lane {
 	case g.atReplica():
 		fault.Raise(fault.ErrUnsupported, "the lanes are those of a map around the replicas: reduce across them outside Replicate or Shard")
 	case l.chunk < l.n:
+		g.fixed("", l.count)
 		fault.Raise(fault.ErrInvalid, "needs all %d lanes at once, but WithChunk runs %d at a time: drop the option, or reduce the results of the map", l.n, l.chunk)
 	}
 	l.crossed = true
@@ -33,7 +35,7 @@ func (g *Graph) wholeMap() *lane {
 // LaneSum adds up x over the lanes of the innermost map that get here together.
 func (g *Graph) LaneSum(x *Value) *Value {
 	l := g.wholeMap()
-	if !x.Type().DType.Is(array.Integer | array.Inexact) {
+	if !x.DType().Is(array.Integer | array.Inexact) {
 		fault.Raise(fault.ErrInvalid, "needs numbers, not %v: Cast it", x.Type())
 	}
 	if g.eager() {
@@ -55,6 +57,7 @@ func (g *Graph) InLane() bool { return g.innermost() != nil && !g.atReplica() }
 func (g *Graph) Batched(owner string, xs []*Value, alone Body, rule func(present *Value, stacks, like []*Value) ([]*Value, any)) ([]*Value, any) {
 	l := g.innermost()
 	l.crossed = true
+	g.fixed(owner, l.count)
 	stacks, form := g.combine(l, owner, xs, func(present *Value, stacks []*Value) ([]*Value, any) {
 		var like []*Value
 		for _, t := range g.resultTypes(owner, Types(xs), alone) {
@@ -86,11 +89,15 @@ func (g *Graph) combine(l *lane, owner string, xs []*Value, combine Combiner) (r
 		})
 		return results, l.form
 	}
-	params := []array.Type{array.Of(array.Bool, l.rows)}
-	for _, x := range xs {
-		params = append(params, stacked(l.rows, x.Type()))
+	rows := open.Const(l.rows)
+	if l.chunk == l.n {
+		rows = l.count
 	}
-	results = g.emit(ir.AcrossLanes, nil, slices.Concat([]*Value{l.row}, xs), g.region(owner, params, once))
+	params := []trueType{{array.Bool, []open.Size{rows}}}
+	for _, x := range xs {
+		params = append(params, x.trueType().stacked(rows))
+	}
+	results = g.emit(ir.AcrossLanes, nil, slices.Concat([]*Value{l.row}, xs), g.openRegion(owner, params, once))
 	return results, l.form
 }
 

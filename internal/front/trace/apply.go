@@ -9,29 +9,39 @@ import (
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/eval/interp"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // Build spells a pure op in IR. The regions that it makes capture nothing.
 type Build func(b *ir.Builder, args []*ir.Value) []*ir.Value
 
 // Apply records an op if any operand is traced, and otherwise computes it. A fault
-// in it is reported under its name, with the operands' types and the user's line.
+// in it is reported under its name, with the operands' types and the user's line. It pins the operands' open axes.
 func Apply(name string, operands []*Value, build Build) []*Value {
+	pinAll(name, operands)
+	return ApplyOpen(name, operands, build)
+}
+
+// ApplyOpen is Apply for an op that follows open lengths, or pins them itself: build takes no bound for a length.
+func ApplyOpen(name string, operands []*Value, build Build) []*Value {
 	defer blameOperands(name, operands)
 	for _, v := range operands {
 		if v.Traced() {
 			v.scope.requireOpen()
 			g := v.scope.graph
 			g.builder.Pos = Caller()
+			defer g.blaming(name)()
 			return g.wrap(build(g.builder, g.lift(operands)))
 		}
 	}
 	return compute(operands, build)
 }
 
+// blameOperands pins the operands of an op that has failed. The error then comes again, if it is not the bounds' fault.
 func blameOperands(name string, operands []*Value) {
 	cause := recover()
-	if err, ok := cause.(*fault.Error); ok {
+	if err, ok := cause.(*fault.Error); ok && !open.MustRetrace(err) {
+		pinAll(name, operands)
 		err.Op, err.Pos = name, Caller()
 		err.Message = ir.WithoutOperands(err.Message)
 		if len(operands) > 0 && !slices.Contains(operands, nil) {

@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/eval/interp"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // Body is the code of a region.
@@ -38,8 +39,8 @@ func (g *Graph) While(owner string, state []*Value, cond func([]*Value) *Value, 
 		return []*Value{more}
 	}
 	if !g.eager() {
-		types := Types(state)
-		return g.emit(ir.While, nil, state, g.region(owner, types, test), g.region(owner, types, body))
+		types := ir.Each(state, (*Value).trueType)
+		return g.emit(ir.While, nil, state, g.openRegion(owner, types, test), g.openRegion(owner, types, body))
 	}
 	defer g.step().Enter(0).Leave()
 	for g.poll(); test(state)[0].Array().Int(0) != 0; g.poll() {
@@ -76,12 +77,12 @@ func (g *Graph) Switch(selector *Value, branches []Body) []*Value {
 	return g.emit(ir.Case, nil, []*Value{selector}, regions...)
 }
 
-// Scan runs body on each of the n rows of xs in turn. The body takes the state and
+// Scan runs body on each of the rows of xs in turn. The body takes the state and
 // the rows, and gives the state and outputs. Scan gives the state and the outputs stacked.
-func (g *Graph) Scan(n int, state, xs []*Value, body Body) []*Value {
+func (g *Graph) Scan(rows open.Size, state, xs []*Value, body Body) []*Value {
 	const owner = "Scan"
+	n, k := rows.Bound(), len(state)
 	requireCount(n)
-	k := len(state)
 	if n == 0 {
 		return slices.Concat(state, noRows(g.resultTypes(owner, slices.Concat(Types(state), rowTypes(xs)), body)[k:]))
 	}
@@ -93,24 +94,24 @@ func (g *Graph) Scan(n int, state, xs []*Value, body Body) []*Value {
 		})
 		return slices.Concat(state, stacks)
 	}
-	b := g.builder
+	b, lengths := g.builder, open.Of(g.builder)
 	init := slices.Concat([]*Value{index(0)}, state)
-	trip := g.region(owner, Types(init), func(p []*Value) []*Value {
+	trip := g.openRegion(owner, ir.Each(init, (*Value).trueType), func(p []*Value) []*Value {
 		results := g.lift(body(slices.Concat(p[1:], rowsAt(owner, xs, p[0]))))
 		i := p[0].node
 		for j, output := range results[k:] { // only now is it known what the loop must carry for them
-			stack := b.Param(stacked(n, output.Type))
-			starts := slices.Concat([]*ir.Value{i}, ir.Repeat(b.Scalar(array.Int32, 0), output.Rank()))
-			row := b.Reshape(output, stacked(1, output.Type).Shape...)
-			results[k+j] = b.Op(ir.DynamicUpdateSlice, nil, slices.Concat([]*ir.Value{stack, row}, starts)...)
+			t := trueType{output.DType, lengths.Dims(output)}.stacked(rows)
+			stack := b.Param(t.bounds())
+			lengths.Declare(stack, t.dims)
+			results[k+j] = b.SetRowAt(stack, i, output)
 		}
 		return g.wrap(slices.Concat([]*ir.Value{b.Apply(ir.Add, i, b.Scalar(array.Int32, 1))}, results))
 	})
 	for _, stack := range trip.Params[len(init):] {
-		init = append(init, g.wrap([]*ir.Value{b.Full(stack.Type, 0)})...)
+		init = append(init, g.wrap([]*ir.Value{lengths.Splat(b.Scalar(stack.DType, 0), lengths.Dims(stack))})...)
 	}
-	test := b.Region(Types(init), func(p []*ir.Value) []*ir.Value {
-		return []*ir.Value{b.Compare(ir.LT, p[0], b.Scalar(array.Int32, float64(n)))}
+	test := b.Region(Bounds(init), func(p []*ir.Value) []*ir.Value {
+		return []*ir.Value{b.Compare(ir.LT, p[0], lengths.Scalar(array.Int32, rows))}
 	})
 	return g.emit(ir.While, nil, init, test, trip)[1:]
 }
@@ -119,7 +120,8 @@ func (g *Graph) Scan(n int, state, xs []*Value, body Body) []*Value {
 func (g *Graph) Inline(f *ir.Func, args []*Value) []*Value {
 	g.requireOwnLanes(f)
 	if !g.eager() {
-		return g.wrap(ir.NewRewriter(g.builder, f, nil).Inline(f.Body, g.lift(args)))
+		pinAll("", args)
+		return g.wrap(g.inline(f, g.lift(args)))
 	}
 	for _, arg := range args {
 		arg.keep() // a pullback reads them again later
@@ -132,6 +134,12 @@ func (g *Graph) Inline(f *ir.Func, args []*Value) []*Value {
 		panic(AsFault(err))
 	}
 	return concretes(outputs)
+}
+
+// inline copies a function's ops as they are. It has seen to any padding itself.
+func (g *Graph) inline(f *ir.Func, args []*ir.Value) []*ir.Value {
+	defer open.Of(g.builder).Suspend()()
+	return ir.NewRewriter(g.builder, f, nil).Inline(f.Body, args)
 }
 
 // LogDoubt logs a warning, unless it has done so for this doubt before.
@@ -160,7 +168,7 @@ func rowTypes(xs []*Value) []array.Type {
 }
 
 func rowsAt(owner string, xs []*Value, i *Value) []*Value {
-	return Apply(owner, slices.Concat([]*Value{i}, xs), func(b *ir.Builder, args []*ir.Value) []*ir.Value {
+	return ApplyOpen(owner, slices.Concat([]*Value{i}, xs), func(b *ir.Builder, args []*ir.Value) []*ir.Value {
 		rows := make([]*ir.Value, len(xs))
 		for j, x := range args[1:] {
 			rows[j] = b.RowAt(x, args[0])

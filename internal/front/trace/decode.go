@@ -28,14 +28,14 @@ func markTracing() (done func()) {
 	}
 }
 
-// Decode is Apply for an op whose one result is a wider form of its operands, such as a dequantised weight.
+// Decode is ApplyOpen for an op whose one result is a wider form of its operands, such as a dequantised weight.
 // While a function is being traced, the result of concrete operands is concrete too, but is computed only if Go
 // reads it. A program that uses it gets the op itself, and so keeps the narrow operands as its constants.
 // build may be called again at any time.
 func Decode(name string, operands []*Value, build Build) *Value {
 	_, tracing := tracers.Load(goroutine.ID())
 	if !tracing || slices.ContainsFunc(operands, (*Value).Traced) {
-		return Apply(name, operands, build)[0]
+		return ApplyOpen(name, operands, build)[0]
 	}
 	defer blameOperands(name, operands)
 	b := ir.NewBuilder()

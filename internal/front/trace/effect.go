@@ -2,12 +2,14 @@ package trace
 
 import (
 	"context"
+	"slices"
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/eval/replica"
 	"github.com/weft/weft/internal/front/variable"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // HostFunc is Go code that a program calls. It may keep args, and returns values
@@ -32,6 +34,9 @@ func (g *Graph) Fail(name string, args []*Value, says func([]string) string, fn 
 
 func (g *Graph) host(h *ir.Host, args []*Value, fn HostFunc) []*Value {
 	pos := Caller()
+	if slices.ContainsFunc(args, (*Value).IsOpen) && !g.eager() {
+		args, fn = g.withShapes(h, args, fn)
+	}
 	h.Run = func(ctx context.Context, args, results []*array.Array) error {
 		err := variable.Hosting(ctx, func(callers context.Context) error {
 			return replica.Hosting(ctx, callers, func(ctx context.Context) error { return callHost(ctx, fn, args, results) })
@@ -57,6 +62,28 @@ func (g *Graph) host(h *ir.Host, args []*Value, fn HostFunc) []*Value {
 		panic(err)
 	}
 	return concretes(outputs)
+}
+
+// withShapes follows a host call's operands with their true shapes, by which it cuts off their padding before fn sees them.
+func (g *Graph) withShapes(h *ir.Host, args []*Value, fn HostFunc) ([]*Value, HostFunc) {
+	var dims []open.Size
+	nodes, n := g.lift(args), len(args)
+	for i, x := range nodes {
+		dims = append(dims, g.lengths.Dims(x)...)
+		nodes[i] = g.lengths.Filled(x, g.builder.Scalar(x.DType, 0))
+	}
+	if says := h.Message; says != nil {
+		h.Message = func(operands []string) string { return says(operands[:n]) }
+	}
+	return g.wrap(append(nodes, g.lengths.Vector(array.Int32, dims))), func(ctx context.Context, padded []*Value) ([]*Value, error) {
+		lengths := ir.Each(array.View[int32](padded[n].Array()), func(length int32) int { return int(length) })
+		return fn(ctx, compute(padded[:n], func(b *ir.Builder, xs []*ir.Value) (live []*ir.Value) {
+			for _, x := range xs {
+				live, lengths = append(live, b.Slice(x, make([]int, x.Rank()), lengths[:x.Rank()])), lengths[x.Rank():]
+			}
+			return live
+		}))
+	}
 }
 
 func callHost(ctx context.Context, fn HostFunc, args, results []*array.Array) (err error) {

@@ -8,6 +8,7 @@ import (
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/front/variable"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // Graph is where control flow and effects go: into a program, or, if it is eager, straight into effect.
@@ -24,6 +25,10 @@ type Graph struct {
 	rules    int                    // the custom rules that are being traced
 	applying []Application
 	replica  *Replica // whose code this is, if any
+
+	lengths   *open.Tracker // of an OpenFunc that is being traced
+	op        string        // the name of the op in hand, for the cause of a pin
+	outlining string        // the owner of the innermost Outline that is being traced, if any
 }
 
 // scope is a region, outside which its values mean nothing.
@@ -58,7 +63,11 @@ func (g *Graph) within(owner string, params []array.Type, body func([]*Value) []
 	}
 	g.scope = inner
 	defer func() { g.scope, inner.closed = outer, true }()
-	return g.lift(body(g.wrap(g.builder.Params(params))))
+	results := body(g.wrap(g.builder.Params(params)))
+	if outer == nil { // The caller takes any length.
+		return g.nodes(results)
+	}
+	return g.lift(results)
 }
 
 func (g *Graph) region(owner string, params []array.Type, body func([]*Value) []*Value) (r *ir.Region) {
@@ -86,29 +95,56 @@ func (g *Graph) eager() bool {
 	return g.builder == nil
 }
 
-// lift returns values as operands of the current region.
+// lift returns values as the operands of the next op in the current region.
 func (g *Graph) lift(values []*Value) []*ir.Value {
+	nodes := g.nodes(values)
+	if g.lengths != nil {
+		for _, v := range values {
+			for _, length := range v.dims {
+				g.admit(length)
+			}
+		}
+		g.lengths.Step() // The user's own fills have the shapes that they were given.
+	}
+	return nodes
+}
+
+// nodes returns values as those of the current region.
+func (g *Graph) nodes(values []*Value) []*ir.Value {
 	nodes := make([]*ir.Value, len(values))
 	for i, v := range values {
-		v.Type()
+		v.requirePresent()
 		if !v.Traced() {
 			v.keep()
 			nodes[i] = v.emit(g.builder)
+			continue
+		}
+		g.requireOwn(values[i : i+1])
+		nodes[i] = v.node
+	}
+	return nodes
+}
+
+// requireOwn refuses traced values that mean nothing here.
+func (g *Graph) requireOwn(values []*Value) {
+	for _, v := range values {
+		if !v.Traced() {
 			continue
 		}
 		v.scope.requireOpen()
 		if v.scope.graph != g {
 			fault.Raise(fault.ErrInvalid, "a tensor belongs to the trace of another function: to use one compiled function in another, Apply it")
 		}
-		nodes[i] = v.node
 	}
-	return nodes
 }
 
 func (g *Graph) wrap(nodes []*ir.Value) []*Value {
 	values := make([]*Value, len(nodes))
 	for i, node := range nodes {
 		values[i] = &Value{dense: array.Array{Type: node.Type}, node: node, scope: g.scope}
+		if g.lengths != nil && g.lengths.IsOpen(node) {
+			values[i].dims = g.lengths.Dims(node)
+		}
 	}
 	return values
 }

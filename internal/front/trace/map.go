@@ -8,13 +8,15 @@ import (
 	"github.com/weft/weft/internal/eval/lockstep"
 	"github.com/weft/weft/internal/front/variable"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/pass/batch"
 )
 
 // mapping is one use of Map.
 type mapping struct {
 	owner    string
-	n, chunk int
+	n, chunk int       // n is the bound, if the count is open
+	count    open.Size // of the lanes
 	body     func(index *Value, rows []*Value) []*Value
 	crossed  bool     // its own code has combined its lanes
 	form     any      // of the results that they last got
@@ -32,24 +34,29 @@ type lane struct {
 	combining bool                              // the present code runs once for all lanes
 }
 
-// Map runs body for each of n lanes, on the lane's index and its row of each of xs,
+// Map runs body for each of count lanes, on the lane's index and its row of each of xs,
 // and stacks the results. An x with a single row gives it to every lane. At most
 // chunk lanes run at once, unless that is 0.
-func (g *Graph) Map(owner string, n, chunk int, xs []*Value, body func(lane *Value, rows []*Value) []*Value) (stacks []*Value) {
+func (g *Graph) Map(owner string, count open.Size, chunk int, xs []*Value, body func(lane *Value, rows []*Value) []*Value) (stacks []*Value) {
+	n := count.Bound()
 	requireCount(n)
-	if chunk == 0 || chunk > n {
+	if !count.IsConst() {
+		g.requireOwn(xs)
+		g.admit(count)
+	}
+	if chunk == 0 || chunk > n || !count.IsConst() && !isTrue(g.lengths.Less(open.Const(chunk), count)) {
 		chunk = n
 	}
 	repeated := make([]*Value, len(xs))
 	var mapped []int
 	for i, x := range xs {
-		if x.Type().Shape[0] == n {
+		if !x.Dims()[0].Is(1) || n == 1 {
 			mapped = append(mapped, i)
 		} else {
 			repeated[i] = rowsAt(owner, xs[i:i+1], index(0))[0]
 		}
 	}
-	m := &mapping{owner: owner, n: n, chunk: chunk, body: func(index *Value, own []*Value) []*Value {
+	m := &mapping{owner: owner, n: n, count: count, chunk: chunk, body: func(index *Value, own []*Value) []*Value {
 		rows := slices.Clone(repeated)
 		for i, position := range mapped {
 			rows[position] = own[i]
@@ -60,18 +67,18 @@ func (g *Graph) Map(owner string, n, chunk int, xs []*Value, body func(lane *Val
 	if g.depth() == 0 {
 		g.uses = map[*variable.Cell]use{}
 	}
-	params := slices.Concat([]array.Type{indexType}, rowTypes(xs))
+	params := slices.Concat([]trueType{trueIndex}, ir.Each(xs, (*Value).rowType))
 	var draws []*Value
 	switch {
 	case !g.eager() && chunk == n:
 		stacks = g.emit(ir.ParallelFor, ir.Lanes(n), xs, g.laneRegion(m, params, nil, n))
 	case !g.eager():
 		g.builder.Pos = Caller()
-		stacks = g.wrap(g.builder.InChunks(n, chunk, g.lift(xs), func(first *ir.Value, rows int) *ir.Region {
+		stacks = g.wrap(open.Of(g.builder).InChunks(count, chunk, g.lift(xs), func(first *ir.Value, rows int) *ir.Region {
 			return g.laneRegion(m, params, first, rows)
 		}))
 	case n == 0:
-		stacks = noRows(g.resultTypes(owner, params, func(p []*Value) []*Value { return g.inLane(&lane{mapping: m, index: p[0], row: p[0]}, p[1:]) }))
+		stacks = noRows(g.resultTypes(owner, ir.Each(params, trueType.bounds), func(p []*Value) []*Value { return g.inLane(&lane{mapping: m, index: p[0], row: p[0]}, p[1:]) }))
 	default:
 		stacks, draws = g.mapEagerly(m, xs)
 	}
@@ -93,9 +100,9 @@ func (g *Graph) inLane(l *lane, rows []*Value) []*Value {
 }
 
 // laneRegion traces the region of a chunk that starts at lane first, or of the whole map if that is nil.
-func (g *Graph) laneRegion(m *mapping, params []array.Type, first *ir.Value, rows int) *ir.Region {
+func (g *Graph) laneRegion(m *mapping, params []trueType, first *ir.Value, rows int) *ir.Region {
 	pos := Caller()
-	r := g.region(m.owner, params, func(p []*Value) []*Value {
+	r := g.openRegion(m.owner, params, func(p []*Value) []*Value {
 		l := &lane{mapping: m, index: p[0], row: p[0], rows: rows}
 		if first != nil {
 			l.index = g.wrap([]*ir.Value{g.builder.Apply(ir.Add, first, p[0].node)})[0]

@@ -44,6 +44,8 @@ func (g *Graph) outline(owner string, params []array.Type, body Body) *Outline {
 		g.builder = ir.NewBuilder()
 		defer func() { g.builder, g.Vars = nil, variable.Recorder{} }()
 	}
+	defer func(was string) { g.outlining = was }(g.outlining)
+	g.outlining = owner
 	r := g.region(owner, params, body)
 	captures := (&ir.Op{Regions: []*ir.Region{r}}).Captures()
 	w := ir.NewRewriter(ir.NewBuilder(), &ir.Func{NumValues: g.builder.NumValues()}, nil)
@@ -84,7 +86,10 @@ func (g *Graph) Settle(o *Outline, values []*Value) (own, rest []*Value) {
 }
 
 // Call applies a function as one op, so that its ir.Derivative stays with it.
-func (g *Graph) Call(f *ir.Func, args []*Value) []*Value { return g.emit(ir.Call, f, args) }
+func (g *Graph) Call(f *ir.Func, args []*Value) []*Value {
+	pinAll(f.Name, args)
+	return g.emit(ir.Call, f, args)
+}
 
 // maxRuleDepth is far more than custom rules nest unless they never end.
 const maxRuleDepth = 16

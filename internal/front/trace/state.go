@@ -65,6 +65,7 @@ func (g *Graph) Write(c *variable.Cell, x *Value) {
 }
 
 func (g *Graph) write(c *variable.Cell, x *Value) {
+	x.Pin("Assign")
 	shared := g.note(c, overwritten)
 	if g.eager() {
 		c.Set(x.Array())
@@ -92,6 +93,7 @@ func (g *Graph) update(c *variable.Cell, add func(sum *Value) *Value) {
 		return
 	}
 	sum := add(g.wrap([]*ir.Value{g.Vars.Read(g.builder, c)})[0])
+	sum.Pin("AssignAdd")
 	g.Vars.Write(g.builder, c, g.lift([]*Value{sum})[0])
 }
 
@@ -157,7 +159,7 @@ func (g *Graph) drawsOf(l *lane) []*Value {
 // advanceIfDrawn is advance unless all counts are 0. A draw that no lane reaches must
 // not count, since an eager graph never sees it.
 func (g *Graph) advanceIfDrawn(s stream, counts *Value) {
-	drawn := Apply("Next", []*Value{counts}, func(b *ir.Builder, x []*ir.Value) []*ir.Value {
+	drawn := ApplyOpen("Next", []*Value{counts}, func(b *ir.Builder, x []*ir.Value) []*ir.Value {
 		most := b.Reduce(ir.Max, x[0], ir.Axes(x[0].Rank())...)
 		return []*ir.Value{b.Compare(ir.GT, most, b.Scalar(array.Int32, 0))}
 	})[0]

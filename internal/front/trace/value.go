@@ -10,6 +10,7 @@ import (
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/eval/interp"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // Value is a tensor, concrete or traced. A nil *Value is an absent one.
@@ -19,6 +20,7 @@ type Value struct {
 
 	node  *ir.Value // of a traced value
 	scope *scope
+	dims  []open.Size // its true shape, if an axis is open; the type then has the bounds
 
 	reusable atomic.Bool // a call's result that nothing else depends on
 	spare    []byte      // where its next elements go while a call still reads the present ones
@@ -80,12 +82,17 @@ func (v *Value) keep() {
 	}
 }
 
-// Type is v's element type and shape.
+// Type is v's element type and shape. It pins any open axis.
 func (v *Value) Type() array.Type {
+	v.requirePresent()
+	v.Pin("")
+	return v.dense.Type
+}
+
+func (v *Value) requirePresent() {
 	if v == nil {
 		fault.Raise(fault.ErrInvalid, "the tensor is absent (a zero Tensor)")
 	}
-	return v.dense.Type
 }
 
 // Types lists the types of values.

@@ -65,8 +65,7 @@ func (s *Shape[T]) With(tensors []*trace.Value) T { return Rebuild(s.like, tenso
 // alone. Otherwise it raises a fault that opens with rule, and calls the trees before and after.
 func (s *Shape[T]) Match(other T, rule, before, after string) []*trace.Value {
 	flat := Flatten(other)
-	sameType := func(a, b *trace.Value) bool { return a.Type().Equal(b.Type()) }
-	if !bytes.Equal(s.Key, flat.Key) || !slices.Equal(s.Vars, flat.Vars) || !slices.EqualFunc(s.Tensors, flat.Tensors, sameType) {
+	if !bytes.Equal(s.Key, flat.Key) || !slices.Equal(s.Vars, flat.Vars) || !slices.EqualFunc(s.Tensors, flat.Tensors, trace.SameType) {
 		fault.Raise(fault.ErrInvalid, "%s, but %s", rule, Difference(s.like, other, true, before, after))
 	}
 	return flat.Tensors

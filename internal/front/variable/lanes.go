@@ -55,16 +55,22 @@ func (t *threader) parallelFor(w *ir.Rewriter, op *ir.Op, args []*ir.Value, writ
 		return t.inline(w, old, p, written)
 	}))
 	t.state = before
+	live := func(rows *ir.Value) *ir.Value { // Lanes that do not run add nothing and assign nothing.
+		for _, limit := range op.LaneLimits() {
+			rows = w.Op(ir.Extent, ir.Axis(0), rows, w.Lookup(limit), w.Scalar(rows.DType, 0))
+		}
+		return rows
+	}
 	for i, slot := range written {
 		copies, flag := outputs[n+i], t.slots[slot].flag
 		switch {
 		case t.slots[slot].depth > 0 || copies.Shape[0] == 0:
 		case slices.Contains(written, flag) && flag > 0:
-			flags := outputs[n+slices.Index(written, flag)]
+			flags := live(outputs[n+slices.Index(written, flag)])
 			t.state[flag] = w.Apply(ir.Or, t.state[flag], w.Reduce(ir.Or, flags, 0))
 			t.state[slot] = lastMarked(w.Builder, copies, flags, t.state[slot])
 		default:
-			t.state[slot] = w.Apply(ir.Add, t.state[slot], w.Reduce(ir.Add, copies, 0))
+			t.state[slot] = w.Apply(ir.Add, t.state[slot], w.Reduce(ir.Add, live(copies), 0))
 		}
 	}
 	return outputs[:n]

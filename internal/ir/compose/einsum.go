@@ -120,6 +120,7 @@ func positionsOf(labels, within []int) []int {
 func (b Builder) oneAxisEach(t term) term {
 	for axis, l := range slices.Backward(t.labels) {
 		if first := slices.Index(t.labels, l); first < axis {
+			b.Lengths().PinAxes("it takes a diagonal", t.value, first, axis)
 			onDiagonal := b.Eq(b.positions(t.value, first), b.positions(t.value, axis))
 			masked := b.Where(onDiagonal, t.value, b.Scalar(t.value.DType, 0))
 			t = term{b.Fold(ir.Add, masked, []int{axis}), slices.Concat(t.labels[:axis], t.labels[axis+1:])}

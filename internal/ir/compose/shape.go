@@ -91,6 +91,17 @@ func (b Builder) Permute(x *ir.Value, axes []int) *ir.Value {
 // Strided takes every step-th element from start up to limit, which count from the end if negative.
 func (b Builder) Strided(x *ir.Value, axis, start, limit, step int) *ir.Value {
 	axis = Axis(axis, x.Rank())
+	if lengths := b.Lengths(); !lengths.Dim(x, axis).IsConst() {
+		length := lengths.Dim(x, axis)
+		if bound := x.Shape[axis]; step < 1 || step > bound || min(start, limit) < -bound || max(start, limit) > bound {
+			lengths.Pin("the slice is out of range", length)
+		}
+		first, last := lengths.FromEnd(open.Const(start), length), lengths.FromEnd(open.Const(limit), length)
+		for _, pair := range [][2]open.Size{{{}, first}, {first, last}, {last, length}} {
+			lengths.AtMost(pair[0], pair[1], "the slice is out of range: %v is above %v")
+		}
+		return lengths.Slice(x, axis, first, lengths.CeilDiv(last.Minus(first), step), step)
+	}
 	fromEnd := func(i int) int {
 		if i < 0 {
 			return i + x.Shape[axis]
@@ -113,6 +124,7 @@ func (b Builder) Item(x *ir.Value, axis, i int) *ir.Value {
 // Split cuts x into equal parts.
 func (b Builder) Split(x *ir.Value, axis, parts int) []*ir.Value {
 	axis = Axis(axis, x.Rank())
+	b.Lengths().PinAxes("it splits that axis", x, axis)
 	if parts < 1 || x.Shape[axis]%parts != 0 {
 		fail("a length of %d does not divide into %d parts", x.Shape[axis], parts)
 	}
@@ -147,6 +159,7 @@ func (b Builder) PadAxis(x *ir.Value, axis, before, after int, fill *ir.Value) *
 // Roll rotates x along an axis, towards its end.
 func (b Builder) Roll(x *ir.Value, axis, shift int) *ir.Value {
 	axis = Axis(axis, x.Rank())
+	b.Lengths().PinAxes("it rolls that axis", x, axis)
 	n := x.Shape[axis]
 	if n == 0 {
 		return x

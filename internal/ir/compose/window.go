@@ -41,8 +41,8 @@ func spatial(x *ir.Value) []int {
 	return x.Shape[1 : x.Rank()-1]
 }
 
-func (s Sliding) window(dims, size []int) ir.Window {
-	n := len(dims)
+func (b Builder) sliding(x *ir.Value, s Sliding, size []int) ir.Window {
+	n := len(spatial(x))
 	w := ir.Window{
 		Size: perAxis("the size", size, n, 1), Stride: perAxis("Stride", s.Stride, n, 1),
 		Low: perAxis("Padding", s.Padding, n, 0), High: perAxis("Padding", s.Padding, n, 0),
@@ -55,8 +55,8 @@ func (s Sliding) window(dims, size []int) ir.Window {
 		fail("Same excludes Padding")
 	}
 	if s.Same {
-		for i, dim := range dims {
-			total := SamePadding(dim, w.Stride[i], (w.Size[i]-1)*w.Dilation[i]+1)
+		for i := range n {
+			total := SamePadding(b.InPhase(x, 1+i, w.Stride[i]), w.Stride[i], (w.Size[i]-1)*w.Dilation[i]+1)
 			w.Low[i], w.High[i] = total/2, total-total/2
 		}
 	}
@@ -82,14 +82,13 @@ func SamePadding(dim, stride, reach int) int {
 // Conv correlates x, [batch, spatial..., in], with a kernel, [spatial..., in/groups, out].
 func (b Builder) Conv(x, kernel *ir.Value, s Sliding) *ir.Value {
 	Require(x.DType, array.Number)
-	dims := spatial(x)
-	n := len(dims)
+	n := len(spatial(x))
 	if kernel.Rank() != x.Rank() {
 		fail("the kernel must be [spatial..., in, out], with the input's rank")
 	}
 	layout := slices.Concat([]int{0, n + 1}, span(1, n))
 	return b.Op(ir.Conv, ir.ConvSpec{
-		Window: s.window(dims, kernel.Shape[:n]),
+		Window: b.sliding(x, s, kernel.Shape[:n]),
 		Input:  layout, Kernel: slices.Concat([]int{n + 1, n}, ir.Axes(n)), Output: layout,
 		FeatureGroups: cmp.Or(s.Groups, 1), BatchGroups: 1,
 	}, x, kernel)
@@ -104,7 +103,7 @@ func (b Builder) Pool(monoid ir.Kind, x *ir.Value, size []int, s Sliding) *ir.Va
 	if len(s.Stride) == 0 {
 		s.Stride = size
 	}
-	w := s.window(spatial(x), size)
+	w := b.sliding(x, s, size)
 	around := func(list []int, end int) []int { return slices.Concat([]int{end}, list, []int{end}) }
 	w = ir.Window{
 		Size: around(w.Size, 1), Stride: around(w.Stride, 1), Low: around(w.Low, 0), High: around(w.High, 0),
@@ -117,6 +116,7 @@ func (b Builder) Pool(monoid ir.Kind, x *ir.Value, size []int, s Sliding) *ir.Va
 func (b Builder) MeanPool(x *ir.Value, size []int, s Sliding) *ir.Value {
 	Require(x.DType, array.Float)
 	sums := b.Pool(ir.Add, b.Widen(x), size, s)
-	ones := b.Full(array.Of(sums.DType, slices.Concat([]int{1}, spatial(x), []int{1})...), 1)
+	one := open.Const(1)
+	ones := b.Lengths().Splat(b.Scalar(sums.DType, 1), ir.With(ir.With(b.Lengths().Dims(x), 0, one), x.Rank()-1, one))
 	return b.Convert(b.Div(sums, b.Pool(ir.Add, ones, size, s)), x.DType)
 }

@@ -12,6 +12,8 @@ import (
 type Axes struct {
 	// Names has a name for each open axis, and "" for any other. Axes of one name and one length share a symbol.
 	Names []string
+	// FromEnd is like Names, but starts with the last axis.
+	FromEnd []string
 	// Any opens every axis that Names does not cover, each with a symbol of its own.
 	Any bool
 	// Of names the argument, for those symbols.
@@ -42,9 +44,11 @@ func (a *Arguments) Reset() {
 func (a *Arguments) Add(t array.Type, axes Axes) {
 	a.types = append(a.types, t)
 	for axis, dim := range t.Shape {
-		switch {
+		switch back := t.Rank() - 1 - axis; {
 		case axis < len(axes.Names) && axes.Names[axis] != "":
 			a.symbols = append(a.symbols, a.symbol(axes.Names[axis], int64(dim)))
+		case back < len(axes.FromEnd) && axes.FromEnd[back] != "":
+			a.symbols = append(a.symbols, a.symbol(axes.FromEnd[back], int64(dim)))
 		case axis >= len(axes.Names) && axes.Any:
 			a.symbols = append(a.symbols, a.symbol(Unnamed(axes.Of, axis), int64(dim)))
 		default:

@@ -165,6 +165,16 @@ func MustRetrace(err error) bool { return errors.Is(err, errRetrace) }
 
 func retrace() { fault.Raise(errRetrace, "internal error: %v", errRetrace) }
 
+// Unchanged returns what ends the trace again, if it should have ended since this call. It is to be deferred.
+func (t *Table) Unchanged() (require func()) {
+	before := len(t.known)
+	return func() {
+		if len(t.known) > before {
+			retrace()
+		}
+	}
+}
+
 // pin makes a constant of each given symbol in sizes, and reports whether there were any.
 func (t *Table) pin(cause Cause, sizes ...Size) (pinned bool) {
 	for _, s := range sizes {

@@ -124,7 +124,7 @@ func (p *level) rewrite(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value
 	}
 	l := p.lowering(r, &frame{size: lanes}, body, body.Params)
 	switch crosses := body.CrossesLanes(); {
-	case !crosses && (p.inner && len(lengths(op)) > 0 || l.diverges && p.light(op)):
+	case !crosses && (p.inner && len(op.LaneLimits()) > 0 || l.diverges && p.light(op)):
 		return p.keep(r, op, args)
 	case crosses && p.inner:
 		// Its lanes cannot be joined with the outer map's, which could not keep them packed.
@@ -136,7 +136,7 @@ func (p *level) rewrite(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value
 		params = append(params, l.local(x))
 	}
 	var limits []*val
-	for _, length := range lengths(op) {
+	for _, length := range op.LaneLimits() {
 		limits = append(limits, invariant(r.Lookup(length)))
 	}
 	return l.rowsOf(l.mapBody(body, params, limits))

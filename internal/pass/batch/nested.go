@@ -9,16 +9,6 @@ import (
 	"github.com/weft/weft/internal/ir"
 )
 
-// lengths lists the run-time bounds on a ParallelFor's lanes.
-func lengths(op *ir.Op) (bounds []*ir.Value) {
-	for _, x := range op.Args {
-		if x.Is(ir.Extent) && x.Op.Axis() == 0 && len(x.Op.Args) == 2 {
-			bounds = append(bounds, x.Op.Args[1])
-		}
-	}
-	return bounds
-}
-
 // mapBody batches a map's body for the lanes whose index, params[0], is below all limits.
 func (l *lowering) mapBody(body *ir.Region, params, limits []*val) []*val {
 	if len(limits) == 0 {
@@ -56,7 +46,7 @@ func (l *lowering) nestedMap(op *ir.Op, args []*val) []*val {
 		}
 	}
 	leave := l.open(joined)
-	results := l.rowsOf(l.mapBody(op.Regions[0], params, ir.Each(lengths(op), l.get)))
+	results := l.rowsOf(l.mapBody(op.Regions[0], params, ir.Each(op.LaneLimits(), l.get)))
 	leave()
 	return ir.Each(results, func(x *ir.Value) *val {
 		return l.bare(l.Reshape(x, slices.Concat([]int{outer.size, width}, x.Shape[1:])...))
