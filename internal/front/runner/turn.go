@@ -55,7 +55,7 @@ func (m *Model[Tensor]) traceTurn(g *trace.Graph, pairs []pair, t turn[Tensor]) 
 		outline := tree.Unwrap(t.Outlines[i])
 		pasts[i] = outline.Dims()[1:]
 		// Only the type of this stand-in is used.
-		in[p.input.Name] = tree.Wrap[Tensor](trace.Concrete(&array.Array{Type: array.Of(outline.Type().DType, open.Bounds(pasts[i])...)}))
+		in[p.input.Name] = tree.Wrap[Tensor](trace.Concrete(&array.Array{Type: array.Of(outline.DType(), open.Bounds(pasts[i])...)}))
 	}
 	inputs, _, err := m.bind(in)
 	if err != nil {
@@ -79,11 +79,11 @@ func (m *Model[Tensor]) traceTurn(g *trace.Graph, pairs []pair, t turn[Tensor]) 
 	out := m.inline(g, whole, inputs, nil)
 	for i, p := range pairs {
 		present := tree.Unwrap(out[p.result.Name])
-		if err := p.check(present.Type(), len(pasts[i])); err != nil {
+		if err := p.check(present.Bounds(), len(pasts[i])); err != nil {
 			panic(trace.AsFault(err))
 		}
 		g.Write(cells[i], g.InRoom(present, described[p.at].Room))
-		out[p.result.Name] = tree.Wrap[Tensor](g.Zeros(present.Type().DType, slices.Concat(open.Consts(0), present.Dims())))
+		out[p.result.Name] = tree.Wrap[Tensor](g.Zeros(present.DType(), slices.Concat(open.Consts(0), present.Dims())))
 	}
 	return out
 }
