@@ -148,11 +148,11 @@ type Stats struct {
 
 // Program describes a function compiled for one signature.
 type Program struct {
-	backend   Backend
-	scratch   int
-	traced    *ir.Func
-	fallbacks func() []error
-	open      []dispatch.Dimension
+	backend    Backend
+	scratch    int
+	traced     *ir.Func
+	fallbacks  func() []error
+	dimensions []open.Dimension
 }
 
 // Backend is the back end that runs the program.
@@ -168,7 +168,7 @@ func (p *Program) Fallbacks() []error { return p.fallbacks() }
 // Pins lists the open dimensions of which the program serves one length alone, although that is 2 or more.
 // Each is an [*Error] with the place and the op that needed the length. See [WithOpenAxis].
 func (p *Program) Pins() (pins []error) {
-	for _, d := range p.open {
+	for _, d := range p.dimensions {
 		if cause := d.Pinned; cause != nil {
 			pins = append(pins, &Error{Kind: ErrUnsupported, Pos: cause.Pos, Op: cause.Op, Message: fmt.Sprintf("%s is pinned to %d: %s", d.Name, d.Length, cause.Reason)})
 		}

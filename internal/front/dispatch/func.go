@@ -288,7 +288,11 @@ func (f *Func[In, Out]) Compile(ctx context.Context, in In) (_ *Program, err err
 		}
 		traced = p.traced
 	}
-	return &Program{entry.Value.Executable, traced}, nil
+	p := &Program{Executable: entry.Value.Executable, Source: traced}
+	if contract := entry.Value.contract; contract != nil {
+		p.Dimensions = c.lengths.Dimensions(contract.Pins)
+	}
+	return p, nil
 }
 
 // Apply runs the function within g.

@@ -6,6 +6,7 @@ import (
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // Traceable is a function or a model whose result type need not be known.
@@ -31,6 +32,8 @@ type Callable[In, Out any] interface {
 type Program struct {
 	*compiler.Executable
 	Source *ir.Func
+	// Dimensions lists the open dimensions of the arguments. It is nil for a piece.
+	Dimensions []open.Dimension
 }
 
 // Observed implements Callable.

@@ -22,7 +22,7 @@ func (f *Func[In, Out]) CompilePiece(source *ir.Func) (*Piece[In, Out], error) {
 		p.Close()
 		return nil, err
 	}
-	return &Piece[In, Out]{Program{p.Executable, source}, f}, nil
+	return &Piece[In, Out]{Program{Executable: p.Executable, Source: source}, f}, nil
 }
 
 // Run is that of the Executable, but first waits for scratch memory.
