@@ -50,7 +50,7 @@ func (t *Tracker) follow(op *ir.Op, sizesOf func(*ir.Value) []Size) []Size {
 
 func isArithmetic(op *ir.Op) bool {
 	switch op.Kind {
-	case ir.Add, ir.Sub, ir.Mul, ir.Div, ir.Rem, ir.Neg, ir.Abs, ir.Min, ir.Max, ir.Clamp,
+	case ir.Add, ir.Sub, ir.Mul, ir.Div, ir.Rem, ir.Neg, ir.Abs, ir.Sign, ir.Min, ir.Max, ir.Clamp,
 		ir.Compare, ir.Select, ir.Convert, ir.And, ir.Or, ir.Xor, ir.Not:
 		return true
 	case ir.Reduce:
@@ -171,18 +171,25 @@ func (t *Tracker) compute(op *ir.Op, x []Size) (_ Size, ok bool) {
 		return Size{}.Minus(x[0]), true
 	case ir.Abs:
 		return t.Max(x[0], Size{}.Minus(x[0])), true
+	case ir.Sign:
+		return t.Clamp(x[0], Const(-1), Const(1)), true
 	case ir.Clamp:
 		return t.Min(t.Max(x[1], x[0]), x[2]), true
-	case ir.Div, ir.Rem: // They truncate, which is to round down only if neither operand is negative.
+	case ir.Div, ir.Rem: // They truncate: they round the magnitude down.
 		negative, knowsSign := t.Less(x[0], Size{})
 		positive, _ := t.Less(Size{}, x[1])
-		if negative || !knowsSign || !positive {
+		if !knowsSign || !positive {
 			return Size{}, false
 		}
-		if op.Kind == ir.Rem {
-			return x[0].Minus(x[1].Times(t.Div(x[0], x[1]))), true
+		sign := Const(1)
+		if negative {
+			sign = Const(-1)
 		}
-		return t.Div(x[0], x[1]), true
+		truncated := t.Div(x[0].Times(sign), x[1]).Times(sign)
+		if op.Kind == ir.Rem {
+			return x[0].Minus(x[1].Times(truncated)), true
+		}
+		return truncated, true
 	default:
 		return Size{}, false
 	}

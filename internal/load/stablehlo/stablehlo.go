@@ -32,7 +32,7 @@ func Parse(name string, data []byte) (_ model.Source, err error) {
 	}
 	d := newDifferentiator(name, exported, 1)
 	if slices.ContainsFunc(module.Inputs, func(t array.Type) bool { return slices.Contains(t.Shape, array.Open) }) {
-		return openSource(outline, module, d), nil
+		return &opener{openSource(outline, module, d), module}, nil
 	}
 	return fixedSource(outline, module, d), nil
 }
@@ -64,7 +64,7 @@ func loadExported(name string, exported *bytecode.Exported) *translate.Module {
 }
 
 // openSource builds a function from the module for each set of input types.
-func openSource(outline model.Outline, module *translate.Module, d *differentiator) model.Source {
+func openSource(outline model.Outline, module *translate.Module, d *differentiator) *model.Pure {
 	return &model.Pure{
 		Interface: outline,
 		Specialize: func(inputs []array.Type) (_ *ir.Func, err error) {

@@ -19,14 +19,16 @@ func init() {
 	rules["stablehlo.get_tuple_element"] = rule{operands: variadic, emit: tupleElement}
 	rules["sdy.sharding_group"] = rule{operands: 1, emit: func(*site) []*ir.Value { return nil }}
 
-	// With tuples flat, tokens gone and one device, all these give their operands back.
-	for _, name := range []string{
-		"stablehlo.tuple", "stablehlo.after_all", "stablehlo.create_token", "stablehlo.optimization_barrier",
-		"sdy.sharding_constraint", "sdy.reshard", "sdy.propagation_barrier", "builtin.unrealized_conversion_cast",
-		"@Sharding", "@xla.sdy.FuncResultSharding", "@LayoutConstraint", "@annotate_device_placement",
-	} {
+	for _, name := range passingOn {
 		rules[name] = rule{operands: variadic, emit: func(s *site) []*ir.Value { return s.args }}
 	}
+}
+
+// passingOn lists the ops that give their operands back, with tuples flat, tokens gone and one device.
+var passingOn = []string{
+	"stablehlo.tuple", "stablehlo.after_all", "stablehlo.create_token", "stablehlo.optimization_barrier",
+	"sdy.sharding_constraint", "sdy.reshard", "sdy.propagation_barrier", "builtin.unrealized_conversion_cast",
+	"@Sharding", "@xla.sdy.FuncResultSharding", "@LayoutConstraint", "@annotate_device_placement",
 }
 
 func call(s *site) []*ir.Value { return s.apply(s.op, s.module.callee(s.op), s.args) }

@@ -50,23 +50,26 @@ func init() {
 }
 
 // takeShapeOperands removes the operands in which a custom call gives the shapes of its results.
-func (s *site) takeShapeOperands() {
+// It does not read them if they are unneeded, as that would pin open lengths.
+func (s *site) takeShapeOperands(unneeded bool) {
 	positions := s.op.Ints("indices_of_shape_operands")
 	for _, i := range positions {
 		if i < 0 || i >= len(s.args) {
 			s.op.Fail("there is no operand %d to give a shape", i)
 		}
-		s.shapes = append(s.shapes, s.known(s.args[i]))
+		if !unneeded {
+			s.shapes = append(s.shapes, s.known(s.args[i]))
+		}
 	}
 	s.args = ir.Pick(s.args, ir.OtherAxes(len(s.args), positions))
 }
 
 func dimensionSize(s *site) *ir.Value {
-	size := s.args[0].Shape[s.axis(s.args[0], s.op.Int("dimension"))]
-	if int(int32(size)) != size {
+	axis := s.axis(s.args[0], s.op.Int("dimension"))
+	if size := s.args[0].Shape[axis]; int(int32(size)) != size {
 		panic(s.op.Fault(fault.ErrLimit, "the dimension %d does not fit in an int32", size))
 	}
-	return s.Scalar(array.Int32, float64(size))
+	return s.lengths.Scalar(array.Int32, s.lengths.Dim(s.args[0], axis))
 }
 
 // dynamicSlice handles known bounds, and also a known size at a start that varies.
@@ -82,8 +85,10 @@ func dynamicSlice(s *site) *ir.Value {
 	return s.Op(ir.DynamicSlice, ir.Shape(sizes), args...)
 }
 
+// windowOperands is how many of its last operands give a dynamic_reduce_window its window.
+const windowOperands = 5
+
 func dynamicReduceWindow(s *site) []*ir.Value {
-	const windowOperands = 5
 	s.need(windowOperands)
 	n := len(s.args) - windowOperands
 	given := s.args[n:]

@@ -118,7 +118,7 @@ func constantLike(s *site) *ir.Value {
 	} else {
 		scalar.SetFloat(0, syntax.Get[float64](s.op, "value"))
 	}
-	return s.Splat(s.Constant(scalar), s.args[0].Shape)
+	return s.lengths.Splat(s.Constant(scalar), s.lengths.Dims(s.args[0]))
 }
 
 // broadcastArgs gives the operands one shape. Those of lower rank line up with

@@ -82,6 +82,7 @@ func (s *site) known(v *ir.Value) []int {
 	}
 	a := s.fold(v)
 	if a == nil {
+		s.pinBehind(v)
 		panic(s.op.Fault(fault.ErrUnsupported, "a shape depends on the values of the inputs, not only on their shapes"))
 	}
 	ints := make([]int, a.Len())

@@ -4,6 +4,7 @@
 // support. Build then translates the entry function for inputs of known types.
 // It takes shapes from the operands, not from the text, so that the same rules
 // serve a module with open dimensions; declared types are only checked.
+// BuildOpen translates it once for many lengths.
 package translate
 
 import (
@@ -102,10 +103,14 @@ func (m *Module) Keeping(keeps func(function string) (operands int, kept bool)) 
 
 // Build translates the entry function for inputs of these types. It raises faults.
 func (m *Module) Build(inputs []array.Type) *ir.Func {
+	m.requireInputs(inputs)
+	return m.translate(m.entry, m.bound, inputs, map[*syntax.Op]*ir.Func{})
+}
+
+func (m *Module) requireInputs(inputs []array.Type) {
 	if !slices.EqualFunc(inputs, m.Inputs, fits) {
 		fault.Raise(fault.ErrInvalid, "the inputs are %v, but the program takes %s", inputs, spell(m.Inputs))
 	}
-	return m.translate(m.entry, m.bound, inputs, map[*syntax.Op]*ir.Func{})
 }
 
 // ParseFunc reads text whose entry function has no open dimension. It undoes printer.Print, unless there is a HostCall.

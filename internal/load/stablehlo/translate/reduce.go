@@ -48,6 +48,7 @@ func (s *site) reduction(kind ir.Kind, attr ir.Attr, combiner *ir.Region) []*ir.
 	n := len(s.args) / 2
 	s.promote(s.args[:n], combiner)
 	s.promote(s.args[n:], combiner)
+	s.requireRepeatable(kind, combiner)
 	return s.Emit(kind, attr, s.args, combiner)
 }
 

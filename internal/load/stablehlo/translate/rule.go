@@ -42,20 +42,24 @@ func dynamic(r rule) rule {
 }
 
 func ruleFor(op *syntax.Op) (rule, bool) {
-	name := op.Name
-	switch name {
+	r, ok := rules[ruleName(op)]
+	return r, ok
+}
+
+// ruleName is the name under which op's rule is listed.
+func ruleName(op *syntax.Op) string {
+	switch op.Name {
 	case customCall:
-		name = "@" + syntax.Get[string](op, "call_target_name")
+		return "@" + syntax.Get[string](op, "call_target_name")
 	case "stablehlo.composite":
 		// JAX wraps CHLO ops so to serialise them, and the IR's own op is the faster.
 		if wrapped := syntax.GetOr(op, "name", ""); strings.HasPrefix(wrapped, "chlo.") && len(op.Regions) == 0 {
-			if r, ok := rules[wrapped]; ok && r.unwraps {
-				return r, true
+			if rules[wrapped].unwraps {
+				return wrapped
 			}
 		}
 	}
-	r, ok := rules[name]
-	return r, ok
+	return op.Name
 }
 
 // site is an op that is being translated.

@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/mlir/syntax"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // translator builds one ir.Func.
@@ -26,19 +27,34 @@ type translator struct {
 	nonNegative map[*ir.Value]bool
 	// devices, unless nil, run the code in hand. Calls are then inlined, so that they know.
 	devices *devices
+	// lengths is idle unless the function is built for open lengths. current is the op in hand, which a pin blames.
+	lengths *open.Tracker
+	current *syntax.Op
 }
 
-func (m *Module) translate(function *syntax.Op, bound []int, params []array.Type, built map[*syntax.Op]*ir.Func) *ir.Func {
+func (m *Module) newTranslator(function *syntax.Op, built map[*syntax.Op]*ir.Func) *translator {
 	t := &translator{
 		Builder: ir.NewBuilder(), module: m, built: built, values: map[*syntax.Value][]*ir.Value{},
 		folded: map[*ir.Value]*array.Array{}, invariant: map[*ir.Value]*ir.Value{}, nonNegative: map[*ir.Value]bool{},
 	}
-	t.Pos = function.Pos
-	var args []*ir.Value
+	t.Pos, t.current, t.lengths = function.Pos, function, open.Of(t.Builder)
+	return t
+}
+
+// boundArgs emits the values of a function's leading parameters.
+func (t *translator) boundArgs(function *syntax.Op, bound []int) (args []*ir.Value) {
 	for i, value := range bound {
 		args = append(args, t.Scalar(syntax.Leaves(function.Regions[0].Params)[i].DType, float64(value)))
 	}
-	name, args := strings.Clone(functionName(function)), append(args, t.Params(params)...)
+	return args
+}
+
+// nameOf is a function's name, which does not keep the file's text alive.
+func nameOf(function *syntax.Op) string { return strings.Clone(functionName(function)) }
+
+func (m *Module) translate(function *syntax.Op, bound []int, params []array.Type, built map[*syntax.Op]*ir.Func) *ir.Func {
+	t := m.newTranslator(function, built)
+	name, args := nameOf(function), append(t.boundArgs(function, bound), t.Params(params)...)
 	if function == m.entry {
 		return t.Finish(name, t.entryBody(args)...)
 	}
@@ -64,7 +80,7 @@ func (t *translator) apply(caller, function *syntax.Op, args []*ir.Value) []*ir.
 func (t *translator) apart(function *syntax.Op, args []*ir.Value) (_ *ir.Func, operands []*ir.Value, err error) {
 	defer fault.Catch(&err)
 	n, known := t.module.keeps(functionName(function))
-	if !known {
+	if !known || t.tracking() { // Only a derivative needs the name.
 		return nil, nil, nil
 	}
 	var bound []int
@@ -76,7 +92,7 @@ func (t *translator) apart(function *syntax.Op, args []*ir.Value) (_ *ir.Func, o
 
 func (t *translator) inlineFunction(caller, function *syntax.Op, args []*ir.Value) []*ir.Value {
 	results := t.inline(caller, function.Regions[0], args)
-	requireFit(function, "results", results, declaredResults(function))
+	t.requireFit(function, "results", results, declaredResults(function))
 	return results
 }
 
@@ -112,10 +128,11 @@ func (t *translator) visit(op *syntax.Op) {
 	if refusal := t.module.deferred[op]; refusal != nil {
 		panic(op.Fault(refusal.Kind, "%s", refusal.Message))
 	}
-	r, _ := ruleFor(op)
-	s := &site{translator: t, op: op, args: t.lookup(op)}
+	name, outer := ruleName(op), t.current
+	r, s := rules[name], &site{translator: t, op: op, args: t.lookup(op)}
+	t.current = op
 	if op.Name == customCall {
-		s.takeShapeOperands()
+		s.takeShapeOperands(t.tracking() && openRules[name] != nil)
 	}
 	if r.operands != variadic && len(s.args) != r.operands {
 		op.Fail("takes %d operands, not %d", r.operands, len(s.args))
@@ -124,13 +141,19 @@ func (t *translator) visit(op *syntax.Op) {
 		op.Fail("takes %d regions, not %d", r.regions, len(op.Regions))
 	}
 	t.Pos = op.Pos
-	results := r.emit(s)
+	var results []*ir.Value
+	if t.tracking() {
+		results = s.emitOpen(name, r)
+	} else {
+		results = r.emit(s)
+	}
 	for _, x := range results {
 		if err := model.CheckSize(x.Type); err != nil {
 			panic(op.Fault(err.Kind, "%s", err.Message))
 		}
 	}
 	t.bind(op, "results", op.Results, results)
+	t.current = outer
 }
 
 func (t *translator) lookup(op *syntax.Op) []*ir.Value {
@@ -147,7 +170,7 @@ func (t *translator) lookup(op *syntax.Op) []*ir.Value {
 
 // bind deals tensors out to the values that op declares.
 func (t *translator) bind(op *syntax.Op, what string, values []*syntax.Value, tensors []*ir.Value) {
-	requireFit(op, what, tensors, syntax.Leaves(values))
+	t.requireFit(op, what, tensors, syntax.Leaves(values))
 	for _, v := range values {
 		n := countLeaves(v.Type)
 		t.values[v], tensors = tensors[:n:n], tensors[n:]
@@ -161,7 +184,8 @@ func countLeaves(t *syntax.Type) int {
 	return len(t.AppendLeaves(nil))
 }
 
-func requireFit(op *syntax.Op, what string, tensors []*ir.Value, declared []array.Type) {
+func (t *translator) requireFit(op *syntax.Op, what string, tensors []*ir.Value, declared []array.Type) {
+	t.pinDeclared(tensors, declared)
 	if !slices.EqualFunc(tensors, declared, func(v *ir.Value, t array.Type) bool { return fits(v.Type, t) }) {
 		panic(op.Fault(fault.ErrInvalid, "the %s are declared as %s, but are %s", what, spell(declared), spell(ir.Types(tensors))))
 	}
