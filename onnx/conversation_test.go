@@ -3,7 +3,6 @@ package onnx_test
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"math"
 	"regexp"
@@ -278,14 +277,14 @@ func BenchmarkToken(b *testing.B) {
 		m := loadWith(b, data)
 		s := speakerFor(m, 9, 0)
 		past := s.past(1100)
-		b.Run(fmt.Sprint(name, "/plain"), func(b *testing.B) {
+		b.Run(name+"/plain", func(b *testing.B) {
 			s.said = 1100
 			in := s.say(1)
 			for b.Loop() {
 				plainStep(b, m, maps.Clone(past), in)
 			}
 		})
-		b.Run(fmt.Sprint(name, "/conversation"), func(b *testing.B) {
+		b.Run(name+"/conversation", func(b *testing.B) {
 			var c *weft.Conversation
 			for i := 0; b.Loop(); i++ {
 				b.StopTimer()
