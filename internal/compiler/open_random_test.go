@@ -137,9 +137,35 @@ func (g *openGenerator) reshape(x padded, axis int) padded {
 	return padded{g.Reshape(x.Value, shape...), slices.Replace(slices.Clone(x.lengths), axis, axis+2, g.resized(x.lengths[axis], inner, 0, 1))}
 }
 
+// spread adds to x its sums along an axis.
+func (g *openGenerator) spread(x padded, axis int) *ir.Value {
+	return g.small(g.Add(x.Value, g.along(g.Reduce(ir.Add, g.filled(x, 0, axis), axis), x.Shape, axis)))
+}
+
+// loop carries two values that trade places, of which it returns one or its first elements. A trip may need more of them than the next.
+func (g *openGenerator) loop(x padded, axis int) padded {
+	shifts, hints := g.IntN(2) == 0, g.IntN(2) == 0
+	y := g.For(5, values{x.Value, g.Neg(x.Value)}, func(_ *ir.Value, state values) values {
+		next := padded{state[1], x.lengths}
+		if shifts {
+			next.Value = g.PadTo(g.SliceAxis(g.filled(next, 0, axis), axis, 1, x.Shape[axis]), x.Shape)
+		} else {
+			next.Value = g.spread(next, axis)
+		}
+		if hints {
+			next.Value = g.Op(ir.Extent, ir.Axis(axis), next.Value, x.lengths[axis])
+		}
+		return values{next.Value, g.Add(state[0], 1)}
+	})[0]
+	if x.lengths[axis].Is(ir.Constant) || g.IntN(2) == 0 {
+		return padded{y, x.lengths}
+	}
+	return padded{y, ir.With(x.lengths, axis, g.resized(x.lengths[axis], 1, -3, 1))}
+}
+
 func (g *openGenerator) step(x padded) padded {
 	axis := g.IntN(x.Rank())
-	switch g.IntN(17) {
+	switch g.IntN(19) {
 	case 0, 1, 2:
 		return g.reduce(x, axis)
 	case 3, 4, 5:
@@ -167,12 +193,10 @@ func (g *openGenerator) step(x padded) padded {
 	case 14:
 		backwards := g.Sub(g.Sub(x.lengths[axis], 1), g.Iota(array.Of(array.Int32, x.Shape[axis]), 0))
 		return padded{g.Take(g.Op(ir.Extent, ir.Axis(axis), x.Value, x.lengths[axis]), axis, backwards), x.lengths}
-	case 15:
-		return padded{g.For(2, values{x.Value}, func(_ *ir.Value, state values) values {
-			y := padded{g.Op(ir.Extent, ir.Axis(axis), state[0], x.lengths[axis]), x.lengths}
-			y.Value = g.small(g.Add(y.Value, g.along(g.Reduce(ir.Add, g.filled(y, 0, axis), axis), x.Shape, axis)))
-			return values{g.Op(ir.Extent, ir.Axis(axis), y.Value, x.lengths[axis])}
-		})[0], x.lengths}
+	case 15, 16:
+		return g.loop(x, axis)
+	case 17:
+		return padded{g.If(g.Gt(g.lengths[0], 9), func() values { return values{g.spread(x, axis)} }, func() values { return values{x.Value} })[0], x.lengths}
 	default:
 		for _, y := range g.pool {
 			if slices.Equal(y.lengths, x.lengths) && slices.Equal(y.Shape, x.Shape) {

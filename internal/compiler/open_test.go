@@ -259,3 +259,31 @@ func TestOpenArgmax(t *testing.T) {
 		t.Error("it has not become reductions with monoids")
 	}
 }
+
+// Each trip moves the state down, so that an earlier trip needs more of it, and no Extent says how much.
+func TestOpenLoopWhoseNeedsGrow(t *testing.T) {
+	p := newOpen([]int{64, 16}, func(p *openProgram) values {
+		x := p.input(array.Float32, len0, 40)
+		more := func(state values) *ir.Value { return p.Lt(state[0], p.lengths[1]) }
+		y := p.While(values{p.dim(0), x}, more, func(state values) values {
+			return values{p.Add(state[0], 1), p.PadTo(p.Add(p.SliceAxis(state[1], 0, 1, 64), 1), x.Shape)}
+		})[1]
+		return values{p.unpad(y, p.Sub(p.lengths[0], p.lengths[1]), p.dim(40))}
+	})
+	p.check(t, "shift", []int{40, 0}, []int{40, 11}, []int{64, 16})
+}
+
+func TestOpenCopiesKeepToTheLengths(t *testing.T) {
+	p := newOpen([]int{64, 16}, func(p *openProgram) values {
+		x, zero := p.Neg(p.input(array.Float32, len1, 3, len0)), p.dim(0)
+		updated := p.Op(ir.DynamicUpdateSlice, nil, x, p.SliceAxis(p.Abs(x), 1, 0, 1), zero, p.Do(ir.Rem, p.lengths[0], 3), zero)
+		looped := p.While(values{zero, x}, func(state values) *ir.Value { return p.Lt(state[0], p.lengths[1]) }, func(state values) values {
+			return values{p.Add(state[0], 1), p.Sub(x, state[1])}
+		})[1]
+		return values{p.output(p.Add(p.Add(x, updated), looped), len1, 3, len0)}
+	})
+	p.check(t, "copies", []int{33, 2}, []int{64, 15})
+	if slices.ContainsFunc(planOf(p.f).Steps, func(s *plan.Step) bool { return s.Kind == plan.Copy && s.Reads[0].Bytes > 8 }) {
+		t.Errorf("a whole array is copied:\n%v", planOf(p.f))
+	}
+}

@@ -213,6 +213,7 @@ func (p *Placement) region(r *ir.Region) {
 		if p.Scheduled(op) || op.Kind == ir.HostCall {
 			p.store(op.Args...)
 			p.store(op.Results...)
+			p.store(p.Limits[op].Scalars()...)
 			p.enter(op)
 			continue
 		}
@@ -234,10 +235,10 @@ func (p *Placement) region(r *ir.Region) {
 	}
 }
 
-// hasLimits reports whether some op within a loop or branch has, which only its own loops can keep to.
+// hasLimits reports whether an op within a loop or branch must keep to limits, for which it needs loops of its own.
 func (p *Placement) hasLimits(control *ir.Op) bool {
 	for op := range (&ir.Region{Ops: []*ir.Op{control}}).All() {
-		if _, found := p.Limits[op]; found {
+		if l := p.Limits[op]; l.Terms != nil || l.Margin != nil {
 			return true
 		}
 	}

@@ -142,7 +142,7 @@ func (p *Placement) rootOperands(op *ir.Op, d demand) {
 		p.demand(indices, op.Args[n])
 		p.demand(p.often(d), op.Args[n+1:]...)
 	case ir.Unpad:
-		d.roomy = false
+		_, d.roomy = denseOf(op, op.Args[0], op.Results[0]) // a tile's columns cannot end exactly
 		p.demand(d, op.Args[0])
 		p.store(op.Args[1:]...)
 	case ir.Repad:

@@ -11,6 +11,7 @@ type analysis struct {
 	needs [][]prefix // by value, then by axis; nil until a use is found
 	place []int      // by value: where it is defined, in program order
 	ops   map[*ir.Op]prefixes
+	depth int // of the loop in hand
 }
 
 // prefixes is Limits before its lengths are computed.
@@ -19,6 +20,7 @@ type prefixes struct{ results, terms, piece []prefix }
 func analyse(f *ir.Func) *analysis {
 	a := &analysis{needs: make([][]prefix, f.NumValues), place: make([]int, f.NumValues), ops: map[*ir.Op]prefixes{}}
 	a.number(f.Body, 0)
+	a.needWhole(f.Body.Results)
 	a.region(f.Body)
 	return a
 }
@@ -67,12 +69,15 @@ func (a *analysis) needWhole(values []*ir.Value) {
 	}
 }
 
+// region works back from what is needed of r's results.
 func (a *analysis) region(r *ir.Region) {
-	a.needWhole(r.Results)
 	for _, op := range slices.Backward(r.Ops) {
 		switch {
-		case op.Kind == ir.While || op.Kind == ir.Case:
+		case op.Kind == ir.While:
+			a.loop(op)
+		case op.Kind == ir.Case:
 			for _, inner := range op.Regions {
+				a.handOn(op.Results, inner.Results)
 				a.region(inner)
 			}
 			a.needWhole(op.Args)
@@ -82,6 +87,47 @@ func (a *analysis) region(r *ir.Region) {
 			a.op(op)
 		}
 	}
+}
+
+// handOn needs of each of to what is needed of its counterpart in from.
+func (a *analysis) handOn(from, to []*ir.Value) {
+	for i, v := range from {
+		if needed := a.needs[v.ID]; needed != nil {
+			a.need(to[i], needed)
+		}
+	}
+}
+
+// loop finds what is needed of a While's state: by what comes after it, by its condition, and by the next trip.
+// It gathers that in the body's parameters, and goes through the body until they need no more. A prefix that keeps growing becomes whole.
+func (a *analysis) loop(op *ir.Op) {
+	const rounds, mostDepth = 3, 2 // the time grows as a power of the depth
+	cond, body := op.Regions[0], op.Regions[1]
+	a.depth++
+	a.needWhole(cond.Results)
+	a.region(cond)
+	a.handOn(cond.Params, body.Params)
+	a.handOn(op.Results, body.Params)
+	if a.depth > mostDepth {
+		a.needWhole(body.Params)
+	}
+	for round, grown := 1, true; grown; round++ {
+		before := ir.Each(body.Params, func(v *ir.Value) []prefix { return a.needs[v.ID] })
+		a.handOn(body.Params, body.Results)
+		a.region(body)
+		grown = false
+		for i, v := range body.Params {
+			if (before[i] == nil) == (a.needs[v.ID] == nil) && slices.EqualFunc(before[i], a.needs[v.ID], slices.Equal) {
+				continue
+			}
+			grown = true
+			if round >= rounds {
+				a.needWhole(body.Params)
+			}
+		}
+	}
+	a.handOn(body.Params, op.Args)
+	a.depth--
 }
 
 func (a *analysis) op(op *ir.Op) {

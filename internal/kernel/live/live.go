@@ -30,11 +30,13 @@ type Limits struct {
 	Piece []Length
 	// Margin has, for each length of a Pad's Piece, the number of elements after it that need the fill.
 	Margin []Length
+	// State is like Results, for each value that a While carries.
+	State [][]Length
 }
 
 // Scalars lists the values that l is made of.
 func (l Limits) Scalars() (scalars []*ir.Value) {
-	for _, length := range slices.Concat(l.Results, l.Terms, l.Piece, l.Margin) {
+	for _, length := range slices.Concat(l.Results, l.Terms, l.Piece, l.Margin, slices.Concat(l.State...)) {
 		if length.Of != nil {
 			scalars = append(scalars, length.Of)
 		}
@@ -72,8 +74,10 @@ func (t *trimmer) rule(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value 
 	t.Rewriter = r
 	found, analysed := t.ops[op]
 	switch {
+	case op.Kind == ir.While:
+		state := ir.Each(op.Regions[1].Params, func(v *ir.Value) []Length { return t.emitAll(t.needs[v.ID]) })
+		return t.limited(t.copyRegions(op, args), Limits{State: state})
 	case !analysed:
-		defer func(outer int) { t.emitted = t.emitted[:outer] }(len(t.emitted))
 		return t.copyRegions(op, args)
 	case op.Kind == ir.Extent && t.isMoot(op):
 		return args[:1]
@@ -84,19 +88,24 @@ func (t *trimmer) rule(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value 
 	if op.Kind == ir.Pad && l.Piece != nil {
 		t.addMargins(op, &l)
 	}
-	results := r.Copy(op, args)
+	return t.limited(r.Copy(op, args), l)
+}
+
+// limited gives limits to the op that has those results.
+func (t *trimmer) limited(results []*ir.Value, l Limits) []*ir.Value {
 	if len(l.Scalars()) > 0 {
 		t.limits[results[0].Op] = l
 	}
 	return results
 }
 
-// copyRegions copies an op, and keeps each of its regions from using the lengths that another has computed.
+// copyRegions copies an op, and forgets the lengths that each of its regions has computed.
 func (t *trimmer) copyRegions(op *ir.Op, args []*ir.Value) []*ir.Value {
 	outer := len(t.emitted)
 	regions := ir.Each(op.Regions, func(old *ir.Region) *ir.Region {
+		region := t.CopyRegion(old)
 		t.emitted = t.emitted[:outer]
-		return t.CopyRegion(old)
+		return region
 	})
 	return t.Emit(op.Kind, op.Attr, args, regions...)
 }
@@ -113,7 +122,7 @@ func (t *trimmer) isMoot(op *ir.Op) bool {
 		return false
 	}
 	return needed != nil || slices.ContainsFunc(t.users[v.ID], func(user *ir.Op) bool {
-		return user == nil || user.Kind == ir.While || slices.Contains([]ir.Kind{ir.DynamicUpdateSlice, ir.Gather}, user.Kind) && user.Args[0] == v
+		return user == nil || user.Kind == ir.While || slices.Contains([]ir.Kind{ir.DynamicSlice, ir.DynamicUpdateSlice, ir.Gather}, user.Kind) && user.Args[0] == v
 	})
 }
 

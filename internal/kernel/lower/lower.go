@@ -10,8 +10,10 @@ import (
 
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/kernel/elementwise"
 	"github.com/weft/weft/internal/kernel/fuse"
 	"github.com/weft/weft/internal/kernel/kir"
+	"github.com/weft/weft/internal/kernel/live"
 )
 
 // Nest is a loop nest over the memory of values.
@@ -124,6 +126,16 @@ func CopyNest(bytes int) *kir.Nest {
 	n.Trace()
 	n.Collapse()
 	return n
+}
+
+// LimitedCopy returns the nest that copies some prefixes of an array like v, for op. Its buffers 0 and 1 are as in CopyNest, and are no values.
+func (l *Lowerer) LimitedCopy(op *ir.Op, v *ir.Value, lengths []live.Length) *Nest {
+	return l.nest(op, func(n *nest) {
+		element := elementwise.ElementOf(v.DType)
+		to, from := n.Buffer(element), n.Buffer(element)
+		at := n.overLimited(v.Shape, n.limitsOf(lengths, v.Shape)).flat
+		n.Stores = []kir.Store{{Buffer: to, Index: at, Value: n.Load(from, at)}}
+	})
 }
 
 func unsupported(op *ir.Op, where string) *fault.Error {

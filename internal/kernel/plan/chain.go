@@ -246,7 +246,8 @@ func footprints(links []link, tied []*Buffer) (others, own int) {
 			seen[b] = true
 			bytes := b.Bytes
 			for _, c := range l.cuts {
-				if a.Index.Scale(c.Var) != 0 {
+				// A dense array's strides are not constant.
+				if a.Index.Scale(c.Var) != 0 || slices.Contains(l.dense, b) && l.DependenceOn(c.Var).Index(a.Index) {
 					bytes /= c.Parts
 				}
 			}

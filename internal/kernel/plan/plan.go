@@ -15,6 +15,7 @@ import (
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/kernel/fuse"
 	"github.com/weft/weft/internal/kernel/kir"
+	"github.com/weft/weft/internal/kernel/live"
 	"github.com/weft/weft/internal/kernel/lower"
 )
 
@@ -101,6 +102,7 @@ type Step struct {
 	Blocks        [][]*Step
 
 	defines []*Buffer // those of Writes whose old contents do not matter
+	limited *Nest     // of a Copy: the nest that copies all that is needed, or nil
 }
 
 // Plan is a whole program. Its table of addresses lists the parameters, the results, and then constants.
@@ -135,6 +137,7 @@ func Make(placement *fuse.Placement, aliases []ir.Alias, cpu *tuning.Processor) 
 	}
 	steps := p.block(f.Body, outputs, len(aliases) > 0)
 	steps = coalesce(steps, p.buffers, outputs)
+	limitCopies(steps)
 	steps = group(chain(steps, countUsers(steps), cpu), cpu)
 	shrink(steps, Arena)
 	return &Plan{
@@ -223,7 +226,14 @@ func (p *planner) op(op *ir.Op) {
 		return
 	case op.Kind == ir.While:
 		cond, body, state := op.Regions[0], op.Regions[1], p.buffersOf(op.Results)
-		p.copy(state, p.buffersOf(op.Args))
+		limits := p.Limits[op].State
+		for i, x := range op.Args {
+			var needed []live.Length
+			if limits != nil {
+				needed = limits[i]
+			}
+			p.copyNeeded(op, op.Results[i], x, needed)
+		}
 		for i, b := range state {
 			p.of[cond.Params[i].ID], p.of[body.Params[i].ID] = b, b
 		}
@@ -242,7 +252,7 @@ func (p *planner) nests(op *ir.Op) {
 	copies, nests := p.Op(op)
 	var defined []*Buffer
 	for _, c := range copies {
-		p.copy([]*Buffer{p.buffer(c.To)}, []*Buffer{p.buffer(c.From)})
+		p.copyNeeded(op, c.To, c.From, p.Limits[op].Results)
 		defined = append(defined, p.buffer(c.To))
 	}
 	for _, n := range nests {
