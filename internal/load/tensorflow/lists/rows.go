@@ -25,7 +25,7 @@ func repeatedOf(c *dataflow.Context, x *ir.Value) (dataflow.Tuple, bool) {
 	if x.Len() > 2*array.MaxRank || !x.DType.Is(array.Integer) {
 		return dataflow.Tuple{}, false
 	}
-	a := c.Known(x)
+	a := known(c, x)
 	if a == nil {
 		return dataflow.Tuple{}, false
 	}
@@ -36,7 +36,7 @@ func repeatedOf(c *dataflow.Context, x *ir.Value) (dataflow.Tuple, bool) {
 // stays known after a branch that gives it on one side only.
 func Pin(c *dataflow.Context, v dataflow.Value) dataflow.Value {
 	if x, ok := v.(*ir.Value); ok {
-		if pinned, known := repeatedOf(c, x); known {
+		if pinned, ok := repeatedOf(c, x); ok {
 			return pinned
 		}
 	}

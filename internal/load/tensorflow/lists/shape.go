@@ -5,7 +5,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow/pb"
 )
@@ -38,10 +40,18 @@ func shapeIn(c *dataflow.Context, x *ir.Value) partialShape {
 
 // knownShapeIn is shapeIn for a shape that is not worth a cut.
 func knownShapeIn(c *dataflow.Context, x *ir.Value) partialShape {
-	if c.Known(x) == nil {
+	if known(c, x) == nil {
 		return ""
 	}
 	return shapeIn(c, x)
+}
+
+// known is Context.Known, for a tensor that becomes a part of a Tag. A Tag holds no lengths, so those of the inputs are pinned.
+func known(c *dataflow.Context, x *ir.Value) *array.Array {
+	if sizes := c.Lengths().Spelled(x); !slices.ContainsFunc(sizes, open.Size.IsComputed) {
+		c.Lengths().Pin("it keeps a shape in a container", sizes...)
+	}
+	return c.Known(x)
 }
 
 func (s partialShape) dims() []int {

@@ -39,8 +39,8 @@ func init() {
 	unary("PopulationCount", func(b calc, x value) value { return b.Convert(b.Apply(ir.Popcount, x), array.Uint8) })
 
 	binary("TruncateDiv", truncateDiv)
-	binary("FloorDiv", calc.FloorDiv)
-	binary("FloorMod", calc.FloorMod)
+	plain("FloorDiv", flooring(ir.Div, calc.FloorDiv))
+	plain("FloorMod", flooring(ir.Rem, calc.FloorMod))
 	binary("SquaredDifference", func(b calc, x, y value) value { d := b.Sub(x, y); return b.Mul(b.Conj(d), d) })
 	binary("MulNoNan", func(b calc, x, y value) value { return b.Where(b.Eq(y, 0), 0, b.Mul(x, y)) })
 	// The operand that is not used is replaced too, so that the gradient has no NaN either.
@@ -88,6 +88,17 @@ func unary(names string, f func(b calc, x value) value) {
 
 func binary(names string, f func(b calc, x, y value) value) {
 	plain(names, func(s site, in values) value { return f(s.calc, in[0], in[1]) })
+}
+
+// flooring truncates lengths instead, which is the same. The general formula would test
+// the remainder, and each of its values would then have a program of its own.
+func flooring(truncating ir.Kind, general func(b calc, x, y value) value) single {
+	return func(s site, in values) value {
+		if s.Lengths().Spelled(in[0]) != nil && s.isNatural(in[0]) && s.isNatural(in[1]) {
+			return s.DoAll(truncating, in)
+		}
+		return general(s.calc, in[0], in[1])
+	}
 }
 
 func addN(s site, in values) value {

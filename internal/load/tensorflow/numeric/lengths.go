@@ -82,6 +82,18 @@ func (s site) lengthAfter(ids value) open.Size {
 	return s.c.Measure(s.Add(s.Convert(s.Max(s.all(ir.Max, s.index(ids)), -1), array.Int64), 1))
 }
 
+// isNatural reports whether x holds constants or lengths, and no integer that may be negative.
+func (s site) isNatural(x value) bool {
+	if !x.DType.Is(array.Signed) {
+		return false
+	}
+	sizes := s.Lengths().Spelled(x)
+	if a := s.c.Known(x); a != nil {
+		sizes = open.Literal(a)
+	}
+	return sizes != nil && !slices.ContainsFunc(sizes, func(n open.Size) bool { return !n.IsNatural() })
+}
+
 // broadcasts reports whether two true shapes do.
 func (b calc) broadcasts(x, y []open.Size) bool {
 	x, y = aligned(x, y)

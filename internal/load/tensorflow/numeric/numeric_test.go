@@ -99,11 +99,11 @@ var allRules = sync.OnceValue(Rules)
 
 // load makes a model of one node. The inputs that isConstant picks become constants.
 func load(n *node.Node, inputs []*array.Array, isConstant func(*array.Array) bool, options ...weft.Option) (*weft.Model, map[string]weft.Tensor, error) {
-	return loadWith(n, inputs, isConstant, func(_ int, a *array.Array) array.Type { return a.Type }, options...)
+	return loadWith(n, inputs, isConstant, func(a *array.Array) array.Type { return a.Type }, options...)
 }
 
 // loadWith is load with the type that each input is declared to have.
-func loadWith(n *node.Node, inputs []*array.Array, isConstant func(*array.Array) bool, declared func(int, *array.Array) array.Type,
+func loadWith(n *node.Node, inputs []*array.Array, isConstant func(*array.Array) bool, declared func(*array.Array) array.Type,
 	options ...weft.Option,
 ) (_ *weft.Model, _ map[string]weft.Tensor, err error) {
 	defer fault.Catch(&err)
@@ -114,7 +114,7 @@ func loadWith(n *node.Node, inputs []*array.Array, isConstant func(*array.Array)
 			refs = append(refs, p.Graph.Const(a))
 			continue
 		}
-		refs, p.Inputs = append(refs, p.Graph.Param()), append(p.Inputs, model.Port{Name: fmt.Sprint(i), Type: declared(i, a)})
+		refs, p.Inputs = append(refs, p.Graph.Param()), append(p.Inputs, model.Port{Name: fmt.Sprint(i), Type: declared(a)})
 		feeds[fmt.Sprint(i)] = bridge.Tensor(a)
 	}
 	outputs := p.Graph.Add(dataflow.Node{

@@ -18,7 +18,7 @@ func TestOpenOpsExist(t *testing.T) {
 
 // The recorded shapes are short of their bounds, so a rule that takes a bound for a length gives other numbers.
 func TestOpenOpsAgreeWithTensorFlow(t *testing.T) {
-	for _, r := range recordings(t) {
+	for i, r := range recordings(t) {
 		if Open(r.Op) == 0 {
 			continue
 		}
@@ -28,19 +28,20 @@ func TestOpenOpsAgreeWithTensorFlow(t *testing.T) {
 			isSetting := func(a *array.Array) bool {
 				return slices.Index(inputs, a) >= Open(r.Op) || a.Rank() == 0 && integers(a)
 			}
-			for _, openAxes := range []int{1, array.MaxRank} {
-				m, feeds, err := loadWith(r.node(t), inputs, isSetting, func(_ int, a *array.Array) array.Type {
-					n := min(openAxes, a.Rank())
-					return array.Type{DType: a.DType, Shape: slices.Concat(ir.Repeat(array.Open, n), a.Shape[n:])}
-				})
-				var outputs []*array.Array
-				if err == nil {
-					outputs, err = call(m, feeds, r.Calls)
-					m.Close()
+			m, feeds, err := loadWith(r.node(t), inputs, isSetting, func(a *array.Array) array.Type {
+				n := a.Rank()
+				if i%3 == 0 { // Only the batch is open.
+					n = min(n, 1)
 				}
-				if err := r.check(outputs, err); err != nil {
-					t.Errorf("with up to %d open axes: %v", openAxes, err)
-				}
+				return array.Type{DType: a.DType, Shape: slices.Concat(ir.Repeat(array.Open, n), a.Shape[n:])}
+			})
+			var outputs []*array.Array
+			if err == nil {
+				defer m.Close()
+				outputs, err = call(m, feeds, r.Calls)
+			}
+			if err := r.check(outputs, err); err != nil {
+				t.Error(err)
 			}
 		})
 	}

@@ -123,7 +123,8 @@ func (b calc) sliceCount(start, size, length open.Size) open.Size {
 // stretchOf takes count elements of an axis from start on, and fails unless they are all there.
 func (b calc) stretchOf(x value, axis int, start, count open.Size) value {
 	lengths, length := b.Lengths(), b.dim(x, axis)
-	lengths.AtMost(open.Size{}, lengths.Min(start, count), "a slice does not fit: its start and size must be at least %v, not %v")
+	lengths.AtMost(open.Size{}, start, "a slice does not fit: its start must be at least %v, not %v")
+	lengths.AtMost(open.Size{}, count, "a slice does not fit: its size must be at least %v, not %v")
 	lengths.AtMost(start, length.Minus(count), "a slice does not fit: it starts at %v, and could start at %v at most")
 	if !count.IsConst() {
 		count = lengths.Clamp(count, open.Size{}, length)

@@ -52,12 +52,12 @@ func find(n *node.Node) dataflow.Lowering {
 	requireNumbers(n)
 	return func(c *dataflow.Context) {
 		keys, values, wanted := c.Read(table(c).Keys), c.Read(table(c).Values), c.In(1)
-		missing := c.BroadcastTo(c.In(2), wanted.Shape)
+		missing := c.BroadcastLike(c.In(2), wanted)
 		if keys.Len() == 0 {
 			c.Return(missing)
 			return
 		}
-		at := c.Full(array.Of(array.Int32, wanted.Shape...), 0)
+		at := c.BroadcastLike(c.Scalar(array.Int32, 0), wanted)
 		for stride := 1 << bits.Len(uint(keys.Len()-1)) / 2; stride > 0; stride /= 2 {
 			further := c.Min(c.Add(at, float64(stride)), float64(keys.Len()-1))
 			at = c.Apply(ir.Select, c.Le(c.Take(keys, 0, further), wanted), further, at)

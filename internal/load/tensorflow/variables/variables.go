@@ -28,11 +28,11 @@ func Ops() map[string]Op {
 	ops := map[string]Op{}
 	for name, rule := range (node.Table{
 		"ReadVariableOp": read, "VarIsInitializedOp": isInitialized, "IsVariableInitialized": isInitialized,
-		"VariableShape": shape, "LookupTableFindV2": find, "LookupTableSizeV2": tableSize,
+		"VariableShape": shape, "LookupTableSizeV2": tableSize,
 	}) {
 		ops[name] = Op{Rule: rule, Variables: 1}
 	}
-	for name, rule := range (node.Table{"ResourceGather": gather, "ResourceGatherNd": gatherNd}) {
+	for name, rule := range (node.Table{"ResourceGather": gather, "ResourceGatherNd": gatherNd, "LookupTableFindV2": find}) {
 		ops[name] = Op{Rule: rule, Variables: 1, Open: dataflow.AllOpen}
 	}
 	for name, rule := range (node.Table{
