@@ -13,6 +13,9 @@ import (
 
 const newShapeBoundMs = 50
 
+// mostPrograms is how many programs may serve all shapes.
+const mostPrograms = 24
+
 type shape struct{ rows, length int }
 
 // drawShapes returns n different shapes in random order: two large ones, and those with the fewest tokens.
@@ -46,11 +49,13 @@ func manyShapes(path string, threads, n int) error {
 	var costs []time.Duration
 	var halfway, peak int
 	for i, s := range drawShapes(r, n) {
-		in, start := request(r, s.rows, s.length), time.Now()
+		in, compiled, start := request(r, s.rows, s.length), model.Stats().Misses, time.Now()
 		if _, err := model.Compile(ctx, in); err != nil {
 			return err
 		}
-		costs = append(costs, time.Since(start))
+		if model.Stats().Misses > compiled {
+			costs = append(costs, time.Since(start))
+		}
 		if _, err := model.Call(ctx, in); err != nil {
 			return err
 		}
@@ -63,14 +68,16 @@ func manyShapes(path string, threads, n int) error {
 	}
 	first, bound := costs[0].Seconds()*1e3, 2*int(file.Size())+100*megabyte
 	median := percentile(costs, 50)
-	printHeadings("Shapes compiled", "First, ms", "Median, ms", "p99, ms", "Peak MB halfway", "Peak MB", "Twice the weights + 100 MB")
+	printHeadings("Programs", "First, ms", "Median, ms", "Slowest, ms", "Peak MB halfway", "Peak MB", "Twice the weights + 100 MB")
 	fmt.Printf("| %d | %.1f | %.1f | %.1f | %d | %d | %d |\n",
-		model.Stats().Misses, first, median, percentile(costs, 99), halfway/megabyte, peak/megabyte, bound/megabyte)
+		model.Stats().Misses, first, median, percentile(costs, 100), halfway/megabyte, peak/megabyte, bound/megabyte)
 	switch {
 	case peak >= bound:
 		return fmt.Errorf("the peak memory is not under %d MB", bound/megabyte)
+	case len(costs) > mostPrograms:
+		return fmt.Errorf("the shapes need more than %d programs", mostPrograms)
 	case median > newShapeBoundMs:
-		return fmt.Errorf("a new shape costs more than %d ms", newShapeBoundMs)
+		return fmt.Errorf("a new program costs more than %d ms", newShapeBoundMs)
 	}
 	return nil
 }
