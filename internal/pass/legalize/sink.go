@@ -18,7 +18,7 @@ func (l *lowering) restore(x *ir.Value, perm []int) *ir.Value {
 // sink computes op before a restoring Transpose of an operand, so that the
 // Transpose meets its inverse at the next Conv. It returns nil if it cannot.
 func (l *lowering) sink(op *ir.Op, args []*ir.Value) []*ir.Value {
-	if op.Kind == ir.Reshape && l.isOpen { // whose strides are powers of two, and collide in the cache
+	if op.Kind == ir.Reshape {
 		return l.sinkShuffle(op, args[0])
 	}
 	at := slices.IndexFunc(args, func(v *ir.Value) bool { return v.Is(ir.Transpose) && l.restored[v] })
