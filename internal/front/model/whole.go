@@ -46,6 +46,26 @@ type Input struct {
 	Sample bool
 }
 
+// ParamType is the type of the input's parameter, in a function that takes rooms.
+func (input Input) ParamType() array.Type {
+	if input.Room != nil {
+		return array.Of(input.DType, input.Room...)
+	}
+	return input.Type
+}
+
+// Take gives the input, with its true shape, for a parameter of its ParamType.
+func (input Input) Take(lengths *open.Tracker, param *ir.Value) *ir.Value {
+	switch {
+	case input.Room != nil:
+		return lengths.Within(param, input.Dims)
+	case open.AllConst(input.Dims):
+		return param
+	default:
+		return lengths.Resize(param, input.Dims)
+	}
+}
+
 // TypesOf lists the types of inputs.
 func TypesOf(inputs []Input) []array.Type {
 	return ir.Each(inputs, func(input Input) array.Type { return input.Type })

@@ -1,6 +1,7 @@
 package open
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/weft/weft/internal/ir"
@@ -25,6 +26,11 @@ func (t *Tracker) house(x, room *ir.Value) {
 
 // Room is the value that x lies within, or nil.
 func (t *Tracker) Room(x *ir.Value) *ir.Value { return t.rooms[x] }
+
+// Rooms gives the room of each of xs that has one, and otherwise the value itself.
+func (t *Tracker) Rooms(xs []*ir.Value) []*ir.Value {
+	return ir.Each(xs, func(x *ir.Value) *ir.Value { return cmp.Or(t.rooms[x], x) })
+}
 
 // RoomToGrow is x's room if an axis can grow to a bound there, and x fills it along all other axes. Otherwise it is nil.
 func (t *Tracker) RoomToGrow(x *ir.Value, axis, bound int) *ir.Value {

@@ -1,7 +1,6 @@
 package dataflow
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -60,15 +59,11 @@ func (t *tracer) lowerWhole(inputs []model.Input, weights []*array.Array) (*mode
 	t.whole, t.given, t.consulted = true, inputs, make([]bool, len(inputs))
 	var w *model.Whole
 	asked, err := t.catch(func() {
-		args := t.Params(ir.Each(inputs, paramType))
+		args := t.Params(ir.Each(inputs, model.Input.ParamType))
 		t.takeSymbols()
 		values := slices.Clone(args)
 		for i, input := range inputs {
-			if input.Room != nil {
-				values[i] = t.lengths.Within(args[i], input.Dims)
-			} else if !open.AllConst(input.Dims) {
-				values[i] = t.lengths.Resize(args[i], input.Dims)
-			}
+			values[i] = input.Take(t.lengths, args[i])
 			if input.Elements != nil && !input.Sample {
 				t.fact(args[i]).origin = fromGiven
 			} else if input.Elements != nil && input.Rank() <= 1 && input.Len() <= mostSampled {
@@ -104,18 +99,11 @@ func (t *tracer) lowerWhole(inputs []model.Input, weights []*array.Array) (*mode
 	return w, nil
 }
 
-func paramType(input model.Input) array.Type {
-	if input.Room != nil {
-		return array.Of(input.DType, input.Room...)
-	}
-	return input.Type
-}
-
 // wholeOf finishes the function. initial holds the values that the variables started with.
 func (t *tracer) wholeOf(args, results []*ir.Value, initial []Value) *model.Whole {
 	w, variables := &model.Whole{Pinned: t.pin(args), TakesRooms: true}, t.model.State()
 	report := t.describeOutputs(w, results)
-	results = ir.Each(results, func(x *ir.Value) *ir.Value { return cmp.Or(t.lengths.Room(x), x) })
+	results = t.lengths.Rooms(results)
 	for i, v := range variables {
 		if t.vars[i] != initial[i] {
 			final := t.vars[i].(*ir.Value)

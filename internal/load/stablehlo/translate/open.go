@@ -16,24 +16,21 @@ import (
 
 // BuildOpen is Build for inputs whose Dims are in the symbols of a table. The function has no derivative. It raises faults.
 func (m *Module) BuildOpen(inputs []model.Input, table *open.Table) *model.Whole {
-	types := model.TypesOf(inputs)
-	m.requireInputs(types)
+	m.requireInputs(model.TypesOf(inputs))
 	t := m.newTranslator(m.entry, map[*syntax.Op]*ir.Func{})
-	params := t.Params(types)
+	params := t.Params(ir.Each(inputs, model.Input.ParamType))
 	t.lengths = open.Track(t.Builder, table, front{t})
 	t.lengths.TakeSymbols()
 	args := t.boundArgs(m.entry, m.bound)
 	for i, x := range params {
-		if !open.AllConst(inputs[i].Dims) {
-			x = t.lengths.Resize(x, inputs[i].Dims)
-		}
-		args = append(args, x)
+		args = append(args, inputs[i].Take(t.lengths, x))
 	}
 	if m.grid.size() > 0 {
 		t.lengths.PinShapes("its collectives need fixed lengths", args...)
 	}
 	results := t.entryBody(args)
-	w := &model.Whole{TakesSymbols: t.lengths.Given() != nil, Shapes: ir.Each(results, t.lengths.Dims)}
+	w := &model.Whole{TakesSymbols: t.lengths.Given() != nil, Shapes: ir.Each(results, t.lengths.Dims), TakesRooms: true}
+	results = t.lengths.Rooms(results)
 	t.lengths.Suspend()
 	for i, y := range results {
 		if y.DType.Is(array.Inexact) {
