@@ -17,6 +17,7 @@ import (
 type trackedGenerator struct {
 	compose.Builder
 	*rand.Rand
+	seed    uint64
 	t       *open.Tracker
 	pool    values
 	offsets *ir.Value // a vector of integers that are data
@@ -137,6 +138,9 @@ func trackedOps() []trackedOp {
 func (g *trackedGenerator) draw(x *ir.Value) *ir.Value {
 	ops := trackedOps()
 	op := ops[g.IntN(len(ops))]
+	if len(g.history) == 0 { // so that a few seeds reach all ops
+		op = ops[g.seed%uint64(len(ops))]
+	}
 	g.history = append(g.history, op.name)
 	g.t.Step()
 	y := op.emit(g, x, g.IntN(x.Rank()))
@@ -306,7 +310,11 @@ func (g *trackedGenerator) arg(x *ir.Value, axis int) *ir.Value {
 }
 
 func (g *trackedGenerator) cumulative(x *ir.Value, axis int) *ir.Value {
-	return g.small(g.Op(ir.Cumulative, ir.CumulativeSpec{Monoid: []ir.Kind{ir.Add, ir.Max}[g.IntN(2)], Axis: axis, Reverse: g.IntN(2) == 0}, x))
+	monoid := []ir.Kind{ir.Add, ir.Max}[g.IntN(2)]
+	if monoid == ir.Max { // How equal elements share its derivative depends on the tree of the scan, and so on the bound.
+		x = g.Convert(g.Convert(x, array.Int32), x.DType)
+	}
+	return g.small(g.Op(ir.Cumulative, ir.CumulativeSpec{Monoid: monoid, Axis: axis, Reverse: g.IntN(2) == 0}, x))
 }
 
 func (g *trackedGenerator) dot(x *ir.Value, axis int) *ir.Value {

@@ -39,6 +39,7 @@ type trackedProgram struct {
 
 type trackedKind struct {
 	name   string
+	first  uint64 // is added to the seeds
 	count  int
 	dtype  array.DType
 	counts bool
@@ -50,6 +51,7 @@ type trackedKind struct {
 type trackedVariant struct {
 	f           *ir.Func
 	contract    *open.Contract
+	whole       bool // it is transformed, and so takes its parameters at their bounds
 	executables []*Executable
 }
 
@@ -106,7 +108,7 @@ func (trackedFront) Demand(_ []open.Size, _ bool, reason string) { fault.Raise(e
 func (p *trackedProgram) trace(inputs arrays, table *open.Table, shapes [][]open.Size) (_ *trackedVariant, err error) {
 	defer fault.Catch(&err)
 	b := ir.NewBuilder()
-	g := &trackedGenerator{Builder: compose.On(b), Rand: rand.New(rand.NewPCG(p.seed, 3)), t: open.Of(b), counts: p.kind.counts}
+	g := &trackedGenerator{Builder: compose.On(b), Rand: rand.New(rand.NewPCG(p.seed, 3)), seed: p.seed, t: open.Of(b), counts: p.kind.counts}
 	defer func() { p.history = g.history }()
 	if table != nil {
 		g.t = open.Track(b, table, trackedFront{b})
@@ -131,14 +133,14 @@ func (p *trackedProgram) trace(inputs arrays, table *open.Table, shapes [][]open
 	for range g.between(1, 4) {
 		g.pool = append(g.pool, g.draw(g.pick()))
 	}
-	results := g.pool[g.between(first, len(g.pool)-1):]
+	results := g.pool[first:]
 	if p.kind.transform != nil {
 		results = ir.Each(results, func(x *ir.Value) *ir.Value {
 			return g.Reduce(ir.Add, g.Mul(x, g.withIota(x, x.Rank()-1)), ir.Axes(x.Rank())...)
 		})
 	}
 	results, contract := g.t.Return(results)
-	return &trackedVariant{f: b.Finish("main", results...), contract: contract}, nil
+	return &trackedVariant{f: b.Finish("main", results...), contract: contract, whole: p.kind.transform != nil}, nil
 }
 
 func (p *trackedProgram) traceOpen(inputs arrays, args *open.Arguments) (v *trackedVariant, err error) {
@@ -196,10 +198,16 @@ func (p *trackedProgram) compile(v *trackedVariant) error {
 	return nil
 }
 
-// run calls a variant with each array against a guard page. Its results may be no longer than want's, unless a length is computed.
-func (v *trackedVariant) run(t *testing.T, e *Executable, inputs arrays, args *open.Arguments, want arrays) (arrays, error) {
+// run calls a variant with each array against a guard page.
+func (v *trackedVariant) run(t *testing.T, e *Executable, inputs arrays, args *open.Arguments) (arrays, error) {
 	t.Helper()
 	params := bytesOf(inputs)
+	for i := range inputs {
+		if e.Params[i].Len() > inputs[i].Len() && v.whole {
+			params[i] = filled(e.Params[i], func(int) float64 { return math.NaN() }).Data
+			copy(params[i], inputs[i].Data)
+		}
+	}
 	if v.contract.TakesSymbols {
 		params = append(params, args.Vector())
 	}
@@ -210,7 +218,7 @@ func (v *trackedVariant) run(t *testing.T, e *Executable, inputs arrays, args *o
 	}
 	rooms := make(arrays, len(e.Results))
 	for i, of := range e.Results {
-		if i < len(v.contract.Results) && len(e.Results) == len(v.f.Body.Results) && of.Equal(v.f.Body.Results[i].Type) {
+		if i < len(v.contract.Results) && len(v.contract.Results[i].Shape) > 0 {
 			of = v.contract.Results[i].Room(args.Values, nil)
 		}
 		data, free := guarded(t, of.Bytes())
@@ -260,9 +268,12 @@ func (p *trackedProgram) call(t *testing.T, r *rand.Rand, lengths []int) (compar
 		// A call with NaNs leaves them in the working memory.
 		_, _ = v.run(t, v.executables[way], append(inputs[:1:1], ir.Each(inputs[1:], func(a *array.Array) *array.Array {
 			return filled(a.Type, func(int) float64 { return math.NaN() })
-		})...), &args, want)
+		})...), &args)
 		var got arrays
-		if got, err = v.run(t, v.executables[way], inputs, &args, want); err == nil && refusal == nil {
+		if got, err = v.run(t, v.executables[way], inputs, &args); err == nil && refusal == nil {
+			for i := len(v.contract.Results); i < len(got); i++ { // A derivative has the type of its parameter, which may be a longer vector.
+				got[i] = &array.Array{Type: want[i].Type, Data: got[i].Data[:want[i].Bytes()]}
+			}
 			if err := irtest.Compare(got, want); err != nil {
 				return true, reused, fmt.Errorf("%w (way %d, offsets %v)", err, way, inputs[0])
 			}
@@ -297,7 +308,7 @@ func (p *trackedProgram) trials(r *rand.Rand) (trials [][]int) {
 	return trials
 }
 
-// slopes gives the function whose results are the sums of f's, and the sums of their derivatives with weights that tell positions apart.
+// slopes gives f's results, which are scalars, and then the derivatives of their sum.
 func slopes(f *ir.Func) *ir.Func {
 	wrt := ir.Each(f.Body.Params, func(x *ir.Value) bool { return x.DType.Is(array.Float) })
 	forward, backward := autodiff.Reverse(f, wrt, ir.Repeat(true, len(f.Body.Results)), autodiff.Options{})
@@ -309,16 +320,36 @@ func slopes(f *ir.Func) *ir.Func {
 	return b.Finish("slopes", slices.Concat(results, b.Emit(ir.Call, backward, slices.Concat(params, residuals, ones)))...)
 }
 
+// overBothSigns maps f over its floats and their negations.
+func overBothSigns(f *ir.Func) *ir.Func {
+	b := ir.NewBuilder()
+	args, mapped := b.Params(ir.Types(f.Body.Params)), make([]bool, len(f.Body.Params))
+	args = ir.Each(ir.Axes(len(args)), func(i int) *ir.Value {
+		x := args[i]
+		switch mapped[i] = x.DType != array.Int32; { // The lanes share the given symbols.
+		case x.DType.Is(array.Float):
+			return b.Stack(values{x, b.Apply(ir.Neg, x)})
+		case mapped[i]:
+			return b.Stack(values{x, x})
+		default:
+			return x
+		}
+	})
+	return b.Finish("both", b.Emit(ir.Call, irtest.Mapped(f, mapped, 2), args)...)
+}
+
 func TestTrackedProgramsAgreeWithInterpreter(t *testing.T) {
 	needNative(t)
 	for _, kind := range []trackedKind{
-		{name: "given", count: 40, dtype: array.Float32},
-		{name: "computed", count: 40, dtype: array.Float32, counts: true},
+		{name: "given", count: 32, dtype: array.Float32},
+		{name: "computed", first: 1 << 20, count: 32, dtype: array.Float32, counts: true},
+		{name: "derivative", first: 2 << 20, count: 8, dtype: array.Float64, counts: true, transform: slopes},
+		{name: "mapped", first: 3<<20 + 8, count: 8, dtype: array.Float64, counts: true, transform: overBothSigns},
 	} {
 		t.Run(kind.name, func(t *testing.T) {
 			var calls, comparisons, reuses, failures int
 			for seed := *firstSeed; seed < *firstSeed+uint64(kind.count**scale) && failures < 12; seed++ {
-				p, r := newTrackedProgram(seed, kind), rand.New(rand.NewPCG(seed, 4))
+				p, r := newTrackedProgram(kind.first+seed, kind), rand.New(rand.NewPCG(seed, 4))
 				for _, lengths := range p.trials(r) {
 					compared, reused, err := p.call(t, r, lengths)
 					calls, comparisons, reuses = calls+1, comparisons+count(compared), reuses+count(compared && reused)

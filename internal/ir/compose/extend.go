@@ -3,6 +3,7 @@ package compose
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/open"
 )
@@ -48,7 +49,9 @@ func (b Builder) Extend(x *ir.Value, axis, low, high int, border Border) *ir.Val
 	if low == 0 && high == 0 {
 		return x
 	}
-	b.Lengths().PinAxes("it pads that axis with its own elements", x, axis)
+	if length := b.Lengths().Dim(x, axis); !length.IsConst() {
+		return b.extendOpen(x, axis, length, low, high, border)
+	}
 	if n == 0 {
 		fail("an empty axis has no elements to pad with")
 	}
@@ -70,4 +73,27 @@ func (b Builder) Extend(x *ir.Value, axis, low, high int, border Border) *ir.Val
 	length := period.Shape[axis]
 	before := low/length + 1
 	return run(b.Tile(period, axis, before+(n+high)/length+1), before*length-low, low+n+high)
+}
+
+// extendOpen is Extend for an open axis. It gathers the two borders, whose sizes are fixed.
+func (b Builder) extendOpen(x *ir.Value, axis int, length open.Size, low, high int, border Border) *ir.Value {
+	lengths := b.Lengths()
+	lengths.AtMost(open.Const(1), length, "an axis needs %v element to pad with, but has %v")
+	number := func(s open.Size) *ir.Value { return lengths.Scalar(array.Int64, s) }
+	period := map[Border]open.Size{Wrap: length, Reflect: length.Plus(length).Add(-2), Symmetric: length.Plus(length)}[border]
+	positions := func(first open.Size, count int) *ir.Value {
+		defer lengths.Suspend()() // They are plain data, whose comparisons need no guards.
+		at := b.Add(lengths.Iota(array.Int64, open.Consts(count), 0), number(first))
+		if border != Edge { // for which it is enough that Take clamps
+			at = b.FloorMod(at, b.BroadcastLike(b.Max(number(period), 1), at))
+		}
+		switch border {
+		case Reflect:
+			at = b.Min(at, b.Sub(number(period), at))
+		case Symmetric:
+			at = b.Min(at, b.Sub(number(period.Add(-1)), at))
+		}
+		return at
+	}
+	return b.Concat(axis, b.Take(x, axis, positions(open.Const(-low), low)), x, b.Take(x, axis, positions(length, high)))
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // Widen gives 16-bit floats the precision that a long sum, or an op of several steps, needs.
@@ -15,9 +16,12 @@ func (b Builder) Widen(x *ir.Value) *ir.Value {
 	return x
 }
 
-func requireElements(x *ir.Value, axes ...int) {
+func (b Builder) requireElements(x *ir.Value, axes ...int) {
 	if slices.Contains(ir.Pick(x.Shape, axes), 0) {
 		fail("an empty axis has no greatest or least element")
+	}
+	for _, length := range ir.Pick(b.Lengths().Dims(x), axes) {
+		b.Lengths().AtMost(open.Const(1), length, "an axis needs %v element to have a greatest or least, but has %v")
 	}
 }
 
@@ -25,7 +29,7 @@ func requireElements(x *ir.Value, axes ...int) {
 func (b Builder) Fold(monoid ir.Kind, x *ir.Value, axes []int) *ir.Value {
 	axes = AxesOrAll(axes, x.Rank())
 	if monoid == ir.Max || monoid == ir.Min {
-		requireElements(x, axes...)
+		b.requireElements(x, axes...)
 	}
 	return b.Convert(b.Reduce(monoid, b.Widen(x), axes...), x.DType)
 }
@@ -80,7 +84,7 @@ func (b Builder) Softmax(x *ir.Value, axis int, log bool) *ir.Value {
 // Arg finds the first position of the extreme that monoid, Max or Min, picks. NaN is most extreme.
 func (b Builder) Arg(monoid ir.Kind, x *ir.Value, axis int) *ir.Value {
 	axis = Axis(axis, x.Rank())
-	requireElements(x, axis)
+	b.requireElements(x, axis)
 	beats := ir.GT
 	if monoid == ir.Min {
 		beats = ir.LT

@@ -3,6 +3,7 @@ package compose
 import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // Tap is an element along an axis, and its share in a result.
@@ -18,7 +19,7 @@ const maxSpelledTaps = 8
 func (b Builder) Pick(x *ir.Value, axis int, positions []int) *ir.Value {
 	n := x.Shape[axis]
 	if x.Len() == 0 || len(positions) == 0 {
-		return b.Full(array.Of(x.DType, ir.With(x.Shape, axis, len(positions))...), 0)
+		return b.Lengths().Splat(b.Scalar(x.DType, 0), ir.With(b.Lengths().Dims(x), axis, open.Const(len(positions))))
 	}
 	at, regular := make([]int32, len(positions)), len(positions)%n == 0
 	for i, position := range positions {

@@ -66,8 +66,10 @@ func (b Builder) ExpandDims(x *ir.Value, axes ...int) *ir.Value {
 func (b Builder) Squeeze(x *ir.Value, axes ...int) *ir.Value {
 	var dropped []int
 	for _, axis := range AxesOrAll(axes, x.Rank()) {
-		if length := b.Lengths().Dim(x, axis); !length.IsConst() && (len(axes) > 0 || !length.Add(-2).IsNatural()) {
-			b.Lengths().Pin("it may have to be 1", length)
+		if length := b.Lengths().Dim(x, axis); !length.IsConst() {
+			if single, known := b.Lengths().Equal(length, open.Const(1)); single || !known || len(axes) > 0 {
+				b.Lengths().Pin("it may have to be 1", length)
+			}
 		}
 		if x.Shape[axis] == 1 {
 			dropped = append(dropped, axis)

@@ -42,11 +42,14 @@ func shortestGroup(from, to []Size) (i, j int) {
 func (t *Tracker) reshape(op *ir.Op) []*ir.Value {
 	x, shape := op.Args[0], Consts(op.Attr.(ir.Shape)...)
 	from := t.Dims(x)
-	if x.Len() == 0 || array.Count(op.Attr.(ir.Shape)) != x.Len() {
+	if array.Count(op.Attr.(ir.Shape)) != x.Len() {
 		t.pinOperands(op)
 	}
 	for _, g := range groups(Consts(x.Shape...), shape) {
 		joined := ir.Pick(from, g.from)
+		if x.Len() == 0 && (len(g.from) != 1 || len(g.to) != 1 || !shape[g.to[0]].Is(x.Shape[g.from[0]])) {
+			t.pinOperands(op) // The products of empty shapes do not tell which axes belong together.
+		}
 		if AllConst(joined) {
 			continue
 		}

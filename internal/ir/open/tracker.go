@@ -265,6 +265,23 @@ func computedAtoms(sizes []Size) (atoms []Size) {
 	return atoms
 }
 
+// Earlier returns a function that lists, of the computed symbols in sizes, those that exist already now.
+// They outlast a region that is traced after this call.
+func (t *Tracker) Earlier() func(sizes []Size) []Size {
+	made := len(t.computed)
+	return func(sizes []Size) (symbols []Size) {
+		for _, s := range sizes {
+			s.has(func(a *atom) bool {
+				if a.kind == computedSymbol && a.id < made {
+					symbols = append(symbols, a.size())
+				}
+				return false
+			})
+		}
+		return symbols
+	}
+}
+
 // Length is s as the length of a new axis, which is 0 where s is negative. It ends the trace if s has no bound.
 func (t *Tracker) Length(reason string, s Size) Size {
 	s = t.Max(s, Size{})

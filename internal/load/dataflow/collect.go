@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // firstCapacity is the number of rows that stacks start with, if the trips cannot be counted.
@@ -27,7 +28,7 @@ func (c *Context) Collect(trips int, state []Value, cond func(state []Value) *ir
 	}
 	results := c.Once(func() []Value {
 		if cond == nil {
-			return l.run(state, trips)
+			return l.run(state, open.Const(trips))
 		}
 		if len(c.t.record.steps) == 0 { // It has not begun to run in parts.
 			if whole := l.runIfCounted(state, trips); whole != nil {
@@ -49,6 +50,37 @@ func (c *Context) Collect(trips int, state []Value, cond func(state []Value) *ir
 	return results[2:], stacks
 }
 
+// CollectOpen is Collect for as many trips as an open length. It does nothing and reports false
+// unless the loop compiles as one, and cond is sure to hold on every trip.
+func (c *Context) CollectOpen(trips open.Size, state []Value, cond func(state []Value) *ir.Value,
+	body func(i *ir.Value, state []Value) (next []Value, rows []*ir.Value),
+) (final []Value, stacks []*ir.Value, ok bool) {
+	results := c.Once(func() (results []Value) {
+		if trips.IsConst() || trips.IsComputed() || !trips.IsBounded() || c.Lengths().Transformable {
+			return nil
+		}
+		if some, _ := c.Lengths().Less(open.Size{}, trips); !some || c.t.try(func() string {
+			l := &collector{Context: c, cond: cond, body: body}
+			results = l.run(slices.Concat([]Value{c.Scalar(array.Int32, 0), Blank{}}, state), trips)
+			if cond == nil {
+				return ""
+			}
+			// What is known after such a loop is what no trip changes.
+			if holds := c.t.known(cond(results[2:])); holds == nil || holds.Int(0) == 0 {
+				return "it may end early"
+			}
+			return ""
+		}) != "" {
+			return nil
+		}
+		return results
+	})
+	if len(results) == 0 {
+		return nil, nil, false
+	}
+	return results[2:], Tensors(results[1].(Tuple).Items), true
+}
+
 // collector runs a loop whose state starts with the count of trips and a Tuple of stacks.
 type collector struct {
 	*Context
@@ -57,9 +89,9 @@ type collector struct {
 }
 
 // run makes trips until the condition fails or the stacks are full.
-func (l *collector) run(state []Value, capacity int) []Value {
+func (l *collector) run(state []Value, capacity open.Size) []Value {
 	return l.Loop(state, func(state []Value) *ir.Value {
-		more := l.Compare(ir.LT, state[0].(*ir.Value), l.Scalar(array.Int32, float64(capacity)))
+		more := l.Compare(ir.LT, state[0].(*ir.Value), l.Lengths().Scalar(array.Int32, capacity))
 		if l.cond != nil {
 			more = l.Apply(ir.And, more, l.predicate(l.cond(state[2:])))
 		}
@@ -67,16 +99,19 @@ func (l *collector) run(state []Value, capacity int) []Value {
 	}, func(state []Value) []Value {
 		i := state[0].(*ir.Value)
 		next, rows := l.body(i, state[2:])
-		l.Lengths().PinShapes("it stacks the results of its trips", rows...)
+		l.pinComputed(rows)
 		old, _ := state[1].(Tuple)
 		stacks := make([]Value, len(rows))
 		for k, row := range rows {
-			t := array.Of(row.DType, slices.Concat([]int{capacity}, row.Shape)...)
-			stack := l.Full(t, 0)
+			blank := l.Lengths().Splat(l.Scalar(row.DType, 0), slices.Insert(l.Dims(row), 0, capacity))
+			stack := blank
 			if old.Items != nil {
 				stack = old.Items[k].(*ir.Value)
 			}
-			if !stack.Equal(t) {
+			if pair := []*ir.Value{stack, blank}; !l.Lengths().SameShapes(pair[:1], pair[1:]) {
+				l.Lengths().PinShapes(stacksRows, pair...)
+			}
+			if !stack.Equal(blank.Type) {
 				l.Invalid("the rows to stack differ from trip to trip: %v and %v", array.Of(stack.DType, stack.Shape[1:]...), row.Type)
 			}
 			stacks[k] = l.SetWindow(stack, l.ExpandDims(row, 0), []*ir.Value{i})
@@ -85,10 +120,19 @@ func (l *collector) run(state []Value, capacity int) []Value {
 	})
 }
 
+const stacksRows = "it stacks the results of its trips"
+
+// pinComputed pins those lengths of rows that come from data, and so may differ from trip to trip.
+func (l *collector) pinComputed(rows []*ir.Value) {
+	for _, row := range rows {
+		l.Lengths().Pin(stacksRows, slices.DeleteFunc(l.Dims(row), func(s open.Size) bool { return !s.IsComputed() })...)
+	}
+}
+
 // runIfCounted is run, if that takes no cut and leaves no doubt about the size of the stacks. Otherwise it is nil.
 func (l *collector) runIfCounted(state []Value, trips int) (results []Value) {
 	if l.t.try(func() string {
-		results = l.run(state, trips)
+		results = l.run(state, open.Const(trips))
 		stacks, _ := results[1].(Tuple)
 		if count, known := l.t.integer(results[0].(*ir.Value)); len(stacks.Items) > 0 && (!known || count < int64(trips)) {
 			return "the stacks may be too large"
@@ -103,7 +147,7 @@ func (l *collector) runIfCounted(state []Value, trips int) (results []Value) {
 // runInParts doubles the stacks whenever they are full.
 func (l *collector) runInParts(state []Value, trips int) []Value {
 	for capacity := min(firstCapacity, trips); ; {
-		state = l.run(state, capacity)
+		state = l.run(state, open.Const(capacity))
 		if capacity == trips || l.count(state) < capacity {
 			return state
 		}
@@ -123,18 +167,21 @@ func (l *collector) count(state []Value) int {
 // noRows gives the stacks of a loop that makes no trip.
 func (l *collector) noRows(state []Value) []*ir.Value {
 	return Tensors(l.Once(func() (stacks []Value) {
-		var types []array.Type
-		const undo = "only the types are wanted"
-		if objection := l.t.try(func() string {
-			_, rows := l.body(l.t.opaque(state[0].(*ir.Value)), slices.Clone(state[2:]))
-			l.Lengths().PinShapes("it stacks the results of its trips", rows...)
-			types = ir.Types(rows)
-			return undo
-		}); objection != undo {
+		var rows []*ir.Value
+		lengths, earlier := l.Lengths(), l.Lengths().Earlier()
+		asked, err := l.t.attempt(false, func() bool { // Only the types are wanted, so all is undone.
+			_, rows = l.body(l.t.opaque(state[0].(*ir.Value)), slices.Clone(state[2:]))
+			l.pinComputed(rows)
+			return false
+		})
+		if asked != nil {
+			lengths.Pin(stacksRows, earlier(asked.sizes)...)
+		}
+		if asked != nil || err != nil {
 			return nil
 		}
-		for _, t := range types {
-			stacks = append(stacks, l.Full(array.Of(t.DType, slices.Concat([]int{0}, t.Shape)...), 0))
+		for _, row := range rows {
+			stacks = append(stacks, lengths.Splat(l.Scalar(row.DType, 0), slices.Insert(l.Dims(row), 0, open.Size{})))
 		}
 		return stacks
 	}))

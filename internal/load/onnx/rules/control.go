@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 )
 
@@ -51,7 +52,14 @@ func loop(n *node) dataflow.Lowering {
 			return next, dataflow.Tensors(results[1+carried:])
 		}
 		if stacks {
-			final, stacks := c.Collect(max(c.Int(limit), 0), state, func(state []dataflow.Value) *ir.Value { return state[0].(*ir.Value) }, trip)
+			goesOn, trips := func(state []dataflow.Value) *ir.Value { return state[0].(*ir.Value) }, open.Size{}
+			if spelled := c.Lengths().Spelled(limit); spelled != nil {
+				trips = spelled[0]
+			}
+			final, stacks, isOpen := c.CollectOpen(trips, state, goesOn, trip)
+			if !isOpen {
+				final, stacks = c.Collect(max(c.Int(limit), 0), state, goesOn, trip)
+			}
 			c.ReturnValues(append(final[1:], dataflow.Values(stacks)...)...)
 			return
 		}
@@ -129,13 +137,27 @@ func (s scanner) run(c *dataflow.Context, args []*ir.Value) []*ir.Value {
 	}
 	xs := slices.Clone(args[s.carried:])
 	for k, x := range xs {
-		c.Fix(x, compose.Axis(s.inputAxes[k], x.Rank()))
 		xs[k] = directed(c.MoveAxis(x, compose.Axis(s.inputAxes[k], x.Rank()), 0), s.inputDirections[k])
 	}
-	final, stacks := c.Collect(commonLength(xs), dataflow.Values(args[:s.carried]), nil, func(i *ir.Value, state []dataflow.Value) ([]dataflow.Value, []*ir.Value) {
+	trips := c.Dim(xs[0], 0)
+	for _, x := range xs {
+		if length := c.Dim(x, 0); length.IsComputed() || trips.IsComputed() {
+			c.Lengths().Pin("it scans that axis", length, trips)
+		} else if c.AnyOpen(xs...) {
+			c.Lengths().Equate(length, trips, "the inputs to scan differ in length: %v and %v")
+		}
+	}
+	trip := func(i *ir.Value, state []dataflow.Value) ([]dataflow.Value, []*ir.Value) {
 		results := c.Call(s.body, slices.Concat(state, dataflow.Values(rows(c, xs, i))))
 		return results[:s.carried], dataflow.Tensors(results[s.carried:])
-	})
+	}
+	final, stacks, isOpen := c.CollectOpen(trips, dataflow.Values(args[:s.carried]), nil, trip)
+	if !isOpen {
+		for _, x := range xs {
+			c.Fix(x, 0)
+		}
+		final, stacks = c.Collect(commonLength(xs), dataflow.Values(args[:s.carried]), nil, trip)
+	}
 	results := dataflow.Tensors(final)
 	for k, y := range stacks {
 		results = append(results, c.MoveAxis(directed(y, s.outputDirections[k]), 0, compose.Axis(s.outputAxes[k], y.Rank())))

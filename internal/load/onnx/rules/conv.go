@@ -39,6 +39,9 @@ func convolution(n *node) func(c *dataflow.Context, x, kernel *ir.Value) *ir.Val
 	s, groups := slidingOf(n), n.count("group", 1)
 	return func(c *dataflow.Context, x, kernel *ir.Value) *ir.Value {
 		w := s.over(c, x, spatialSize(kernel))
+		for i := range w.Size {
+			requireRoom(c, x, w, i)
+		}
 		positions(w, x.Shape[2:])
 		return conv(c, x, kernel, w, groups)
 	}

@@ -37,6 +37,9 @@ func pooling(n *node) func(c *dataflow.Context, x *ir.Value) (w ir.Window, overh
 	return func(c *dataflow.Context, x *ir.Value) (ir.Window, []int) {
 		w, overhang := s.over(c, x, s.kernel), make([]int, len(s.kernel))
 		for i, dim := range x.Shape[2:] {
+			if !c.Dim(x, 2+i).IsComputed() { // A length from data that is too short gives an empty result, or is pinned below.
+				requireRoom(c, x, w, i)
+			}
 			if ceil {
 				dim = c.InPhase(x, 2+i, w.Stride[i])
 			}

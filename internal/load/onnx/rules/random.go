@@ -90,7 +90,7 @@ func dropout(n *node) dataflow.Lowering {
 	}
 	return func(c *dataflow.Context) {
 		x := c.In(0)
-		kept := c.Full(array.Of(array.Bool, x.Shape...), 1)
+		kept := c.BroadcastLike(c.Scalar(array.Bool, 1), x)
 		if training := c.Optional(2); training != nil && c.Bool(training) {
 			c.Fix(x, axesFrom(x, 0)...)
 			share := affine(c, c.Convert(optionalScalar(c, 1, array.Float32, 0.5), array.Float32), -1, 1)

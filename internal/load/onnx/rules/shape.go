@@ -1,9 +1,9 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
 
-	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
@@ -110,12 +110,18 @@ func split(n *node) dataflow.Lowering {
 	return func(c *dataflow.Context) {
 		x, sizes := c.In(0), given(c)
 		axis := compose.Axis(axis, x.Rank())
-		if length := x.Shape[axis]; len(sizes) == 0 {
-			c.Fix(x, axis)
-			require(uneven || length%parts == 0, "a length of %d does not divide into %d parts", length, parts)
+		if lengths, length := c.Lengths(), c.Dim(x, axis); len(sizes) == 0 {
+			size := lengths.CeilDiv(length, parts)
+			if !uneven {
+				size = lengths.Div(length, open.Const(parts))
+				lengths.AtMost(length, size.Times(open.Const(parts)), fmt.Sprintf("a length of %%v does not divide into %d parts, which take %%v", parts))
+			}
 			for i := range parts {
-				size := arith.CeilDiv(length, parts)
-				sizes = append(sizes, open.Const(min(max(length-i*size, 0), size)))
+				if uneven {
+					sizes = append(sizes, lengths.Clamp(length.Minus(size.Times(open.Const(i))), open.Size{}, size))
+				} else {
+					sizes = append(sizes, size)
+				}
 			}
 		}
 		require(len(sizes) == parts, "has %d sizes for %d outputs", len(sizes), parts)

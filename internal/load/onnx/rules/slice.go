@@ -88,7 +88,10 @@ func pad(n *node) dataflow.Lowering {
 		}
 		for axis := range x.Rank() {
 			low, high := spec.Low[axis], spec.High[axis]
-			x = c.Extend(c.SliceAxis(x, axis, -min(low, 0), x.Shape[axis]+min(high, 0)), axis, max(low, 0), max(high, 0), borders[mode])
+			if low < 0 || high < 0 {
+				x = c.PadAxis(x, axis, min(low, 0), min(high, 0), fill)
+			}
+			x = c.Extend(x, axis, max(low, 0), max(high, 0), borders[mode])
 		}
 		c.Return(x)
 	}

@@ -132,7 +132,7 @@ func axesFrom(x *ir.Value, first int) []int { return ir.Axes(x.Rank())[first:] }
 // row takes the part of x at one position, which may be known only at run time, on the first axis.
 func row(c *dataflow.Context, x, i *ir.Value) *ir.Value {
 	if x.Len() == 0 { // as in a loop of no trips
-		return zeros(c, x.DType, x.Shape[1:]...)
+		return zerosOf(c, x.DType, c.Dims(x)[1:]...)
 	}
 	return c.At(x, []*ir.Value{i})
 }

@@ -70,11 +70,15 @@ func (s sliding) over(c *dataflow.Context, x *ir.Value, size []int) ir.Window {
 		if s.same() {
 			w.Low[i], w.High[i] = s.halves(compose.SamePadding(c.InPhase(x, 2+i, w.Stride[i]), w.Stride[i], reach(w, i)))
 		}
-		if length := c.Dim(x, 2+i); !length.IsConst() {
-			c.Lengths().AtMost(open.Const(reach(w, i)-w.Low[i]-w.High[i]), length, "the window needs a length of %v, not %v")
-		}
 	}
 	return w
+}
+
+// requireRoom requires a window to fit on a spatial axis of x, if that is open. A given length that is too short is pinned, and the rule then decides.
+func requireRoom(c *dataflow.Context, x *ir.Value, w ir.Window, i int) {
+	if length := c.Dim(x, 2+i); !length.IsConst() {
+		c.Lengths().AtMost(open.Const(reach(w, i)-w.Low[i]-w.High[i]), length, "the window needs a length of %v, not %v")
+	}
 }
 
 // reach is the length that a window covers on an axis.
