@@ -30,7 +30,7 @@ func ValueAndGrad[P, Y any](g *Graph, at P, fn func(P) Y, options ...Option) (Y,
 }
 
 func valueAndGrad[P, Y any](g *Graph, op string, at P, fn func(P) Y, options []Option) (Y, P) {
-	d := differentiate(g, op, at, fn, options, false)
+	d := openOutline(g, op, at, fn).differentiate(g, at, options, false)
 	y, grads := d.gradient()
 	return y, d.withZeros(grads)
 }
@@ -38,7 +38,7 @@ func valueAndGrad[P, Y any](g *Graph, op string, at P, fn func(P) Y, options []O
 // GradVars is [ValueAndGrad] with respect to the values that float variables have when fn starts.
 func GradVars[Y any](g *Graph, vars []*Var, fn func() Y, options ...Option) (Y, []Tensor) {
 	defer trace.Blame("GradVars")
-	d := outline(g, "GradVars", struct{}{}, func(struct{}) Y { return fn() })
+	d := openOutline(g, "GradVars", struct{}{}, func(struct{}) Y { return fn() })
 	d.derivation = derivationOf(g, options, false)
 	grads, firstVar := make([]Tensor, len(vars)), len(d.args)-len(d.Used)
 	for i, v := range vars {
@@ -64,10 +64,10 @@ func GradVars[Y any](g *Graph, vars []*Var, fn func() Y, options ...Option) (Y, 
 func JVP[X, Y any](g *Graph, at, tangent X, fn func(X) Y, options ...Option) (y, dy Y) {
 	defer trace.Blame("JVP")
 	refuse(options)
-	d := differentiate(g, "JVP", at, fn, nil, false)
+	d := openOutline(g, "JVP", at, fn).differentiate(g, at, nil, false)
 	tangents := marked(d.in.Match(tangent, "the tangent must be like the point", "in the point", "in the tangent"), d.wrt)
-	values, derivatives := d.g.Settle(d.Outline, d.g.Inline(autodiff.Forward(d.Func, d.wrt, len(d.out.Tensors)), slices.Concat(d.args, tangents)))
-	return d.out.With(values), d.out.With(derivatives)
+	values, derivatives := d.g.Settle(d.Outline, d.g.InlinePadded(autodiff.Forward(d.Func, d.wrt, len(d.out.Tensors)), slices.Concat(d.args, tangents)))
+	return d.out.With(d.g.Like(values, d.out.Tensors)), d.out.With(d.g.Like(derivatives, d.out.Tensors))
 }
 
 // VJP returns fn's result at a point, and a function that takes a cotangent, a tree
@@ -75,7 +75,7 @@ func JVP[X, Y any](g *Graph, at, tangent X, fn func(X) Y, options ...Option) (y,
 // any number of times, in maps and loops too, and does not run fn again.
 func VJP[X, Y any](g *Graph, at X, fn func(X) Y, options ...Option) (y Y, pullback func(cotangent Y) X) {
 	defer trace.Blame("VJP")
-	d := differentiate(g, "VJP", at, fn, options, false)
+	d := openOutline(g, "VJP", at, fn).differentiate(g, at, options, false)
 	values, back := d.reverse(len(d.out.Tensors))
 	return d.out.With(values), func(cotangent Y) X {
 		defer trace.Blame("VJP")
@@ -116,9 +116,21 @@ type outlined[X, Y any] struct {
 	wrt  []bool         // which of those are differentiated
 }
 
+// outline traces fn, and pins the open lengths that it uses.
 func outline[X, Y any](g *Graph, op string, at X, fn func(X) Y) *outlined[X, Y] {
+	return outlineBy(g, op, at, fn, func(op string, like []*trace.Value, body trace.Body) *trace.Outline {
+		return g.graph().Outline(op, trace.Types(like), body)
+	})
+}
+
+// openOutline is outline for a first derivative, which leaves lengths open.
+func openOutline[X, Y any](g *Graph, op string, at X, fn func(X) Y) *outlined[X, Y] {
+	return outlineBy(g, op, at, fn, g.graph().OpenOutline)
+}
+
+func outlineBy[X, Y any](g *Graph, op string, at X, fn func(X) Y, record func(string, []*trace.Value, trace.Body) *trace.Outline) *outlined[X, Y] {
 	d := &outlined[X, Y]{g: g.graph(), in: tree.ShapeOf(at)}
-	d.Outline = d.g.Outline(op, trace.Types(d.in.Tensors), func(x []*trace.Value) []*trace.Value {
+	d.Outline = record(op, d.in.Tensors, func(x []*trace.Value) []*trace.Value {
 		d.out = tree.ShapeOf(fn(d.in.With(x)))
 		return d.out.Tensors
 	})
@@ -127,12 +139,11 @@ func outline[X, Y any](g *Graph, op string, at X, fn func(X) Y) *outlined[X, Y] 
 	return d
 }
 
-// differentiate outlines fn, and marks the tensors of at that have derivatives.
-func differentiate[X, Y any](g *Graph, op string, at X, fn func(X) Y, options []Option, inChunks bool) *outlined[X, Y] {
-	d := outline(g, op, at, fn)
+// differentiate marks the tensors of at that have derivatives.
+func (d *outlined[X, Y]) differentiate(g *Graph, at X, options []Option, inChunks bool) *outlined[X, Y] {
 	d.derivation = derivationOf(g, options, inChunks)
 	for i, leaf := range slices.DeleteFunc(Leaves(at), func(leaf Leaf) bool { return leaf.Var != nil }) {
-		d.wrt[i] = !leaf.Frozen && leaf.Tensor.v.Type().DType.Is(array.Inexact)
+		d.wrt[i] = !leaf.Frozen && leaf.Tensor.v.DType().Is(array.Inexact)
 	}
 	switch {
 	case slices.Contains(d.wrt, true):
@@ -148,15 +159,15 @@ func differentiate[X, Y any](g *Graph, op string, at X, fn func(X) Y, options []
 func (d *outlined[X, Y]) reverse(n int) (results []*trace.Value, back func([]*trace.Value) []*trace.Value) {
 	wanted := slices.Concat(ir.Repeat(true, n), make([]bool, len(d.Body.Results)-n))
 	forward, backward := autodiff.Reverse(d.Func, d.wrt, wanted, d.Options)
-	results, residuals := d.g.Settle(d.Outline, d.g.Inline(forward, d.args))
-	return results, func(cotangents []*trace.Value) []*trace.Value {
-		found, grads := d.g.Inline(backward, slices.Concat(d.args, residuals, cotangents)), make([]*trace.Value, len(d.args))
+	results, residuals := d.g.Settle(d.Outline, d.g.InlinePadded(forward, d.args))
+	return d.g.Like(results, d.out.Tensors), func(cotangents []*trace.Value) []*trace.Value {
+		found, grads := d.g.InlinePadded(backward, slices.Concat(d.args, residuals, cotangents)), make([]*trace.Value, len(d.args))
 		for i, wrt := range d.wrt {
 			if wrt {
 				grads[i], found = found[0], found[1:]
 			}
 		}
-		return grads
+		return d.g.Like(grads, d.args)
 	}
 }
 

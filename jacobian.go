@@ -23,7 +23,7 @@ func Hessian(g *Graph, x Tensor, fn func(Tensor) Tensor, options ...Option) Tens
 	defer trace.Blame("Hessian")
 	inner := derivationOf(g, options, true)
 	return jacobian(g, "Hessian", x, func(x Tensor) Tensor {
-		d := differentiate(g, "Hessian", x, fn, nil, false)
+		d := outline(g, "Hessian", x, fn).differentiate(g, x, nil, false)
 		d.Options = inner.Options
 		d.Lanes = max(d.Lanes, 1) * inner.atOnce(x.Size())
 		_, grads := d.gradient()
@@ -36,7 +36,7 @@ func Hessian(g *Graph, x Tensor, fn func(Tensor) Tensor, options ...Option) Tens
 // of x alone. This is not checked, and otherwise a row's derivatives are summed over the result's rows.
 func BatchJacobian(g *Graph, x Tensor, fn func(Tensor) Tensor, options ...Option) Tensor {
 	defer trace.Blame("BatchJacobian")
-	d := differentiate(g, "BatchJacobian", x, fn, options, true)
+	d := outline(g, "BatchJacobian", x, fn).differentiate(g, x, options, true)
 	y := floatResult(d.out.Tensors)
 	if x.Rank() == 0 || y.Rank() == 0 || x.Dim(0) != y.Shape[0] {
 		invalid("the point and the result need first axes of one length, but are %v and %v", x.v.Type(), y)
@@ -59,7 +59,7 @@ func floatResult(results []*trace.Value) array.Type {
 }
 
 func jacobian[X any](g *Graph, op string, at X, fn func(X) Tensor, options []Option) X {
-	d := differentiate(g, op, at, fn, options, true)
+	d := outline(g, op, at, fn).differentiate(g, at, options, true)
 	y, inputs := floatResult(d.out.Tensors), 0
 	forward := len(d.Written) == 0 && autodiff.SuitsForward(d.Body)
 	for _, t := range trace.Types(marked(d.in.Tensors, d.wrt)) {

@@ -157,6 +157,39 @@ func TestOneProgramServesAllLengthsUpToABound(t *testing.T) {
 	}
 }
 
+// A logarithm and a root have no finite slope at the zeros in the padding.
+func TestDerivativesLeaveLengthsOpen(t *testing.T) {
+	needsNative(t)
+	for name, fn := range openFunctions() {
+		if name == "host" || strings.Contains(name, "map") || strings.Contains(name, "lanes") || name == "chunks" || name == "failing check" {
+			continue
+		}
+		t.Run(name, func(t *testing.T) {
+			derivatives := func(g *graph, x tensor) tensor {
+				loss := func(p pair) tensor { return fn(g, p.A.Mul(p.B).Add(x.Mul(p.B).Abs().Sqrt().Log()).Tanh()).Square().Log1p().Mean() }
+				at := pair{x, floats(1, 2, -1, 0.5)}
+				value, grads := weft.ValueAndGrad(g, at, loss)
+				_, slope := weft.JVP(g, at, at, loss)
+				return weft.Concat(0, grads.A, grads.B.Add(value).Add(slope).ExpandDims(0))
+			}
+			f := weft.Jit(derivatives, weft.WithOpenAxis("rows", 0))
+			_, _ = f.Call(ctx, weft.Full(weft.Float32, math.NaN(), 16, 4))
+			agreesAt(t, f, derivatives, 5, 16, 11)
+			if p := must(f.Compile(ctx, rowsOf(5))); len(p.Pins()) > 0 || f.Stats().Misses != 1 || p.ScratchBytes() > 1<<20 {
+				t.Errorf("it took %d compilations and %d bytes, with the pins %v", f.Stats().Misses, p.ScratchBytes(), p.Pins())
+			}
+		})
+	}
+	pulled := func(g *graph, x tensor) tensor {
+		y, pullback := weft.VJP(g, x, func(x tensor) tensor { return x.Softmax(0).CumProd(0).Add(x.CumMax(0)) })
+		return pullback(x.Exp()).Add(y)
+	}
+	f := weft.Jit(pulled, weft.WithOpenAxis("rows", 0))
+	if agreesAt(t, f, pulled, 16, 3, 9); f.Stats().Misses != 1 {
+		t.Errorf("VJP took %d compilations", f.Stats().Misses)
+	}
+}
+
 func TestWhatNeedsALengthPinsIt(t *testing.T) {
 	needsNative(t)
 	type y = tensor
@@ -177,7 +210,14 @@ func TestWhatNeedsALengthPinsIt(t *testing.T) {
 		"Shard": {"Shard", func(g *graph, x y) y {
 			return weft.Shard(g, weft.CPUs(2), x, func(_ *weft.Replica, part y) y { return part.Softmax(0) })
 		}},
-		"Grad": {"Grad", func(g *graph, x y) y { return weft.Grad(g, f32(2), func(s y) y { return x.Mul(s).Square().Mean() }) }},
+		"Hessian": {"Hessian", func(g *graph, x y) y { return weft.Hessian(g, f32(2), func(s y) y { return x.Mul(s).Square().Mean() }) }},
+		"Grad of Grad": {"Grad", func(g *graph, x y) y {
+			return weft.Grad(g, f32(2), func(s y) y { return weft.Grad(g, s, func(s y) y { return x.Mul(s).Square().Mean() }) })
+		}},
+		"Grad of Vmap": {"Grad", func(g *graph, x y) y {
+			return weft.Grad(g, f32(2), func(s y) y { return weft.Vmap(g, x, func(row y) y { return row.Mul(s).Sin() }).Mean() })
+		}},
+		"Recompute": {"Recompute", func(g *graph, x y) y { return weft.Recompute(g, func() y { return x.Mean(0) }) }},
 		"recover": {"Dim", func(_ *graph, x y) (result y) {
 			defer func() {
 				if recover() != nil {

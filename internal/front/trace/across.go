@@ -93,6 +93,7 @@ func (g *Graph) combine(l *lane, owner string, xs []*Value, combine Combiner) (r
 	if l.chunk == l.n {
 		rows = l.count
 	}
+	g.fixIfOutlining(rows)
 	params := []trueType{{array.Bool, []open.Size{rows}}}
 	for _, x := range xs {
 		params = append(params, x.trueType().stacked(rows))

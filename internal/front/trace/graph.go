@@ -99,9 +99,13 @@ func (g *Graph) eager() bool {
 func (g *Graph) lift(values []*Value) []*ir.Value {
 	nodes := g.nodes(values)
 	if g.lengths != nil {
-		for _, v := range values {
+		for i, v := range values {
 			for _, length := range v.dims {
 				g.admit(length)
+			}
+			if v.IsOpen() && g.lengths.Transformable && !v.zeroPadded {
+				nodes[i] = g.lengths.Filled(v.node, g.builder.Scalar(v.DType(), 0))
+				g.lengths.Declare(nodes[i], v.dims)
 			}
 		}
 		g.lengths.Step() // The user's own fills have the shapes that they were given.
@@ -144,6 +148,7 @@ func (g *Graph) wrap(nodes []*ir.Value) []*Value {
 		values[i] = &Value{dense: array.Array{Type: node.Type}, node: node, scope: g.scope}
 		if g.lengths != nil && g.lengths.IsOpen(node) {
 			values[i].dims = g.lengths.Dims(node)
+			values[i].zeroPadded = g.lengths.Transformable && node.Is(ir.Extent)
 		}
 	}
 	return values

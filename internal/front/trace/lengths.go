@@ -139,11 +139,11 @@ func (g *Graph) openRegion(owner string, params []trueType, body Body) *ir.Regio
 }
 
 // admit lets an op take an open length. It pins one that is 0 or 1 in this call, as those decide what is empty
-// and what broadcasts. Within an Outline it pins any, since the transforms know nothing of padding.
+// and what broadcasts. Within an Outline it pins any, unless that is an OpenOutline.
 func (g *Graph) admit(length open.Size) {
 	switch {
 	case length.IsConst():
-	case g.outlining != "":
+	case g.outlining != "" && !g.lengths.Transformable:
 		defer g.blaming(g.outlining)()
 		g.lengths.Pin(needsFixed, length)
 	case isTrue(g.lengths.Less(length, open.Const(2))):
@@ -158,6 +158,16 @@ func (g *Graph) fixed(op string, length open.Size) int {
 		g.lengths.Pin(needsFixed, length)
 	}
 	return length.Bound()
+}
+
+// fixIfOutlining pins lengths in an OpenOutline too, for an op whose derivative is not known to follow them.
+func (g *Graph) fixIfOutlining(lengths ...open.Size) {
+	if g.outlining == "" {
+		return
+	}
+	for _, length := range lengths {
+		g.fixed(g.outlining, length)
+	}
 }
 
 // blaming names the op for any pin, until done is called. An empty name changes nothing.

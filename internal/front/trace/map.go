@@ -43,6 +43,7 @@ func (g *Graph) Map(owner string, count open.Size, chunk int, xs []*Value, body 
 	if !count.IsConst() {
 		g.requireOwn(xs)
 		g.admit(count)
+		g.fixIfOutlining(count)
 	}
 	if chunk == 0 || chunk > n || !count.IsConst() && !isTrue(g.lengths.Less(open.Const(chunk), count)) {
 		chunk = n

@@ -48,6 +48,9 @@ func (g *Graph) InlineOpen(f *ir.Func, args []*Value, shapes [][]open.Size, repo
 		return g.Inline(f, args)
 	}
 	g.requireOwnLanes(f)
+	for _, x := range args {
+		g.fixIfOutlining(x.dims...)
+	}
 	results := g.inline(f, g.lift(args))
 	var vector *ir.Value
 	if last := len(results) - 1; report.Len() > 0 {

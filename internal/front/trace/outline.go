@@ -8,6 +8,7 @@ import (
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/front/variable"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // Outline is traced code as a function of its own, for a transform to work on.
@@ -22,8 +23,46 @@ type Outline struct {
 }
 
 // Outline traces body, in an eager graph too. Nothing of it has run yet, or is part of the program.
+// It pins each open length that body uses.
 func (g *Graph) Outline(owner string, params []array.Type, body Body) *Outline {
-	o := g.outline(owner, params, body)
+	return g.withVariables(g.outline(owner, params, body))
+}
+
+// OpenOutline is Outline for parameters like some values, and for a first derivative, which leaves lengths open.
+// The function has bounds for them, and keeps its padding at zero. Apply what is made of it with InlinePadded.
+func (g *Graph) OpenOutline(owner string, like []*Value, body Body) *Outline {
+	if g.eager() || g.lengths == nil || g.outlining != "" {
+		return g.Outline(owner, Types(like), body)
+	}
+	g.requireOwn(like)
+	return g.withVariables(g.outlineOf(owner, ir.Each(like, (*Value).trueType), true, body))
+}
+
+// InlinePadded is Inline for a function that has bounds for open lengths. So do its results, until Like restores those.
+func (g *Graph) InlinePadded(f *ir.Func, args []*Value) []*Value {
+	if g.eager() {
+		return g.Inline(f, args)
+	}
+	g.requireOwnLanes(f)
+	for _, x := range args {
+		g.fixIfOutlining(x.dims...)
+	}
+	return g.wrap(g.inline(f, g.lift(args)))
+}
+
+// Like gives each result of InlinePadded, unless it is nil, the true shape of its model.
+func (g *Graph) Like(results, models []*Value) []*Value {
+	results = slices.Clone(results)
+	for i, x := range results {
+		if x != nil && models[i].IsOpen() {
+			results[i] = g.wrap([]*ir.Value{g.lengths.Resize(x.node, models[i].dims)})[0]
+		}
+	}
+	return results
+}
+
+// withVariables adds the arguments for the variables that o uses.
+func (g *Graph) withVariables(o *Outline) *Outline {
 	first := len(o.Body.Params) - len(o.Used)
 	for i, c := range o.Used {
 		o.Further = append(o.Further, g.initial(o, c, o.Body.Params[first+i]))
@@ -40,16 +79,24 @@ func (g *Graph) initial(o *Outline, c *variable.Cell, param *ir.Value) *Value {
 }
 
 func (g *Graph) outline(owner string, params []array.Type, body Body) *Outline {
+	return g.outlineOf(owner, ir.Each(params, func(t array.Type) trueType { return trueType{t.DType, open.Consts(t.Shape...)} }), false, body)
+}
+
+func (g *Graph) outlineOf(owner string, params []trueType, keepsOpen bool, body Body) *Outline {
 	if g.eager() {
 		g.builder = ir.NewBuilder()
 		defer func() { g.builder, g.Vars = nil, variable.Recorder{} }()
 	}
 	defer func(was string) { g.outlining = was }(g.outlining)
 	g.outlining = owner
-	r := g.region(owner, params, body)
+	if lengths := g.lengths; lengths != nil {
+		defer func(was bool) { lengths.Transformable = was }(lengths.Transformable)
+		lengths.Transformable = keepsOpen
+	}
+	r := g.openRegion(owner, params, body)
 	captures := (&ir.Op{Regions: []*ir.Region{r}}).Captures()
 	w := ir.NewRewriter(ir.NewBuilder(), &ir.Func{NumValues: g.builder.NumValues()}, nil)
-	args := w.Params(params)
+	args := w.Params(ir.Types(r.Params))
 	w.Bind(captures, w.Params(ir.Types(captures)))
 	f, slots := g.Vars.ThreadWithin(g.depth(), w.Finish(owner, w.Inline(r, args)...))
 

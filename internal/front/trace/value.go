@@ -21,6 +21,8 @@ type Value struct {
 	node  *ir.Value // of a traced value
 	scope *scope
 	dims  []open.Size // its true shape, if an axis is open; the type then has the bounds
+	// zeroPadded says that it comes from an op in an OpenOutline, which has masked it. A derivative then masks its cotangent.
+	zeroPadded bool
 
 	reusable atomic.Bool // a call's result that nothing else depends on
 	spare    []byte      // where its next elements go while a call still reads the present ones
