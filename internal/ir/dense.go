@@ -65,15 +65,17 @@ func (f *Func) HasOpenLengths() bool {
 	})
 }
 
-// isToldALength reports whether the length of an Extent comes from a vector among the parameters by scalar arithmetic.
+// isToldALength reports whether the length of an Extent comes by scalar arithmetic from a vector among the parameters, or from an element of an array.
 // The lengths that count the lanes of a map never do.
 func (f *Func) isToldALength() bool {
 	told := make([]bool, f.NumValues)
 	for _, param := range f.Body.Params {
 		told[param.ID] = param.DType == array.Int32 && param.Rank() == 1
 	}
-	for _, op := range f.Body.Ops {
+	for op := range f.Body.All() {
 		switch {
+		case op.Kind == DynamicSlice, op.Kind == Gather:
+			told[op.Results[0].ID] = true
 		case op.Kind == Extent && told[op.Args[1].ID]:
 			return true
 		case (op.Kind.Elementwise() || op.Kind.Has(StaticView)) && op.Results[0].Len() == 1:

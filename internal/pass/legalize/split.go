@@ -70,6 +70,9 @@ func (l *lowering) fold(monoid ir.Kind, x, initial *ir.Value, axes []int) *ir.Va
 		return l.Emit(ir.Reduce, ir.AxisList(axes), []*ir.Value{x, initial}, l.Combiner(monoid, x.DType))[0]
 	}
 	axes = slices.Sorted(slices.Values(axes))
+	if axis, ok := l.openAxis(x, axes); ok {
+		return l.foldSlices(monoid, x, initial, axes, axis)
+	}
 	at, rows := cut(ir.Pick(x.Shape, axes))
 	axis, neutral := axes[at], l.neutral(monoid, initial)
 	if n := x.Shape[axis]; n%rows != 0 {
@@ -82,6 +85,32 @@ func (l *lowering) fold(monoid ir.Kind, x, initial *ir.Value, axes []int) *ir.Va
 		inner = slices.Insert(inner, 0, axis+1)
 	}
 	return l.fold(monoid, l.fold(monoid, x, neutral, inner), initial, outer)
+}
+
+// openAxis finds an axis among those reduced that has a run-time length, and that a few slices would cut into blocks.
+func (l *lowering) openAxis(x *ir.Value, axes []int) (axis int, ok bool) {
+	terms := termsOf(x, axes)
+	if !l.isOpen || terms > tuning.MaxChainedBlocks*tuning.MaxBlock {
+		return 0, false
+	}
+	for ; x.Is(ir.Extent); x = x.Op.Args[0] {
+		if axis := x.Op.Axis(); slices.Contains(axes, axis) && terms/x.Shape[axis] <= tuning.MinBlock {
+			return axis, true
+		}
+	}
+	return 0, false
+}
+
+// foldSlices reduces slices of an axis one by one. Each stops at the run-time length, as stacked blocks would not.
+func (l *lowering) foldSlices(monoid ir.Kind, x, initial *ir.Value, axes []int, axis int) *ir.Value {
+	n := x.Shape[axis]
+	length := tuning.MaxReduceTerms / (termsOf(x, axes) / n)
+	total := l.fold(monoid, l.SliceAxis(x, axis, 0, length), initial, axes)
+	for start := length; start < n; start += length {
+		part := l.fold(monoid, l.SliceAxis(x, axis, start, min(start+length, n)), l.neutral(monoid, initial), axes)
+		total = l.Apply(monoid, total, part)
+	}
+	return total
 }
 
 // dot emits a Dot, in blocks if it has floats and more than limit terms.
