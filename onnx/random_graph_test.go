@@ -134,7 +134,7 @@ func (g *randomGraph) size(x string, axis int) string {
 	case 4:
 		return g.op("Add", g.op("Mod", g.dim(g.pick(), g.IntN(2)), g.ints(3)), g.ints(1))
 	default:
-		return g.op("Mod", g.op("Unsqueeze", g.cast(g.steps(g.total(g.pick())), int64Type), g.ints(0)), g.ints(int64(2+g.IntN(6))))
+		return g.op("Mod", g.op("Unsqueeze", g.cast(g.steps(g.op("Clip", g.total(g.pick()), g.number(-1e4), g.number(1e4))), int64Type), g.ints(0)), g.ints(int64(2+g.IntN(6))))
 	}
 }
 
