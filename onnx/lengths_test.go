@@ -107,7 +107,6 @@ func TestOneProgramServesManyLengths(t *testing.T) {
 			y := write(w)
 			data := model(21, append(w.parts, node("Identity", "y", of(y)), output("y"))...)
 			m, oracle, r := loadWith(t, data), loadWith(t, data, weft.WithBackend(weft.Interpreter)), rand.New(rand.NewPCG(1, 2))
-			defer m.Close()
 			for _, lengths := range [][2]int{{16, 16}, {4, 9}, {13, 4}, {7, 7}} {
 				in := tensors{"x": randomTensor(r, lengths[0], 4, lengths[1]), "z": randomTensor(r, lengths[0], 4, lengths[1])}
 				if err := sameResults(must(m.Call(t.Context(), in)), must(oracle.Call(t.Context(), in)), 1e-10); err != nil {
@@ -121,6 +120,33 @@ func TestOneProgramServesManyLengths(t *testing.T) {
 	}
 }
 
+// Lengths from data pass no guards, and may be 0 or 1. The ops must then give what they do for such shapes, or fail alike.
+func TestShortLengthsFromData(t *testing.T) {
+	for name, write := range lengthCases() {
+		if name == "Reshape" { // What a -1 stands for among no elements is not defined.
+			continue
+		}
+		t.Run(name, func(t *testing.T) {
+			w := &graphWriter{parts: [][]byte{matrixInput("whole", 3, 4, 5), input("ends", int64Type, 2)}}
+			x := w.op("Slice", "whole", w.ints(0, 0), "ends", w.ints(0, 2))
+			w.parts = append(w.parts, node("Identity", "x", of(x)), node("Cos", "z", of(x)))
+			y := write(w)
+			data := model(21, append(w.parts, node("Identity", "y", of(y)), output("y"))...)
+			m, oracle, r := loadWith(t, data), loadWith(t, data, weft.WithBackend(weft.Interpreter)), rand.New(rand.NewPCG(1, 2))
+			for _, ends := range [][]int64{{3, 5}, {1, 1}, {0, 4}, {2, 0}} {
+				in := tensors{"whole": randomTensor(r, 3, 4, 5), "ends": weft.From(ends)}
+				want, refusal := oracle.Call(t.Context(), in)
+				got, err := m.Call(t.Context(), in)
+				if (err == nil) != (refusal == nil) {
+					t.Errorf("with lengths %v: the error is %v, want %v", ends, err, refusal)
+				} else if err := sameResults(got, want, 1e-10); err != nil {
+					t.Errorf("with lengths %v: %v", ends, err)
+				}
+			}
+		})
+	}
+}
+
 // The state's length comes from data, and an op in the body pins it, so the program is also cut between trips.
 func TestALoopGoesOnAfterACutBetweenTrips(t *testing.T) {
 	w := &graphWriter{parts: [][]byte{matrixInput("x", "a", 1)}}
@@ -129,6 +155,5 @@ func TestALoopGoesOnAfterACutBetweenTrips(t *testing.T) {
 		return []string{p[1], w.op("Compress", x, w.op("Greater", w.op("Squeeze", x, w.ints(1)), w.number(0)), intAttribute("axis", 0))}
 	}))
 	m := loadWith(t, model(21, append(w.parts, node("Cast", "y", of(y), intAttribute("to", float32Type)), output("y"))...))
-	defer m.Close()
 	wantElements(t, result(t, m, tensors{"x": weft.From([]float64{1, 9, 2, 3, 7, 4}, 6, 1)}), 1, 5, 3)
 }

@@ -44,7 +44,7 @@ func sameResults(got, want tensors, tolerance float64) error {
 			return fmt.Errorf("%s is %v, want %v", name, g.Type, w.Type)
 		}
 		for i := range w.Len() {
-			if x, y := g.Float(i), w.Float(i); g.Bits(i) != w.Bits(i) && !(math.Abs(x-y) <= tolerance*(1+math.Abs(y))) {
+			if x, y := g.Float(i), w.Float(i); g.Bits(i) != w.Bits(i) && !(math.IsNaN(x) && math.IsNaN(y)) && !(math.Abs(x-y) <= tolerance*(1+math.Abs(y))) {
 				return fmt.Errorf("element %d of %s, %v, is %v, want %v", i, name, w.Type, x, y)
 			}
 		}

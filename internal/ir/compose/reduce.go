@@ -85,6 +85,11 @@ func (b Builder) Softmax(x *ir.Value, axis int, log bool) *ir.Value {
 func (b Builder) Arg(monoid ir.Kind, x *ir.Value, axis int) *ir.Value {
 	axis = Axis(axis, x.Rank())
 	b.requireElements(x, axis)
+	return b.arg(monoid, x, axis)
+}
+
+// arg is Arg, but gives 0 where a length from data turns out to be 0.
+func (b Builder) arg(monoid ir.Kind, x *ir.Value, axis int) *ir.Value {
 	beats := ir.GT
 	if monoid == ir.Min {
 		beats = ir.LT
@@ -101,7 +106,11 @@ func (b Builder) Arg(monoid ir.Kind, x *ir.Value, axis int) *ir.Value {
 
 // TakeMax takes the first of the greatest elements along an axis, which so gets the whole derivative.
 func (b Builder) TakeMax(x *ir.Value, axis int) *ir.Value {
-	return b.Squeeze(b.TakeAlong(x, axis, b.ExpandDims(b.Arg(ir.Max, x, axis), axis)), axis)
+	axis = Axis(axis, x.Rank())
+	if !b.Lengths().Dim(x, axis).IsComputed() { // A pool of nothing has a value, and takes only its derivative from here.
+		b.requireElements(x, axis)
+	}
+	return b.Squeeze(b.TakeAlong(x, axis, b.ExpandDims(b.arg(ir.Max, x, axis), axis)), axis)
 }
 
 func (b Builder) positions(x *ir.Value, axis int) *ir.Value {

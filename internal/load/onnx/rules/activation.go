@@ -154,7 +154,11 @@ func onAxis(f axisFunction, axis int, flattens bool) dataflow.Lowering {
 func softmax(c *dataflow.Context, x *ir.Value, axis int) *ir.Value { return c.Softmax(x, axis, false) }
 
 func hardmax(c *dataflow.Context, x *ir.Value, axis int) *ir.Value {
-	return c.Eq(c.ExpandDims(c.Arg(ir.Max, x, axis), axis), c.Lengths().Iota(array.Int32, c.Dims(x), axis))
+	searched := x
+	if c.Dim(x, axis).IsComputed() { // It may turn out empty. A last element that wins no tie changes nothing else.
+		searched = c.PadAxis(x, axis, 0, 1, c.Constant(ir.Identity(ir.Max, x.DType)))
+	}
+	return c.Eq(c.ExpandDims(c.Arg(ir.Max, searched, axis), axis), c.Lengths().Iota(array.Int32, c.Dims(x), axis))
 }
 
 func clipped(c *dataflow.Context, x *ir.Value, least, most float64) *ir.Value {
