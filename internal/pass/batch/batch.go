@@ -7,6 +7,9 @@
 package batch
 
 import (
+	"slices"
+
+	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/pass"
 )
@@ -131,6 +134,9 @@ func (p *level) rewrite(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value
 		defer func(was Treatment) { p.Treatment = was }(p.Treatment)
 		p.Treatment = Mask
 	}
+	if limits := op.LaneLimits(); len(limits) > 0 && p.Treatment != Mask {
+		return l.leadingLanes(op, args, ir.Each(limits, r.Lookup))
+	}
 	params := []*val{l.laneIndex()}
 	for _, x := range args {
 		params = append(params, l.local(x))
@@ -140,6 +146,25 @@ func (p *level) rewrite(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value
 		limits = append(limits, invariant(r.Lookup(length)))
 	}
 	return l.rowsOf(l.mapBody(body, params, limits))
+}
+
+// leadingLanes batches a map of which only the lanes below all limits run. Those are packed as they are, so no row moves.
+func (l *lowering) leadingLanes(op *ir.Op, args, limits []*ir.Value) []*ir.Value {
+	body, count := op.Regions[0], limits[0]
+	for _, other := range limits[1:] {
+		count = l.Apply(ir.Min, count, other)
+	}
+	l.frame.count = count
+	run := func() []*ir.Value {
+		index := l.laneIndex()
+		index.bare = true
+		return l.rowsOf(l.region(body, prepend(index, l.bareAll(args))))
+	}
+	if !slices.ContainsFunc(body.Ops, func(inner *ir.Op) bool { return inner.HasEffects() || !inner.Speculable() }) {
+		return run() // It does no harm if no lane is live.
+	}
+	results := l.If(l.Compare(ir.GT, count, l.Scalar(array.Int32, 0)), run, func() []*ir.Value { return zeros(l.Builder, ir.Types(op.Results)) })
+	return ir.Each(results, l.live)
 }
 
 func (p *level) light(op *ir.Op) bool {
