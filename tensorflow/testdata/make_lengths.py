@@ -37,7 +37,8 @@ def chain(shape: list[int | None], dtype: str, *steps: Function) -> Any:
 def weight_gradient(x: Any) -> Any:
     with tf.GradientTape() as tape:
         tape.watch(W)
-        loss = tf.reduce_mean(tf.tanh(tf.reshape(x, [-1, 4]) @ W + W[0]) ** 2)
+        h = tf.tanh(tf.tensordot(x, W, 1) + W[0])
+        loss = tf.reduce_mean(tf.reduce_max(h[:, 1:], 1) * h[:, -1])
     return tape.gradient(loss, W)
 
 
@@ -89,7 +90,10 @@ ON_FEATURES: dict[str, Function] = {
 # These take int32[None, None], with 0 for no token.
 ON_TOKENS: dict[str, Function] = {
     "recurrent": chain(
-        [None], "int32", layers.Embedding(16, 4, mask_zero=True), layers.GRU(4, return_sequences=True, go_backwards=True)
+        [None],
+        "int32",
+        layers.Embedding(16, 4, mask_zero=True),
+        layers.GRU(4, return_sequences=True, go_backwards=True),
     ),
     "attention": chain(
         [None],

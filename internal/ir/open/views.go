@@ -194,6 +194,11 @@ func (t *Tracker) taken(x *ir.Value, axis int, start, step, count Size) *ir.Valu
 	}}, t.hinted(x), at), ir.With(t.Dims(x), axis, count))
 }
 
+// Position is where one end of a Range with a positive step lies on an axis of some length.
+func (t *Tracker) Position(end, length Size) Size {
+	return t.brief(t.Clamp(t.FromEnd(end.withinReach(), length), Size{}, length))
+}
+
 // Range takes the elements of an axis from start up to end, step apart, as Python's slices do.
 // Negative positions count from the end, and all are clamped.
 func (t *Tracker) Range(x *ir.Value, axis int, start, end Size, step int) *ir.Value {

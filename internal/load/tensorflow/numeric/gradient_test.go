@@ -43,35 +43,43 @@ func TestGradientsAgreeWithTensorFlow(t *testing.T) {
 	for _, r := range all {
 		t.Run(r.Op, func(t *testing.T) {
 			t.Parallel()
-			inputs := ir.Each(r.Inputs, stored.array)
-			m, feeds, err := load(r.node(t), inputs, func(a *array.Array) bool { return !a.DType.Is(array.Inexact) || a.DType.IsHalf() })
+			m, feeds, err := load(r.node(t), ir.Each(r.Inputs, stored.array), hasNoGradient)
 			if err != nil {
 				t.Fatal(err)
 			}
 			defer m.Close()
-			gradients, err := weft.Jit(func(g *weft.Graph, in map[string]weft.Tensor) map[string]weft.Tensor {
-				return weft.Grad(g, in, func(in map[string]weft.Tensor) weft.Tensor { return r.loss(m.Apply(g, in)) })
-			}, weft.WithBackend(weft.Interpreter)).Call(t.Context(), feeds)
-			if err != nil {
-				t.Fatal(err)
-			}
-			wanted := ir.Each(r.Outputs, stored.array)
-			for i := range inputs {
-				gradient, fed := gradients[fmt.Sprint(i)]
-				if !fed {
-					continue
-				}
-				got, err := bridge.Array(gradient)
-				if err != nil {
-					t.Fatal(err)
-				}
-				if err := gradientDifference(got, wanted[0]); err != nil {
-					t.Errorf("input %d: %v", i, err)
-				}
-				wanted = wanted[1:]
+			if err := r.checkGradients(t, m, feeds); err != nil {
+				t.Error(err)
 			}
 		})
 	}
+}
+
+func hasNoGradient(a *array.Array) bool { return !a.DType.Is(array.Inexact) || a.DType.IsHalf() }
+
+func (r recording) checkGradients(t *testing.T, m *weft.Model, feeds map[string]weft.Tensor) error {
+	gradients, err := weft.Jit(func(g *weft.Graph, in map[string]weft.Tensor) map[string]weft.Tensor {
+		return weft.Grad(g, in, func(in map[string]weft.Tensor) weft.Tensor { return r.loss(m.Apply(g, in)) })
+	}, weft.WithBackend(weft.Interpreter)).Call(t.Context(), feeds)
+	if err != nil {
+		return err
+	}
+	wanted := ir.Each(r.Outputs, stored.array)
+	for i := range r.Inputs {
+		gradient, fed := gradients[fmt.Sprint(i)]
+		if !fed {
+			continue
+		}
+		got, err := bridge.Array(gradient)
+		if err != nil {
+			return err
+		}
+		if err := gradientDifference(got, wanted[0]); err != nil {
+			return fmt.Errorf("input %d: %w", i, err)
+		}
+		wanted = wanted[1:]
+	}
+	return nil
 }
 
 // gradientDifference allows for sums that cancel, by an error relative to the largest element.

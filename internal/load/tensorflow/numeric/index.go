@@ -212,5 +212,25 @@ func dynamicStitch(s site, in values) value {
 		parts[i], places[i] = s.rowsOf(in[n+i], in[i])
 	}
 	ids, rows := s.Join(0, places, false), s.Join(0, parts, false)
+	if shape := s.stitchedShape(ids, rows); shape != nil {
+		return s.Lengths().Vector(rows.DType, shape)
+	}
 	return ScatterRows(s.c, 0, s.filled(rows.DType, 0, ir.With(s.dims(rows), 0, s.lengthAfter(ids))...), ids, rows)
+}
+
+// stitchedShape stitches a vector of lengths at constant places, as the gradient of a reduction does. It is nil for anything else.
+func (s site) stitchedShape(ids, lengths value) (shape []open.Size) {
+	sizes, places := s.Lengths().Spelled(lengths), s.c.Known(ids)
+	if sizes == nil || places == nil || lengths.Rank() != 1 || !lengths.DType.Is(array.Integer) {
+		return nil
+	}
+	for i, size := range sizes {
+		place := places.Int(i)
+		if place < 0 || place >= int64(len(sizes)) {
+			return nil
+		}
+		shape = append(shape, make([]open.Size, max(int(place)+1-len(shape), 0))...)
+		shape[place] = size
+	}
+	return shape
 }

@@ -26,7 +26,7 @@ var opens = func() map[string]int {
 			Cast Bitcast Complex Real Imag ComplexAbs Angle
 			Relu Relu6 Elu Selu Softplus Softsign LeakyRelu
 			ReluGrad Relu6Grad EluGrad SeluGrad SoftplusGrad SoftsignGrad LeakyReluGrad SigmoidGrad TanhGrad SqrtGrad RsqrtGrad ReciprocalGrad InvGrad
-			Shape ShapeN Pack Concat ConcatV2 Split
+			Shape ShapeN StridedSliceGrad Pack Concat ConcatV2 Split
 			MatMul BatchMatMul BatchMatMulV2 BatchMatMulV3 Einsum XlaEinsum _FusedMatMul Conv2DBackpropInput Conv3DBackpropInputV2
 			SoftmaxCrossEntropyWithLogits SparseSoftmaxCrossEntropyWithLogits
 			Gather GatherV2 GatherNd TensorScatterUpdate TensorScatterAdd TensorScatterSub TensorScatterMax TensorScatterMin

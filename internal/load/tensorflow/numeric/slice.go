@@ -18,8 +18,13 @@ func init() {
 	define("StridedSliceGrad", func(n *node.Node) single {
 		m := masksOf(n)
 		return func(s site, in values) value {
-			shape, dy := s.sizes(in[0]), in[4]
-			box := s.box(m, shape, in[1:4])
+			dims, dy := s.shape(in[0]), in[4]
+			shape := open.Bounds(dims)
+			subscripts, sources := s.subscripts(m, shape, in[1:4])
+			if !open.AllConst(dims) || s.AnyOpen(dy) || slices.ContainsFunc(subscripts, subscript.isOpen) {
+				return s.unslice(dy, dims, subscripts, sources)
+			}
+			box := s.boxOf(shape, subscripts, sources)
 			requireShape(dy, box.shape, "the gradient")
 			return s.paste(s.full(dy.DType, 0, shape...), s.spreadOut(dy, box), box)
 		}

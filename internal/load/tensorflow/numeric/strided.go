@@ -2,6 +2,7 @@ package numeric
 
 import (
 	"math"
+	"slices"
 
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/open"
@@ -28,6 +29,8 @@ type subscript struct {
 	begin, end open.Size
 	step       int
 }
+
+func (sub subscript) isOpen() bool { return !sub.begin.IsConst() || !sub.end.IsConst() }
 
 // wholeAxis is x[::step].
 func wholeAxis(step int) subscript {
@@ -122,7 +125,7 @@ func (s site) stridedSlice(m masks, x value, spec values) value {
 	subscripts, sources := s.subscripts(m, x.Shape, spec)
 	for axis, sub := range subscripts {
 		switch length := s.dim(x, axis); {
-		case open.AllConst([]open.Size{length, sub.begin, sub.end}):
+		case length.IsConst() && !sub.isOpen():
 			continue
 		case sub.index == nil:
 			x = s.Lengths().Range(x, axis, sub.begin, sub.end, sub.step)
@@ -132,4 +135,33 @@ func (s site) stridedSlice(m masks, x value, spec values) value {
 		subscripts[axis] = wholeAxis(1)
 	}
 	return s.cutOut(x, s.boxOf(x.Shape, subscripts, sources))
+}
+
+// unslice puts a slice back among zeros of a true shape, by padding it. It pins the lengths unless all steps are 1.
+func (s site) unslice(slice value, shape []open.Size, subscripts []subscript, sources []int) value {
+	lengths := s.Lengths()
+	low, high, counts := make([]open.Size, len(shape)), make([]open.Size, len(shape)), ir.Repeat(open.Const(1), len(shape))
+	for axis, sub := range subscripts {
+		length := shape[axis]
+		switch {
+		case sub.index != nil:
+			low[axis] = lengths.FromEnd(s.numbers(sub.index)[0], length)
+			lengths.AtMost(open.Size{}, low[axis], "the index must be at least %v, not %v")
+			lengths.AtMost(low[axis], length.Add(-1), "the index is %v, and can be at most %v")
+		case sub.step == 1:
+			low[axis] = lengths.Position(sub.begin, length)
+			counts[axis] = lengths.Max(lengths.Position(sub.end, length).Minus(low[axis]), open.Size{})
+		default:
+			ends := slices.Concat(ir.Each(subscripts, func(sub subscript) []open.Size { return []open.Size{sub.begin, sub.end} })...)
+			lengths.Pin("it needs fixed lengths for a slice with steps", slices.Concat(shape, s.dims(slice), ends)...)
+		}
+		high[axis] = length.Minus(low[axis]).Minus(counts[axis])
+	}
+	slice = s.conform(slice, ir.Each(sources, func(axis int) open.Size {
+		if axis == newAxis {
+			return open.Const(1)
+		}
+		return counts[axis]
+	}), "the gradient")
+	return s.padBy(lengths.Reshape(slice, counts), low, high, s.Scalar(slice.DType, 0))
 }
