@@ -121,3 +121,11 @@ func TestInspectListsSignatures(t *testing.T) {
 	wantWords(t, command(t.Context(), "__complete", "run", folder, "--signature", ""), "grow\nwave\n")
 	wantRefusal(t, `no signature "other"`, "inspect", folder, "--signature", "other")
 }
+
+func TestInspectTellsWhichDimensionsStayOpen(t *testing.T) {
+	f := inspected(t, "testdata/open.mlir", "--dim", "batch=20")
+	wantEqual(t, []any{len(f.Dimensions), f.Dimensions[0].Length, f.Dimensions[0].fate()}, []any{1, 20, "open up to 32"})
+	path := save(t, "g.pbtxt", floatInput+`
+node { name: "spread" op: "Diag" input: "x" }`)
+	wantWords(t, command(t.Context(), "inspect", path, "--shape", "x=5"), "open dimensions", "pinned by", "spread")
+}

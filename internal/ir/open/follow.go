@@ -199,6 +199,9 @@ func (t *Tracker) compute(op *ir.Op, x []Size) (_ Size, ok bool) {
 func (t *Tracker) test(op *ir.Op, x []Size) (holds, known bool) {
 	switch op.Kind {
 	case ir.Compare:
+		if !AllConst(x) {
+			t.Compared++
+		}
 		switch direction := op.Attr.(ir.Comparison).Direction; direction {
 		case ir.EQ, ir.NE:
 			holds, known = t.Equal(x[0], x[1])

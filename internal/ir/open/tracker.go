@@ -25,6 +25,8 @@ type Tracker struct {
 	Capacity int
 	// Guess, unless nil, also lets the Tracker guess at the bound of a length. It is told a Bool scalar that is false if the guess was wrong.
 	Guess func(right *ir.Value)
+	// Compared counts the comparisons of open lengths that the program has made. Their results look like constants.
+	Compared int
 
 	b        *ir.Builder
 	given    *ir.Value               // an Int32 vector of the given symbols

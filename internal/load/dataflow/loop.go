@@ -47,7 +47,7 @@ func (c *Context) LoopUpTo(trips *ir.Value, state []Value, cond func(state []Val
 		}
 		before, more, final := t.withVars(r.values), false, r.values
 		t.within(r, func() {
-			if r.at < compileAttempts && t.Interceptor != nil && c.wouldCut(r.values, cond, body) {
+			if r.at < compileAttempts && t.Interceptor != nil && c.resistsUnrolling(r.values, cond, body) {
 				if whole, ok := c.guessLoop(r.values, t.boundOf(trips), cond, body); ok {
 					final = whole
 					return
@@ -77,13 +77,14 @@ func (c *Context) LoopUpTo(trips *ir.Value, state []Value, cond func(state []Val
 	}
 }
 
-// wouldCut reports whether a loop's next trip cannot be unrolled: its condition is not known, or its body cuts.
-func (c *Context) wouldCut(state []Value, cond func([]Value) *ir.Value, body func([]Value) []Value) bool {
+// resistsUnrolling reports whether a loop's condition depends on data or on an open length, or its next trip cuts.
+func (c *Context) resistsUnrolling(state []Value, cond func([]Value) *ir.Value, body func([]Value) []Value) bool {
 	return c.Once(func() []Value {
 		unknown := false
 		asked, _ := c.t.attempt(false, func() bool {
+			compared := c.t.lengths.Compared
 			pred := c.t.known(c.predicate(cond(slices.Clone(state))))
-			if unknown = pred == nil; !unknown && pred.Int(0) != 0 {
+			if unknown = pred == nil || c.t.lengths.Compared > compared; !unknown && pred.Int(0) != 0 {
 				body(slices.Clone(state))
 			}
 			return false
