@@ -59,6 +59,15 @@ def sliced(x: Any) -> Any:
     return tf.pad(inner, [[0, 0], [time // 2, 1], [0, 0]])
 
 
+def reshaped(x: Any) -> Any:
+    """A shape comes out of a branch, and then out of a loop."""
+    flat, shape = tf.cond(
+        x[0, 0, 0] > 0, lambda: (tf.reshape(x, [-1]), tf.shape(x)), lambda: (tf.reshape(-x, [-1]), tf.shape(-x))
+    )
+    step = lambda v, shape: (2 * v, tf.shape(tf.reshape(v, shape)))  # noqa: E731
+    return tf.reshape(*tf.while_loop(lambda v, _: tf.reduce_max(v) < 9, step, (flat, shape)))
+
+
 def detected(x: Any) -> Any:
     boxes = tf.reshape(x, [-1, 4])
     return tf.gather(boxes, tf.image.non_max_suppression(boxes, boxes[:, 0], 16, 0.2, 1.0))
@@ -85,6 +94,7 @@ ON_FEATURES: dict[str, Function] = {
     "scan": lambda x: tf.scan(lambda h, v: tf.tanh(h @ W + v), tf.transpose(x, [1, 0, 2])),
     "routed": routed,
     "sliced": sliced,
+    "reshaped": reshaped,
     "detected": detected,
 }
 # These take int32[None, None], with 0 for no token.

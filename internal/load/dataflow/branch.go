@@ -73,7 +73,10 @@ func (c *Context) compileBranch(selector *ir.Value, branches []func() []Value) (
 		switch {
 		case slices.ContainsFunc(tensors, func(other []*ir.Value) bool { return !t.same(x, other[k]) }), len(branches) == 1:
 			differing = append(differing, k)
-		case x != tensors[1][k]: // equal, but made within the branches
+		case !slices.ContainsFunc(tensors, func(other []*ir.Value) bool { return other[k] != x }):
+		case t.lengths.Spelled(x) != nil: // equal, but made within the branches
+			results[k] = t.lengths.Tensor(x.Type, t.lengths.Spelled(x))
+		default:
 			results[k] = c.Constant(t.evaluate(x))
 		}
 	}

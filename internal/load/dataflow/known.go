@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/internal/base/limit"
 	"github.com/weft/weft/internal/eval/interp"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // origin says what it takes to learn a value's elements. Each includes those before it.
@@ -124,6 +125,9 @@ func (t *tracer) same(x, y *ir.Value) bool {
 	// Equal weights are still two weights.
 	if x.DType.Is(array.Inexact) && x.Rank() > 0 && x.Len() > 0 {
 		return false
+	}
+	if sizes := t.lengths.Spelled(x); sizes != nil && !x.DType.Is(array.Inexact) { // A computed length may belong to a region.
+		return !slices.ContainsFunc(sizes, open.Size.IsComputed) && slices.EqualFunc(sizes, t.lengths.Spelled(y), open.Size.Same)
 	}
 	return t.origin(x) == fromSmall && t.origin(y) == fromSmall && bytes.Equal(t.evaluate(x).Data, t.evaluate(y).Data)
 }
