@@ -1,6 +1,7 @@
 package stablehlo_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -112,6 +113,18 @@ func TestOpsThatPinAreNamed(t *testing.T) {
 				t.Errorf("the pins are %s", pins)
 			}
 		})
+	}
+}
+
+func TestMalformedOpsOnOpenLengthsAreRefused(t *testing.T) {
+	files := fstest.MapFS{"m.mlir": {Data: []byte(`func.func @main(%x: tensor<?x2xf32>) -> tensor<?x2xf32> {
+		%y = stablehlo.reverse %x, dims = [7] : tensor<?x2xf32>
+		return %y : tensor<?x2xf32>
+	}`)}}
+	model, oracle := openAndStatic(t, func(o ...weft.Option) (*weft.Model, error) { return stablehlo.LoadFS(files, "m.mlir", o...) })
+	wantAlike(t, model, oracle, 5, 2)
+	if _, err := model.Call(t.Context(), named{"arg0": weft.Zeros(weft.Float32, 5, 2)}); !errors.Is(err, weft.ErrInvalid) {
+		t.Errorf("the error is %v", err)
 	}
 }
 

@@ -75,6 +75,9 @@ func (t *Table) rebuilt(s Size, computed []Size) Size {
 	})
 }
 
+// Present is the value of a Size of given symbols in the call that is being compiled. It leaves no guard, so it is only for errors.
+func (t *Table) Present(s Size) int { return int(s.Eval(t.values, nil)) }
+
 // Guards lists what the values of the given symbols must satisfy.
 func (t *Table) Guards() Guards { return slices.Clip(t.guards) }
 

@@ -1,8 +1,11 @@
 package stablehlo
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 
+	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir"
@@ -18,14 +21,25 @@ type opener struct {
 
 // LowerOpen implements model.Opener. The function has a derivative only if no input is open, so a transform must pin them.
 func (o *opener) LowerOpen(inputs []model.Input, table *open.Table, _ bool) (w *model.Whole, err error) {
-	defer fault.Catch(&err)
 	if slices.ContainsFunc(inputs, func(input model.Input) bool { return !open.AllConst(input.Dims) }) {
-		return o.module.BuildOpen(inputs, table), nil
+		if w, err = o.buildOpen(inputs, table); !errors.Is(err, fault.ErrInternal) {
+			return w, err
+		}
+		// The rules for open lengths read an op's attributes before the IR checks them. So this may be the module's fault.
+		_, malformed := o.Specialize(ir.Each(inputs, func(input model.Input) array.Type {
+			return array.Of(input.DType, ir.Each(input.Dims, table.Present)...)
+		}))
+		return nil, cmp.Or(malformed, err)
 	}
 	if w, err = o.Lower(inputs); err == nil {
 		w.Shapes = ir.Each(w.Body.Results, func(y *ir.Value) []open.Size { return open.Consts(y.Shape...) })
 	}
 	return w, err
+}
+
+func (o *opener) buildOpen(inputs []model.Input, table *open.Table) (_ *model.Whole, err error) {
+	defer fault.Catch(&err)
+	return o.module.BuildOpen(inputs, table), nil
 }
 
 // Thaw implements model.Source.

@@ -147,7 +147,7 @@ func (s *site) trueShape(v *ir.Value) []open.Size {
 	return shape
 }
 
-// require hands a malformed op to its usual rule, which says what is wrong once the lengths are fixed.
+// require gives up on open lengths. The module is then translated with fixed ones, and the usual rule says if anything is wrong.
 func (s *site) require(ok bool) {
 	if !ok {
 		s.op.Fail("its operands do not suit open lengths")
