@@ -265,6 +265,16 @@ func TestOnlyLiveLanesHaveEffects(t *testing.T) {
 	}
 }
 
+func TestOnlyLiveLanesAndRowsArePrinted(t *testing.T) {
+	needsNative(t)
+	f := weft.Jit(func(g *graph, x tensor) none {
+		weft.Print(g, "%v", x)
+		return weft.Vmap(g, x, func(element tensor) none { weft.Print(g, "%v", element); return none{} })
+	}, weft.WithOpenAxis("lanes", 0))
+	prints(t, stdout(t, func() { must(f.Call(ctx, ints(7, 8, 9))); must(f.Call(ctx, ints(1, 2))) }), "[7 8 9] 7 8 9 [1 2] 1 2")
+	prints(t, f.Stats().Misses, "1")
+}
+
 func TestOpenAxesAreNamedByPath(t *testing.T) {
 	needsNative(t)
 	type input struct {
