@@ -86,12 +86,14 @@ func TestNamesCannotActOnATerminal(t *testing.T) {
 
 func TestInspectFindsCuts(t *testing.T) {
 	path := save(t, "g.pbtxt", floatInput+`
-node { name: "first" op: "Where" input: "x" }
-node { name: "second" op: "Where" input: "first" }`)
+node { name: "zero" op: "ZerosLike" input: "x" }
+node { name: "one" op: "OnesLike" input: "x" }
+node { name: "first" op: "ListDiff" input: "x" input: "zero" }
+node { name: "second" op: "ListDiff" input: "first" input: "one" }`)
 	f := inspected(t, path, "--shape", "x=4")
-	wantEqual(t, []any{len(f.Cuts), f.Cuts[0].Node, f.Cuts[0].Op, f.Program.Programs}, []any{1, "first", "Where", 1})
+	wantEqual(t, []any{len(f.Cuts), f.Cuts[0].Node, f.Cuts[0].Op, f.Program.Programs}, []any{1, "first", "ListDiff", 1})
 	f = inspected(t, path, "--input", "x="+saveArray(t, array.From([]float32{1, 0, 2, 3}, 4)))
-	wantEqual(t, []any{len(f.Cuts), f.Cuts[1].Node, f.Program.Outputs[0].Shape}, []any{2, "second", []int{2, 2}})
+	wantEqual(t, []any{len(f.Cuts), f.Cuts[1].Node, f.Program.Outputs[0].Shape}, []any{2, "second", []int{2}})
 	if f = inspected(t, path); f.Program != nil || !strings.Contains(f.NotCompiled, "--shape x=") {
 		t.Errorf("got %+v", f)
 	}
