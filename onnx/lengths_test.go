@@ -73,6 +73,10 @@ func lengthCases() map[string]lengthCase {
 		"Unsqueeze of nothing": func(w *graphWriter) string {
 			return w.op("Unsqueeze", apply("Slice", ints{0}, ints{0}, ints{1})(w), w.ints(1))
 		},
+		"Einsum that broadcasts": func(w *graphWriter) string {
+			row := w.op("ReduceSum", "z", w.ints(2))
+			return w.op("Einsum", row, row, "x", textAttribute("equation", "acb,acb,acb->b"))
+		},
 		"Loop": func(w *graphWriter) string {
 			return w.ops(2, "Loop", w.scalar(w.dim("x", 2)), "", "z", w.graph("body", 3, func(p []string) []string {
 				return []string{p[1], w.op("Sin", p[2]), w.op("Add", w.op("ReduceSum", p[2]), w.op("Gather", "x", p[0], on(2)))}

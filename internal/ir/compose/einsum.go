@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // term is a tensor with a label for each axis. The axes under an ellipsis have
@@ -17,9 +18,9 @@ type term struct {
 // Einsum contracts operands as a specification such as "ij,jk->ik" says, from left to right.
 func (b Builder) Einsum(spec string, operands []*ir.Value) *ir.Value {
 	terms, output := parseEinsum(spec, operands)
-	sizes := labelSizes(terms)
+	sizes := b.labelSizes(terms)
 	for i, t := range terms {
-		terms[i] = b.oneAxisEach(term{b.BroadcastTo(t.value, sizesOf(t.labels, sizes)), t.labels})
+		terms[i] = b.oneAxisEach(term{b.broadcastTo(t.value, ir.Each(t.labels, func(l int) open.Size { return sizes[l] })), t.labels})
 	}
 	result := terms[0]
 	for i, next := range terms[1:] {
@@ -81,27 +82,23 @@ func parseLabels(text string, ellipsisAxes int) []int {
 	return labels
 }
 
-func labelSizes(terms []term) map[int]int {
-	sizes := map[int]int{}
+// labelSizes gives the length to which the axes of each label broadcast.
+func (b Builder) labelSizes(terms []term) map[int]open.Size {
+	lengths, sizes := b.Lengths(), map[int]open.Size{}
 	for _, t := range terms {
 		for axis, l := range t.labels {
+			own := lengths.Dim(t.value, axis)
 			switch size, known := sizes[l]; {
-			case !known || size == 1:
-				sizes[l] = t.value.Shape[axis]
-			case t.value.Shape[axis] != size && t.value.Shape[axis] != 1:
-				fail("axes with the same label have lengths %d and %d", size, t.value.Shape[axis])
+			case !known:
+				sizes[l] = own
+			case size.IsConst() && own.IsConst() && !size.Same(own) && !size.Is(1) && !own.Is(1):
+				fail("axes with the same label have lengths %v and %v", size, own)
+			default:
+				sizes[l] = lengths.Common(size, own)
 			}
 		}
 	}
 	return sizes
-}
-
-func sizesOf(labels []int, sizes map[int]int) []int {
-	shape := make([]int, len(labels))
-	for i, l := range labels {
-		shape[i] = sizes[l]
-	}
-	return shape
 }
 
 func keep(labels []int, wanted func(int) bool) []int {

@@ -164,7 +164,7 @@ func (t *Tracker) Sizes(x *ir.Value) []Size {
 		r = interval{0, 1}
 	}
 	for i := range x.Len() {
-		t.derived[x] = append(t.derived[x], t.newSymbol(element{x, i, r}))
+		t.derived[x] = append(t.derived[x], t.newSymbol(element{of: x, index: i, interval: r}))
 	}
 	return t.derived[x]
 }
@@ -191,13 +191,13 @@ func (t *Tracker) brief(s Size) Size {
 		return s
 	}
 	defer t.Suspend()()
-	return t.newSymbol(element{t.value(s), 0, s.interval()})
+	return t.newSymbol(element{of: t.value(s), interval: s.interval(), abbreviates: s})
 }
 
 // Count makes a computed symbol of an integer scalar that is from 0 to most.
 func (t *Tracker) Count(x *ir.Value, most int) Size {
 	if t.elements[x] == nil {
-		t.elements[x] = []Size{t.newSymbol(element{x, 0, interval{0, float64(most)}})}
+		t.elements[x] = []Size{t.newSymbol(element{of: x, interval: interval{0, float64(most)}})}
 	}
 	return t.elements[x][0]
 }

@@ -68,17 +68,17 @@ func (t *Tracker) isLoose(x *ir.Value, axis int) bool {
 	if x.ID < t.first || x.Op == nil || !t.Dim(x, axis).IsConst() || t.exact[x] {
 		return false
 	}
-	switch op := x.Op; {
-	case op.Kind == ir.Iota:
+	switch op := x.Op; op.Kind {
+	case ir.Iota:
 		return true
-	case op.Kind == ir.Extent:
+	case ir.Extent:
 		return op.Axis() != axis && t.isLoose(op.Args[0], axis)
-	case op.Kind == ir.Broadcast:
+	case ir.Broadcast:
 		from := slices.Index(op.Attr.(ir.BroadcastSpec).Axes, axis)
 		return from < 0 || op.Args[0].Shape[from] == 1 || t.isLoose(op.Args[0], from)
-	case op.Kind == ir.Transpose:
+	case ir.Transpose:
 		return t.isLoose(op.Args[0], op.Permutation()[axis])
-	case op.Kind == ir.Reshape:
+	case ir.Reshape:
 		for _, g := range groups(Consts(op.Args[0].Shape...), Consts(x.Shape...)) {
 			if len(g.from) == 1 && slices.Equal(g.to, []int{axis}) {
 				return t.isLoose(op.Args[0], g.from[0])

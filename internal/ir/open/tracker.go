@@ -44,6 +44,7 @@ type element struct {
 	of    *ir.Value
 	index int
 	interval
+	abbreviates Size // if brief has made it
 }
 
 // Front is what a Tracker needs of the code that traces.
@@ -267,21 +268,25 @@ func computedAtoms(sizes []Size) (atoms []Size) {
 	return atoms
 }
 
-// Earlier returns a function that lists, of the computed symbols in sizes, those that exist already now.
+// Earlier returns a function that lists the computed symbols that sizes are made of, and that exist already now.
 // They outlast a region that is traced after this call.
 func (t *Tracker) Earlier() func(sizes []Size) []Size {
 	made := len(t.computed)
-	return func(sizes []Size) (symbols []Size) {
+	var earlier func(sizes []Size) []Size
+	earlier = func(sizes []Size) (symbols []Size) {
 		for _, s := range sizes {
 			s.has(func(a *atom) bool {
 				if a.kind == computedSymbol && a.id < made {
 					symbols = append(symbols, a.size())
+				} else if a.kind == computedSymbol {
+					symbols = append(symbols, earlier([]Size{t.computed[a.id].abbreviates})...)
 				}
 				return false
 			})
 		}
 		return symbols
 	}
+	return earlier
 }
 
 // Length is s as the length of a new axis, which is 0 where s is negative. It ends the trace if s has no bound.

@@ -83,7 +83,7 @@ func (tr *Transfer) Report() (Report, *ir.Value) {
 func (t *Tracker) Receive(r Report, vector *ir.Value) func([]Size) []Size {
 	computed := make([]Size, r.Len())
 	for i, known := range r.intervals {
-		computed[i] = t.newSymbol(element{vector, i, known})
+		computed[i] = t.newSymbol(element{of: vector, index: i, interval: known})
 	}
 	return func(sizes []Size) []Size {
 		return ir.Each(sizes, func(s Size) Size { return t.rebuilt(s, computed) })
