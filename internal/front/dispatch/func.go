@@ -202,6 +202,7 @@ func (f *Func[In, Out]) generate(p *program[Out]) (err error) {
 			return err
 		}
 	}
+	f.arenas.Shed()
 	if p.Executable, err = compiler.Compile(source, options); err != nil {
 		return err
 	}

@@ -282,6 +282,8 @@ func (p *Placement) inlines(op *ir.Op, d demand) bool {
 	case once && p.quantises(op) != nil:
 		// If the product cannot come along, it is better to store these bytes than its wide sums.
 		return d.admits(p.quantises(op))
+	case IsPointwise(op) && d.nest.hasProduct && p.joinsProduct(op):
+		return false // One array is stored either way, and this one frees the other operands sooner.
 	case IsPointwise(op):
 		hoists := v.Len() == 1 && !d.several && elementwise.Cost(op.Kind, op.Args[0].DType) <= hoistable
 		return once || !d.tiled && (hoists || p.price[v.ID] <= cheap || p.savesMemory(op))
@@ -313,6 +315,21 @@ func (p *Placement) quantises(op *ir.Op) *ir.Op {
 		return nil
 	}
 	return op
+}
+
+// joinsProduct reports whether op combines arrays too large for the cache, one of which would be a product's epilogue.
+func (p *Placement) joinsProduct(op *ir.Op) bool {
+	const leastBytes = 2 << 20
+	arrays := slices.DeleteFunc(slices.Clone(op.Args), func(v *ir.Value) bool { return p.price[v.ID] == 0 || v.Bytes() < leastBytes })
+	return len(arrays) > 1 && slices.ContainsFunc(arrays, p.isEpilogue)
+}
+
+// isEpilogue reports whether v comes from a product by pointwise ops, with no other use of any value on the way.
+func (p *Placement) isEpilogue(v *ir.Value) bool {
+	if v.Op == nil || p.uses[v.ID] > 1 {
+		return false
+	}
+	return IsProduct(v.Op) || IsPointwise(v.Op) && slices.ContainsFunc(v.Op.Args, p.isEpilogue)
 }
 
 // savesMemory reports whether a pointwise op is a trifle on one array that is likely

@@ -99,6 +99,21 @@ func (a *Arenas) put(lent *arena) {
 	}
 }
 
+// Shed gives large idle arenas back to the system. It is for the moment before a compilation,
+// which needs much memory of its own, and takes far longer than mapping them again.
+func (a *Arenas) Shed() {
+	const leastShed = 16 << 20
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.idle = slices.DeleteFunc(a.idle, func(x *arena) bool {
+		sheds := x.mapped && len(x.data) >= leastShed
+		if sheds {
+			x.free()
+		}
+		return sheds
+	})
+}
+
 // Clear lets go of the memory that no call is using.
 func (a *Arenas) Clear() {
 	a.mu.Lock()
