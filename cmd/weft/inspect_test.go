@@ -32,14 +32,17 @@ func wantWords(t *testing.T, got outcome, texts ...string) {
 
 func TestInspectPlansMemory(t *testing.T) {
 	const side, bytes = 256, 4 * 256 * 256
-	path := save(t, "dense.mlir", `func.func @main(%x: tensor<?x256xf32>) -> tensor<?x256xf32> {
-  %w = stablehlo.constant dense<"0x`+strings.Repeat("0000803F00000040", side*side/2)+`"> : tensor<256x256xf32>
+	text := `func.func @main(%x: tensor<?x256xf32>) -> tensor<?x256xf32> {
+  %w = stablehlo.constant dense<"0x` + strings.Repeat("0000803F00000040", side*side/2) + `"> : tensor<256x256xf32>
   %y = stablehlo.dot_general %x, %w, contracting_dims = [1] x [0] : (tensor<?x256xf32>, tensor<256x256xf32>) -> tensor<?x256xf32>
   return %y : tensor<?x256xf32>
-}`)
-	f := inspected(t, path, "--dim", "batch=256", "--threads", "5", "--isa", "neon")
+}`
+	path := save(t, "dense.mlir", text)
+	f := inspected(t, path, "--dim", "batch=256")
 	wantEqual(t, f.Ops, map[string]int{"stablehlo.constant": 1, "stablehlo.dot_general": 1})
 	wantEqual(t, [][]int{f.Inputs[0].Shape, f.Program.Outputs[0].Shape}, [][]int{{array.Open, side}, {side, side}})
+	wantEqual(t, f.Program.Memory.Temporaries/bytes, 1) // a padded copy of the input, since tiles read past an open length
+	f = inspected(t, save(t, "fixed.mlir", strings.ReplaceAll(text, "?", "256")), "--threads", "5", "--isa", "neon")
 	m := f.Program.Memory
 	wantEqual(t, []int{m.Inputs, m.Outputs, m.Constants, m.Temporaries, f.Program.Kernels, len(f.Notes)}, []int{bytes, bytes, bytes, 0, 1, 0})
 	if m.Packed < bytes || m.Packed > bytes*11/10 || m.WorkerScratch != 4*m.CallScratch || m.Total != 3*bytes+m.Packed+m.Code+5*m.CallScratch {
