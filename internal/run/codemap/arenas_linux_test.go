@@ -26,3 +26,15 @@ func TestUncollectedArenasGrowOutsideTheHeap(t *testing.T) {
 		t.Error("Clear must free the idle arena, and only that")
 	}
 }
+
+func TestOnlyLargeIdleArenasAreShed(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2)) // so that two stay idle
+	a := Arenas{Uncollected: true}
+	busy, large, small := a.take(32<<20), a.take(32<<20), a.take(1<<20)
+	a.put(large)
+	a.put(small)
+	a.Shed()
+	if large.data != nil || busy.data == nil || a.take(1<<20) != small {
+		t.Error("Shed must free the large idle arena, and only that")
+	}
+}
