@@ -15,8 +15,8 @@ import (
 // Model is a program loaded from a file, by the package stablehlo, tensorflow or onnx. It is an
 // ordinary compiled function from named inputs to named results. It is safe for concurrent use.
 //
-// Where a shape depends on data, as that of the positions of non-zero elements does, the model is
-// cut: it runs up to there before the rest is compiled. Such a model can be called, but not applied.
+// One program serves all lengths of an open dimension up to a bound, and so also sizes that depend on data.
+// Where such a size has no bound, the model is cut: it runs up to there before the rest is compiled.
 type Model struct {
 	box[dispatch.Traceable[map[string]Tensor]] // a *runner.Model
 }
