@@ -1,7 +1,8 @@
 """Times cases of make_models.py as a service meets them, in weft and in ONNX Runtime, in turn.
 
-`decode` generates 64 tokens, and gives each step's results back as the next one's past. `lengths` makes 16 calls, each with
-a new length. Each round starts both processes afresh, and times all calls but the first, with whatever they compile.
+`decode` generates 64 tokens, and gives each step's results back as the next one's past.
+`lengths` makes 16 calls, each with a new length.
+Each round starts both processes afresh, and times all calls but the first, with whatever they compile.
 """
 
 from __future__ import annotations
@@ -39,7 +40,7 @@ def main() -> None:
     parser.add_argument("--memory", type=float, default=0, help="fail if ONNX Runtime's peak over weft's is below this")
     args = parser.parse_args()
     sides = [args.serve], [sys.executable, serving_peer.__file__]
-    report.print_headings(["Case", "weft ms", "ONNX Runtime ms", "Speed-up", "Programs", "weft peak MB", "ONNX Runtime peak MB"])
+    report.print_headings(["Case", "weft ms", "ORT ms", "Speed-up", "Programs", "weft peak MB", "ORT peak MB"])
     speeds, memories, differing = [], [], 0
     for job, folder in (word.split(":", 1) for word in args.jobs):
         rounds = [[measure(side, job, folder, args.threads) for side in sides] for _ in range(args.rounds)]
@@ -49,7 +50,8 @@ def main() -> None:
         name = Path(folder).name
         differing += "f32" in name and (ours.tokens or []) != theirs.tokens  # A quantised model's text may differ.
         times = map(report.digits, [ours.seconds * 1e3, theirs.seconds * 1e3, speeds[-1]])
-        report.print_row([f"{job} {name}", *times, str(ours.programs), f"{ours.megabytes:.0f}", f"{theirs.megabytes:.0f}"])
+        peaks = (f"{run.megabytes:.0f}" for run in (ours, theirs))
+        report.print_row([f"{job} {name}", *times, str(ours.programs), *peaks])
     passed = timing.verdict(speeds, differing, args)
     print(f"worst memory {min(memories):.2f}")
     sys.exit(not passed or min(memories) < args.memory)

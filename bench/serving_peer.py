@@ -1,4 +1,4 @@
-"""Does in ONNX Runtime what `serve decode` and `serve lengths` do in weft, and prints the same line, for compare_serving.py."""
+"""Does in ONNX Runtime what `serve decode` and `serve lengths` do in weft, for compare_serving.py."""
 
 from __future__ import annotations
 
@@ -25,7 +25,9 @@ def decode(model: Model, inputs: Arrays, steps: int) -> list[int]:
         inputs |= {"input_ids": np.array([[token]]), "attention_mask": np.ones((1, seen + 1), np.int64)}
         if "position_ids" in inputs:
             inputs["position_ids"] = np.array([[seen]])
-        inputs |= {name.replace("present", "past_key_values"): x for name, x in results.items() if name.startswith("present")}
+        inputs |= {
+            name.replace("present", "past_key_values"): x for name, x in results.items() if name.startswith("present")
+        }
     return tokens
 
 
@@ -60,7 +62,8 @@ def main() -> None:
         return results
 
     tokens = JOBS[args.job](timed, cases.read_arrays(args.folder / "inputs.npz"), args.steps)
-    print(json.dumps({"seconds": statistics.mean(seconds[1:]), "megabytes": onnx_peer.peak_megabytes(), "tokens": tokens}))
+    mean = statistics.mean(seconds[1:])
+    print(json.dumps({"seconds": mean, "megabytes": onnx_peer.peak_megabytes(), "tokens": tokens}))
 
 
 if __name__ == "__main__":

@@ -166,7 +166,9 @@ func TestDerivativesLeaveLengthsOpen(t *testing.T) {
 		}
 		t.Run(name, func(t *testing.T) {
 			derivatives := func(g *graph, x tensor) tensor {
-				loss := func(p pair) tensor { return fn(g, p.A.Mul(p.B).Add(x.Mul(p.B).Abs().Sqrt().Log()).Tanh()).Square().Log1p().Mean() }
+				loss := func(p pair) tensor {
+					return fn(g, p.A.Mul(p.B).Add(x.Mul(p.B).Abs().Sqrt().Log()).Tanh()).Square().Log1p().Mean()
+				}
 				at := pair{x, floats(1, 2, -1, 0.5)}
 				value, grads := weft.ValueAndGrad(g, at, loss)
 				_, slope := weft.JVP(g, at, at, loss)

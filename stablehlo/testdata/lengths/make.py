@@ -9,7 +9,7 @@ rng = np.random.default_rng(0)
 WEIGHT, KERNEL, TABLE = (rng.standard_normal(shape).astype("f4") / 3 for shape in [(8, 8), (3, 8, 2), (20, 8)])
 
 
-def transformer(x):
+def transformer(x: jax.Array) -> object:
     b, n, _ = x.shape
     x = x + jnp.asarray(TABLE)[x.argmax(-1)]
     h = ((x - x.mean(-1, keepdims=True)) @ WEIGHT).reshape(b, n, 2, 4)
@@ -19,7 +19,7 @@ def transformer(x):
     return x[:, -1], x.mean(1), x.argmax(1)
 
 
-def control(x):
+def control(x: jax.Array) -> object:
     start = jnp.zeros((x.shape[0], 8))
     last, steps = lax.scan(lambda h, row: (jnp.tanh(h @ WEIGHT + row), h), start, x.swapaxes(0, 1), reverse=True)
     y = lax.cond(x.sum() > 0, lambda t: t * 2, lambda t: t - t.mean(1, keepdims=True), x)
@@ -27,7 +27,7 @@ def control(x):
     return last, steps, lax.while_loop(lambda t: jnp.abs(t).max() > 1, lambda t: t / 2, y)
 
 
-def views(x):
+def views(x: jax.Array) -> object:
     x = x[..., :2]
     padded = jnp.pad(x, ((0, 0), (x.shape[1], x.shape[0]), (0, 0)), constant_values=3.0)
     window = lax.dynamic_slice_in_dim(x, x[0, :, 0].argmax(), x.shape[1] - 1, 1)
@@ -36,7 +36,7 @@ def views(x):
     return jnp.concatenate([x[:, 1:], x[:, ::-1]], 1), padded, window, ordered, running, x.T.reshape(-1)
 
 
-def strided(x):
+def strided(x: jax.Array) -> object:
     y = lax.conv_general_dilated(x, KERNEL, (2,), "SAME", dimension_numbers=("NWC", "WIO", "NWC"))
     return y, lax.reduce_window(x, -jnp.inf, lax.max, (1, 3, 1), (1, 2, 1), "SAME"), x[:, ::2]
 
@@ -47,4 +47,4 @@ for function in (transformer, control, views, strided):
         file.write(exported.serialize())
     x = rng.standard_normal((2, 5, 8)).astype("f4")
     results = {f"out{i}": np.asarray(y) for i, y in enumerate(jax.tree.leaves(jax.jit(function)(x)))}
-    np.savez_compressed(f"{function.__name__}.npz", arg0=x, **results)
+    np.savez_compressed(f"{function.__name__}.npz", allow_pickle=False, arg0=x, **results)
