@@ -86,17 +86,7 @@ func (w *graphWriter) graph(name string, params int, body func(params []string) 
 }
 
 // matrixInput declares a float64 input. Each dimension is a name or a number.
-func matrixInput(name string, dims ...any) []byte {
-	var shape []byte
-	for _, dim := range dims {
-		if name, isOpen := dim.(string); isOpen {
-			shape = append(shape, field(1, field(2, name))...)
-		} else {
-			shape = append(shape, field(1, integers(1, int64(dim.(int))))...)
-		}
-	}
-	return field(11, field(1, name), field(2, field(1, integers(1, float64Type), field(2, shape))))
-}
+func matrixInput(name string, dims ...any) []byte { return namedInput(name, float64Type, dims...) }
 
 // randomGraph draws ops on float64 matrices, whose sizes come from shapes and from data.
 // Its thresholds are numbers that no value is likely to be near, so that rounding decides nothing.

@@ -48,7 +48,8 @@ func (f *varyFlags) addDim(text string) error {
 	}
 	d, valid := f.parseFollower(value)
 	if !valid {
-		d, valid = parseSpan(value)
+		span, isSpan := parseSpan(value)
+		d, valid = varied{low: span.First, high: span.Last, follows: -1}, isSpan
 	}
 	if !ok || !valid {
 		return errors.New("want NAME=16..128, or NAME=EARLIER or NAME=EARLIER+1 for the dimension of an earlier --vary")
@@ -69,16 +70,6 @@ func (f *varyFlags) parseFollower(text string) (_ varied, ok bool) {
 	more, ok := parseLength(text[at+1:])
 	leader := f.index(text[:at])
 	return varied{low: more, high: more, follows: leader}, ok && leader >= 0
-}
-
-func parseSpan(text string) (_ varied, ok bool) {
-	from, to, isRange := strings.Cut(text, "..")
-	if !isRange {
-		to = from
-	}
-	low, validLow := parseLength(from)
-	high, validHigh := parseLength(to)
-	return varied{low: low, high: high, follows: -1}, validLow && validHigh && low <= high
 }
 
 // variation makes the inputs of one call after another, from those that were given.

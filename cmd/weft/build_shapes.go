@@ -61,20 +61,26 @@ func (f *shapeFlags) addDim(text string) error {
 	}
 	d := manifest.Dim{Name: name}
 	for part := range strings.SplitSeq(value, ",") {
-		from, to, isRange := strings.Cut(part, "..")
-		if !isRange {
-			to = from
-		}
-		first, validFirst := parseLength(from)
-		last, validLast := parseLength(to)
-		if !ok || !validFirst || !validLast || last < first {
+		span, valid := parseSpan(part)
+		if !ok || !valid {
 			return errors.New("want NAME=8, NAME=1,8,32 or NAME=1..8")
 		}
-		d.Spans = append(d.Spans, manifest.Span{First: first, Last: last})
+		d.Spans = append(d.Spans, span)
 	}
 	d.Spans = united(d.Spans)
 	f.dims = append(f.dims, d)
 	return nil
+}
+
+// parseSpan reads one length, or a range such as 1..8.
+func parseSpan(text string) (_ manifest.Span, ok bool) {
+	from, to, isRange := strings.Cut(text, "..")
+	if !isRange {
+		to = from
+	}
+	first, validFirst := parseLength(from)
+	last, validLast := parseLength(to)
+	return manifest.Span{First: first, Last: last}, validFirst && validLast && first <= last
 }
 
 // united sorts spans, and joins those that overlap. Lengths that are only listed side by side stay apart, and so static.

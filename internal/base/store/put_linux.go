@@ -9,10 +9,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/memory"
 )
-
-func roundUp(size, unit int) int { return (size + unit - 1) &^ (unit - 1) }
 
 // put copies bytes into s.block, and returns them there. It is nil if it cannot.
 func (s *Store) put(from io.ReaderAt, offset int64, size int) []byte {
@@ -41,7 +40,7 @@ func (s *Store) reserve(size int, inFile bool) bool {
 	if b := s.block; b != nil && b.inFile == inFile && size <= len(b.data)-s.used {
 		return true
 	}
-	size = roundUp(max(size, leastBlock), tableBytes())
+	size = arith.RoundUp(max(size, leastBlock), tableBytes())
 	descriptor, offset, protection, flags := -1, int64(0), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON
 	if inFile {
 		descriptor, offset, protection, flags = int(s.file.Fd()), s.length, unix.PROT_READ, unix.MAP_SHARED
@@ -61,7 +60,7 @@ func (s *Store) reserve(size int, inFile bool) bool {
 // take hands out the next bytes of s.block.
 func (s *Store) take(size, alignment int) []byte {
 	data := s.block.data[s.used:][:size:size]
-	s.used += roundUp(size, alignment)
+	s.used += arith.RoundUp(size, alignment)
 	s.block.count(size)
 	return data
 }
@@ -75,7 +74,7 @@ func (b *block) evict(data []byte) {
 		// A fault brings in neighbouring pages too, as far as its page table goes, even those that were evicted before.
 		table, base := tableBytes(), int(addressOf(b.data))
 		start := int(addressOf(data))
-		end := min(roundUp(start+len(data), table)-base, len(b.data))
+		end := min(arith.RoundUp(start+len(data), table)-base, len(b.data))
 		_ = unix.Madvise(b.data[max(start&^(table-1)-base, 0):end], unix.MADV_DONTNEED) // only a hint
 	}
 	runtime.KeepAlive(b)

@@ -2,7 +2,6 @@ package aot
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -58,7 +57,7 @@ func (p *Program) AddModel(ctx context.Context, source model.Source, ports []mod
 				notes = append(notes, fmt.Sprintf("input %q decides a shape, so the program holds only for the value that was given", name))
 			}
 			return nil
-		}, needsCut)
+		}, model.IsCut)
 	}}
 	if _, opens := source.(model.Opener); !opens {
 		lower := c.lower
@@ -114,11 +113,6 @@ func (p *Program) inTable(inputs []Input, table *open.Table) (described []model.
 	return described, axes
 }
 
-func needsCut(err error) bool {
-	_, isCut := errors.AsType[*model.NeedsCut](err)
-	return isCut
-}
-
 // lowerCalled lowers a model to be run. One that would have to be cut is lowered for a transform, with guesses that it checks.
 func lowerCalled(source model.Source, inputs []model.Input, table *open.Table) (*model.Whole, error) {
 	opener, opens := source.(model.Opener)
@@ -126,8 +120,8 @@ func lowerCalled(source model.Source, inputs []model.Input, table *open.Table) (
 		return source.Lower(inputs)
 	}
 	w, err := opener.LowerOpen(inputs, table, true)
-	if needsCut(err) {
-		if guessed, other := opener.LowerOpen(inputs, table, false); !needsCut(other) {
+	if model.IsCut(err) {
+		if guessed, other := opener.LowerOpen(inputs, table, false); !model.IsCut(other) {
 			return guessed, other
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/open"
@@ -32,7 +33,7 @@ func pieces(d manifest.Dim) (list []manifest.Span) {
 			list = append(list, manifest.Span{First: s.First, Last: s.First})
 		}
 		for at := len(list); s.First <= s.Last; {
-			below := (s.Last + boundStep - 1) / boundStep
+			below := arith.CeilDiv(s.Last, boundStep)
 			if below < max(leastBound, s.First+leastOpen-1) {
 				below = s.First - 1
 			}

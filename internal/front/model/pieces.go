@@ -2,6 +2,7 @@ package model
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -22,6 +23,12 @@ type NeedsCut struct{ Cut }
 
 func (n *NeedsCut) Error() string { return n.String() }
 func (n *NeedsCut) Unwrap() error { return fault.ErrUnsupported }
+
+// IsCut reports whether err says that a model needs a cut.
+func IsCut(err error) bool {
+	_, needed := errors.AsType[*NeedsCut](err)
+	return needed
+}
 
 // Executable is a compiled function, which takes and gives the bytes of dense arrays.
 type Executable interface {

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/front/variable"
 )
@@ -54,5 +55,5 @@ func copyBox(to, from []byte, toShape, fromShape, box []int) {
 // and of a few new positions is rounded up, so that calls with one such position or with several agree on the room.
 func capacityFor(bound int) int {
 	step := max(1<<bits.Len(uint(bound))/8, 16)
-	return (bound + step - 1) / step * step
+	return arith.RoundUp(bound, step)
 }

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/weft/weft/internal/base/fault"
@@ -14,16 +13,11 @@ import (
 
 // turnsOutCut reports whether err says that the model must run in pieces, as it then does from now on.
 func (m *Model[Tensor]) turnsOutCut(err error) bool {
-	if !needsCut(err) {
+	if !model.IsCut(err) {
 		return false
 	}
 	m.cut.Store(true)
 	return true
-}
-
-func needsCut(err error) bool {
-	_, needed := errors.AsType[*model.NeedsCut](err)
-	return needed
 }
 
 // Pieces is nil unless the model has turned out to be cut.

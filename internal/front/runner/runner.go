@@ -52,7 +52,7 @@ func New[Tensor any](source model.Source, config dispatch.Config) *Model[Tensor]
 	}
 	m.whole = dispatch.New(func(g *trace.Graph, in map[string]Tensor) map[string]Tensor { return m.body(g, in, true) }, config)
 	if _, opens := source.(model.Opener); opens {
-		m.whole.Open(dispatch.Opening[map[string]Tensor]{Axes: m.openAxes, Final: needsCut})
+		m.whole.Open(dispatch.Opening[map[string]Tensor]{Axes: m.openAxes, Final: model.IsCut})
 	}
 	capacity := max(config.CacheSize, config.CacheSize*piecesPerProgram) // which may overflow
 	m.pieces = source.Pieces(capacity, func(f *ir.Func) (model.Executable, error) { return m.whole.CompilePiece(f) }, !config.KeepsLengthsOpen())

@@ -45,7 +45,7 @@ func (m *Model[Tensor]) turns(pairs []pair) *dispatch.Func[turn[Tensor], map[str
 		return all
 	}
 	body := func(g *trace.Graph, t turn[Tensor]) map[string]Tensor { return m.traceTurn(g, pairs, t) }
-	return dispatch.Variant(m.whole, string(name), body, dispatch.Opening[turn[Tensor]]{Axes: axes, Final: needsCut})
+	return dispatch.Variant(m.whole, string(name), body, dispatch.Opening[turn[Tensor]]{Axes: axes, Final: model.IsCut})
 }
 
 func (m *Model[Tensor]) traceTurn(g *trace.Graph, pairs []pair, t turn[Tensor]) map[string]Tensor {

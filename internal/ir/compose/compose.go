@@ -32,6 +32,11 @@ func (b Builder) AnyOpen(xs ...*ir.Value) bool {
 	return b.Interceptor != nil && b.Lengths().AnyOpen(xs...)
 }
 
+// Fix pins some axes of x, whose dimensions the caller may then compute with.
+func (b Builder) Fix(x *ir.Value, axes ...int) {
+	b.Lengths().PinAxes("it needs a fixed length for that axis", x, axes...)
+}
+
 // Count emits the number of elements that x has along some axes together.
 func (b Builder) Count(dtype array.DType, x *ir.Value, axes []int) *ir.Value {
 	if !b.AnyOpen(x) {

@@ -3,6 +3,7 @@ package open
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 )
@@ -84,7 +85,7 @@ func (t *Tracker) reshaped(x *ir.Value, shape []Size) *ir.Value {
 			return t.Repad(t.Unpad(x), shape)
 		}
 		inner := array.Count(ir.Pick(before, g.from[1:]))
-		before[g.from[0]] = (array.Count(ir.Pick(after, g.to)) + inner - 1) / inner
+		before[g.from[0]] = arith.CeilDiv(array.Count(ir.Pick(after, g.to)), inner)
 		if array.Count(ir.Pick(before, g.from)) != array.Count(ir.Pick(after, g.to)) {
 			return t.Repad(t.Unpad(x), shape)
 		}

@@ -339,6 +339,14 @@ func (t *Tracker) Equate(x, y Size, message string) {
 	}
 }
 
+// Conform is Equate for each axis of x and a shape of its rank. It returns x with the very Sizes of that shape.
+func (t *Tracker) Conform(x *ir.Value, shape []Size, message string) *ir.Value {
+	for axis, length := range shape {
+		t.Equate(t.Dim(x, axis), length, message)
+	}
+	return t.Resize(x, shape)
+}
+
 func (t *Tracker) check(relation ir.Direction, x, y Size, message string) {
 	defer t.Suspend()()
 	p, q := t.value(x), t.value(y)

@@ -45,7 +45,7 @@ func (l Limits) Scalars() (scalars []*ir.Value) {
 }
 
 // Trim returns a function that computes what f does if its ops keep to their limits. Each length is computed before the op that it limits.
-// A function without an Unpad or a Repad is returned as it is.
+// A function without open lengths is returned as it is.
 func Trim(f *ir.Func) (*ir.Func, map[*ir.Op]Limits) {
 	if !f.HasOpenLengths() {
 		return f, nil

@@ -99,7 +99,7 @@ func (l *collector) run(state []Value, capacity open.Size) []Value {
 	}, func(state []Value) []Value {
 		i := state[0].(*ir.Value)
 		next, rows := l.body(i, state[2:])
-		l.pinComputed(rows)
+		l.t.pinComputed(stacksRows, rows)
 		old, _ := state[1].(Tuple)
 		stacks := make([]Value, len(rows))
 		for k, row := range rows {
@@ -121,13 +121,6 @@ func (l *collector) run(state []Value, capacity open.Size) []Value {
 }
 
 const stacksRows = "it stacks the results of its trips"
-
-// pinComputed pins those lengths of rows that come from data, and so may differ from trip to trip.
-func (l *collector) pinComputed(rows []*ir.Value) {
-	for _, row := range rows {
-		l.Lengths().Pin(stacksRows, slices.DeleteFunc(l.Dims(row), func(s open.Size) bool { return !s.IsComputed() })...)
-	}
-}
 
 // runIfCounted is run, if that takes no cut and leaves no doubt about the size of the stacks. Otherwise it is nil.
 func (l *collector) runIfCounted(state []Value, trips int) (results []Value) {
@@ -171,7 +164,7 @@ func (l *collector) noRows(state []Value) []*ir.Value {
 		lengths, earlier := l.Lengths(), l.Lengths().Earlier()
 		asked, err := l.t.attempt(false, func() bool { // Only the types are wanted, so all is undone.
 			_, rows = l.body(l.t.opaque(state[0].(*ir.Value)), slices.Clone(state[2:]))
-			l.pinComputed(rows)
+			l.t.pinComputed(stacksRows, rows)
 			return false
 		})
 		if asked != nil {

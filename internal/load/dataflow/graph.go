@@ -12,6 +12,7 @@ package dataflow
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
@@ -41,6 +42,17 @@ type Node struct {
 
 // AllOpen is the Open of a node that takes open axes in any input.
 const AllOpen = math.MaxInt
+
+// OpenByOp gives the Open of each op, from the names of the ops that have each value, with spaces between them.
+func OpenByOp(names map[int]string) map[string]int {
+	counts := map[string]int{}
+	for inputs, ops := range names {
+		for op := range strings.FieldsSeq(ops) {
+			counts[op] = inputs
+		}
+	}
+	return counts
+}
 
 // Ref names a value of a Graph. The zero Ref is an absent input.
 type Ref struct {

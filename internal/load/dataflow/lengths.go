@@ -107,3 +107,10 @@ func (t *tracer) differingLengths(xs, ys []Value) string {
 	}
 	return "tensors of different lengths"
 }
+
+// pinComputed pins those lengths of tensors that come from data, and so may differ from trip to trip.
+func (t *tracer) pinComputed(reason string, tensors []*ir.Value) {
+	for _, x := range tensors {
+		t.lengths.Pin(reason, slices.DeleteFunc(t.lengths.Dims(x), func(s open.Size) bool { return !s.IsComputed() })...)
+	}
+}

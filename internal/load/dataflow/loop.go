@@ -70,9 +70,7 @@ func (c *Context) LoopUpTo(trips *ir.Value, state []Value, cond func(state []Val
 		}
 		r.values, r.at = state, min(r.at+1, compileAttempts)
 		if resumed { // Nor must a length that is computed from the last trip's.
-			for _, x := range tensorsIn(state) {
-				t.lengths.Pin("the loop is cut on each trip", slices.DeleteFunc(t.lengths.Dims(x), func(s open.Size) bool { return !s.IsComputed() })...)
-			}
+			t.pinComputed("the loop is cut on each trip", tensorsIn(state))
 		}
 	}
 }

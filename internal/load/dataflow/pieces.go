@@ -5,8 +5,6 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"sync/atomic"
-	"time"
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
@@ -20,10 +18,9 @@ import (
 // pieces implements model.Pieces.
 type pieces struct {
 	*lru.Cache[*piece]
-	model    *Model
-	compile  model.Compiler
-	axes     []open.Axes  // of each input; nil if no length is open
-	building atomic.Int64 // nanoseconds
+	model   *Model
+	compile model.Compiler
+	axes    []open.Axes // of each input; nil if no length is open
 
 	mu         sync.Mutex
 	cuts       []model.Cut
@@ -88,8 +85,6 @@ func (r *pieces) noteDimensions(found []open.Dimension) {
 	}
 }
 
-func (r *pieces) BuildTime() time.Duration { return time.Duration(r.building.Load()) }
-
 func (r *pieces) note(cut model.Cut) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -137,7 +132,6 @@ func (r *pieces) start(types []array.Type) *position {
 // find returns the piece that goes on from a position, to be released.
 func (r *pieces) find(ctx context.Context, at *position) (*lru.Entry[*piece], error) {
 	return r.Find(ctx, at.key, func() (p *piece, err error) {
-		defer func(start time.Time) { r.building.Add(int64(time.Since(start))) }(time.Now())
 		table := open.NewTable(at.lengths.Values, at.lengths.Bounds)
 		err = table.Trace(func() (err error) {
 			p, err = r.build(at, table)

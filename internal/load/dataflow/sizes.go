@@ -109,8 +109,3 @@ func (c *Context) Dims(x *ir.Value) []open.Size { return c.t.lengths.Dims(x) }
 
 // Dim is the length of one axis of x.
 func (c *Context) Dim(x *ir.Value, axis int) open.Size { return c.t.lengths.Dim(x, axis) }
-
-// Fix pins some axes of x, whose dimensions the lowering may then compute with.
-func (c *Context) Fix(x *ir.Value, axes ...int) {
-	c.Lengths().PinAxes("it needs a fixed length for that axis", x, axes...)
-}

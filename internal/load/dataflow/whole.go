@@ -1,7 +1,6 @@
 package dataflow
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -46,7 +45,7 @@ func (m *Model) transformable(inputs []model.Input, table *open.Table, weights [
 		return t.lowerWhole(inputs, weights)
 	}
 	w, err := lower(false)
-	if _, cut := errors.AsType[*model.NeedsCut](err); cut {
+	if model.IsCut(err) {
 		if guessed, other := lower(true); other == nil || open.MustRetrace(other) {
 			return guessed, other
 		}

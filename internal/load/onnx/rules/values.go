@@ -59,10 +59,7 @@ func sized(c *dataflow.Context, x *ir.Value, what string, shape ...open.Size) *i
 	if x == nil || x.Rank() != len(shape) || !c.AnyOpen(x) && open.AllConst(shape) {
 		return shaped(x, what, open.Bounds(shape)...)
 	}
-	for axis, length := range c.Dims(x) {
-		c.Lengths().Equate(length, shape[axis], "a dimension of "+what+" is %v, but must be %v")
-	}
-	return c.Lengths().Resize(x, shape)
+	return c.Lengths().Conform(x, shape, "a dimension of "+what+" is %v, but must be %v")
 }
 
 // wide is Widen for an input that may be absent. It passes nil on.

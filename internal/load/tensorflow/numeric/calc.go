@@ -66,7 +66,7 @@ func (b calc) leadingLike(x, like value) value {
 
 func (b calc) unstack(x value, axis int) values {
 	axis = compose.Axis(axis, x.Rank())
-	b.fix(x, axis)
+	b.Fix(x, axis)
 	return ir.Each(ir.Axes(x.Shape[axis]), func(i int) value { return b.Item(x, axis, i) })
 }
 

@@ -21,7 +21,7 @@ func init() {
 			require(batchAxes >= 0 && x.Rank() == batchAxes+filter.Rank()-1 && filter.Rank() > 2, "a filter of %v does not suit the shape %v", filter.Shape, x.Shape)
 			batch := s.dims(x)[:batchAxes]
 			x = s.Lengths().Reshape(x, append([]open.Size{open.Product(batch)}, s.dims(x)[batchAxes:]...))
-			s.fix(x, w.channels(x.Rank()))
+			s.Fix(x, w.channels(x.Rank()))
 			require(x.Shape[w.channels(x.Rank())] == groups*filter.Shape[x.Rank()-2], "the channels do not make %d groups", groups)
 			y := s.conv(w, x, filter)
 			return s.Lengths().Reshape(y, slices.Concat(batch, s.dims(y)[1:]))
@@ -66,7 +66,7 @@ func (s site) sizesForGradient(sizes, other, dy value) []int {
 	fixed := slices.Concat(s.dims(other), s.dims(dy)[min(1, dy.Rank()):], shape[min(1, len(shape)):])
 	s.Lengths().Pin("it needs fixed lengths, but for the batch", fixed...)
 	if len(shape) != dy.Rank() || dy.Len() == 0 || other.Len() == 0 || slices.Contains(open.Bounds(shape), 0) || !s.equal(shape[0], s.dim(dy, 0)) {
-		s.fix(dy, 0)
+		s.Fix(dy, 0)
 	}
 	return ir.With(open.Bounds(shape), 0, dy.Shape[0])
 }
@@ -76,7 +76,7 @@ func (b calc) conv(w sliding, x, filter value) value {
 	rank := x.Rank()
 	require(rank > 2 && filter.Rank() == rank, "a filter of %v does not suit the shape %v", filter.Shape, x.Shape)
 	layout, in := w.layout(rank), filter.Shape[rank-2]
-	b.fix(x, layout[1])
+	b.Fix(x, layout[1])
 	channels := x.Shape[layout[1]]
 	require(in > 0 && channels > 0 && channels%in == 0, "the input has %d channels, but the filter takes %d", channels, in)
 	return b.Op(ir.Conv, ir.ConvSpec{
@@ -90,7 +90,7 @@ func (b calc) conv(w sliding, x, filter value) value {
 func (b calc) depthwise(w sliding, x, filter value) value {
 	f := filter.Shape
 	if x.Rank() == 4 {
-		b.fix(x, w.channels(4))
+		b.Fix(x, w.channels(4))
 	}
 	require(x.Rank() == 4 && len(f) == 4 && f[2] == x.Shape[w.channels(4)], "a filter of %v does not suit the shape %v", f, x.Shape)
 	return b.conv(w, x, b.Reshape(filter, f[0], f[1], 1, f[2]*f[3]))

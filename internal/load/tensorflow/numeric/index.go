@@ -106,7 +106,7 @@ func ignoresBadIndices(n *node.Node) bool {
 // coordinates splits the last axis of indices into an index for each leading axis of x.
 func (s site) coordinates(x, indices value, lenient bool) values {
 	if indices.Rank() > 0 {
-		s.fix(indices, indices.Rank()-1)
+		s.Fix(indices, indices.Rank()-1)
 	}
 	require(indices.Rank() > 0 && last(indices.Shape) <= x.Rank(), "indices of shape %v do not suit the shape %v", indices.Shape, x.Shape)
 	coordinates := s.unstack(s.index(indices), -1)

@@ -16,7 +16,7 @@ func init() {
 	defineSeveral("Unpack", func(n *node.Node) several {
 		axis, num := n.Int("axis"), n.Int("num")
 		return func(s site, in values) values {
-			s.fix(in[0], compose.Axis(axis, in[0].Rank()))
+			s.Fix(in[0], compose.Axis(axis, in[0].Rank()))
 			length := in[0].Shape[compose.Axis(axis, in[0].Rank())]
 			require(length == num, "axis %d has length %d, not %d", axis, length, num)
 			return s.unstack(in[0], axis)
@@ -41,7 +41,7 @@ func init() {
 		parts := n.NumOutputs()
 		return func(s site, in values) values {
 			axis := s.axis(in[0], in[1].Rank())
-			s.fix(in[1], axis)
+			s.Fix(in[1], axis)
 			return s.Split(in[1], axis, parts)
 		}
 	})
@@ -56,7 +56,7 @@ func init() {
 
 // splitInto cuts x into pieces of the given sizes, of which one may be -1.
 func (b calc) splitInto(x value, axis int, sizes []int) values {
-	b.fix(x, axis)
+	b.Fix(x, axis)
 	rest := x.Shape[axis]
 	for _, size := range sizes {
 		rest -= max(size, 0)

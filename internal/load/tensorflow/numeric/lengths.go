@@ -15,11 +15,6 @@ func (b calc) dims(x value) []open.Size { return b.Lengths().Dims(x) }
 
 func (b calc) dim(x value, axis int) open.Size { return b.Lengths().Dim(x, axis) }
 
-// fix pins some axes of x, whose dimensions a rule may then compute with.
-func (b calc) fix(x value, axes ...int) {
-	b.Lengths().PinAxes("it needs a fixed length for that axis", x, axes...)
-}
-
 // filled is full for a true shape.
 func (b calc) filled(dtype array.DType, x float64, shape ...open.Size) value {
 	return b.Lengths().Splat(b.Scalar(dtype, x), shape)
@@ -39,10 +34,7 @@ func (b calc) conform(x value, shape []open.Size, what string) value {
 		requireShape(x, open.Bounds(shape), what)
 		return x
 	}
-	for axis, length := range shape {
-		b.Lengths().Equate(b.dim(x, axis), length, what+" has a length of %v where it needs %v")
-	}
-	return b.Lengths().Resize(x, shape)
+	return b.Lengths().Conform(x, shape, what+" has a length of %v where it needs %v")
 }
 
 // alignLeading requires the first n axes of two values to have the same lengths, if any of them is open.

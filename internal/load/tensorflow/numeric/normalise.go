@@ -40,7 +40,7 @@ func init() {
 func (b calc) perChannel(f format, vector, x value) value {
 	require(x.Rank() > 0, "a scalar has no channels")
 	axis := f.channels(x.Rank())
-	b.fix(x, axis)
+	b.Fix(x, axis)
 	requireShape(vector, x.Shape[axis:axis+1], "a vector of one value for each channel")
 	return b.Lengths().Broadcast(vector, b.dims(x), []int{axis})
 }

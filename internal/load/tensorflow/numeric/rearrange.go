@@ -157,7 +157,7 @@ func (b calc) mirror(x value, low, high []int, border compose.Border) value {
 	for axis, n := range x.Shape {
 		margin := max(low[axis], high[axis])
 		if margin > 0 {
-			b.fix(x, axis)
+			b.Fix(x, axis)
 		}
 		require(margin < max(n, 1) || margin == n && border == compose.Symmetric, "a padding of %d is too much for a length of %d", margin, n)
 		x = b.Extend(x, axis, low[axis], high[axis], border)
@@ -227,7 +227,7 @@ func depthRule(name string, move func(b calc, x value, n, h, w, c, k int) value)
 			requireRank(in[0], 4, "the input")
 			channels := format.channels(4)
 			x := s.MoveAxis(in[0], channels, 3)
-			s.fix(x, 1, 2, 3)
+			s.Fix(x, 1, 2, 3)
 			return s.MoveAxis(move(s.calc, x, x.Shape[0], x.Shape[1], x.Shape[2], x.Shape[3], size), 3, channels)
 		}
 	})

@@ -69,7 +69,7 @@ func init() {
 	plainSeveral("SparseSoftmaxCrossEntropyWithLogits", func(s site, in values) values {
 		logits := s.Widen(in[0])
 		requireRank(logits, 2, "the logits")
-		s.fix(logits, 1)
+		s.Fix(logits, 1)
 		labels := s.conform(in[1], s.dims(logits)[:1], "the labels")
 		s.checkIndices("the label", labels, logits.Shape[1])
 		hot := s.OneHot(labels, array.Bool, logits.Shape[1])

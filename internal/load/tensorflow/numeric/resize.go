@@ -79,7 +79,7 @@ func (s site) imageSize(x value) []int {
 // resize resamples the height and then the width.
 func (b calc) resize(x value, size []int, taps sampler) value {
 	require(x.Rank() == 4 && x.Shape[1] > 0 && x.Shape[2] > 0, "needs images that have pixels, not shape %v", x.Shape)
-	b.fix(x, 1, 2)
+	b.Fix(x, 1, 2)
 	for axis, to := range size {
 		x = b.resample(x, axis+1, ir.Each(ir.Axes(to), func(i int) []tap { return taps(axis, i, x.Shape[axis+1], to) }))
 	}
