@@ -128,6 +128,10 @@ type Port struct {
 	DimNames []string
 	// Optional marks an input that has a default.
 	Optional bool
+	// Labels is nil, or names the columns of a matrix that stands for a list of maps, such as the result of ONNX's ZipMap.
+	Labels []string
+	// IntLabels is nil unless the labels are integers, which Labels then has in decimal.
+	IntLabels []int64
 }
 
 // Inputs lists the model's inputs, in order.
@@ -142,6 +146,7 @@ func portsOf(ports []model.Port) []Port {
 		listed[i] = Port{
 			Name: p.Name, DType: DType(p.DType), Shape: slices.Clone(p.Shape),
 			AnyRank: p.AnyRank, DimNames: slices.Clone(p.Dims), Optional: p.Default != nil,
+			Labels: slices.Clone(p.Labels.Text), IntLabels: slices.Clone(p.Labels.Ints),
 		}
 	}
 	return listed

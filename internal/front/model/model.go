@@ -3,6 +3,8 @@
 package model
 
 import (
+	"strconv"
+
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 )
@@ -17,6 +19,19 @@ type Port struct {
 	Dims []string
 	// Default, unless nil, is the value of an input that is not given.
 	Default *array.Array
+	// Labels names the columns of a matrix that stands for a list of maps.
+	Labels Labels
+}
+
+// Labels are strings or integers. Text is nil if there are none.
+type Labels struct {
+	Text []string // integers are in decimal
+	Ints []int64  // nil unless they are integers
+}
+
+// IntLabels makes Labels of integers.
+func IntLabels(ints []int64) Labels {
+	return Labels{Text: ir.Each(ints, func(x int64) string { return strconv.FormatInt(x, 10) }), Ints: ints}
 }
 
 // Source is a parsed model. It is safe for concurrent use.

@@ -80,14 +80,17 @@ func translate(m *format.Model) dataflow.Program {
 		}
 		program.Inputs = append(program.Inputs, portOf("input", p))
 	}
-	for _, p := range main.Outputs {
-		program.Outputs = append(program.Outputs, portOf("output", p))
-	}
 	top := &scope{translator: newTranslator(m), opsets: m.Opsets, graph: program.Graph}
 	if len(m.Functions) > limit.Waiting || top.size(&main) > limit.Nodes {
 		tooLarge()
 	}
-	top.fill(&main)
+	for i, result := range top.fill(&main) {
+		if p := main.Outputs[i]; result.labels.Text != nil {
+			program.Outputs = append(program.Outputs, mapsPort(p.Name, array.Float32, result.labels))
+		} else {
+			program.Outputs = append(program.Outputs, portOf("output", p))
+		}
+	}
 	return program
 }
 
@@ -107,4 +110,9 @@ func portOf(role string, p format.Port) model.Port {
 		port.Shape, port.Dims = append(port.Shape, int(max(dim.Size, array.Open))), append(port.Dims, dim.Name)
 	}
 	return port
+}
+
+// mapsPort describes a matrix that has a row for each of some maps, and a column for each key.
+func mapsPort(name string, dtype array.DType, keys model.Labels) model.Port {
+	return model.Port{Name: name, Type: array.Of(dtype, array.Open, len(keys.Text)), Labels: keys}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/base/limit"
+	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/onnx/format"
 	"github.com/weft/weft/internal/load/onnx/rules"
@@ -70,6 +71,7 @@ type scope struct {
 type value struct {
 	dataflow.Ref
 	encoded *format.Tensor // the weight whose bytes it is, if weft lacks the element type; few ops take one
+	labels  model.Labels   // of the columns, if it is a matrix that stands for maps
 }
 
 // setting is an attribute, and the scope of the names in it.
@@ -80,20 +82,22 @@ type setting struct {
 
 func invalid(format string, args ...any) { fault.Raise(fault.ErrInvalid, format, args...) }
 
-// fill makes s.graph the translation of g.
-func (s *scope) fill(g *format.Graph) {
+// fill makes s.graph the translation of g, and returns its outputs.
+func (s *scope) fill(g *format.Graph) []value {
 	params := make([]value, len(g.Inputs))
 	for i := range params {
 		params[i].Ref = s.graph.Param()
 	}
 	var results []dataflow.Ref
-	for i, result := range s.add(g, params) {
+	outputs := s.add(g, params)
+	for i, result := range outputs {
 		if result.encoded != nil {
 			fault.Raise(fault.ErrUnsupported, "output %q has the element type %v, which is not supported", g.Outputs[i].Name, result.encoded.Element)
 		}
 		results = append(results, result.Ref)
 	}
 	s.graph.Return(results...)
+	return outputs
 }
 
 // add adds the nodes of g, and returns its outputs.
@@ -243,16 +247,19 @@ func (s *scope) apply(n *format.Node, inputs []value) []value {
 	for _, input := range inputs {
 		use.Encoded = append(use.Encoded, input.encoded)
 	}
-	node, constant := rules.Bind(use)
-	if constant != nil {
-		return []value{s.constant(constant)}
+	node := rules.Bind(use)
+	if node.Constant != nil {
+		return []value{s.constant(node.Constant)}
+	}
+	if n.Op == "Identity" && len(inputs) == 1 {
+		node.Labels = inputs[0].labels
 	}
 	for _, input := range inputs {
 		node.Inputs = append(node.Inputs, input.Ref)
 	}
 	var outputs []value
-	for _, ref := range s.graph.Add(node) {
-		outputs = append(outputs, value{Ref: ref})
+	for _, ref := range s.graph.Add(node.Node) {
+		outputs = append(outputs, value{Ref: ref, labels: node.Labels})
 	}
 	return outputs
 }

@@ -31,7 +31,8 @@ func TestDocsListTheOps(t *testing.T) {
 		t.Fatal(err)
 	}
 	head, _, _ := strings.Cut(string(page), marker)
-	want := head + marker + "\n" + listOps("", fmt.Sprint("The default domain, up to opset ", newestOpset)) + "\n" + listOps(microsoft, microsoft)
+	want := head + marker + "\n" + listOps("", fmt.Sprint("The default domain, up to opset ", newestOpset)) + "\n" + listOps(microsoft, microsoft) +
+		"\n" + listOps(ml, fmt.Sprint(ml, ", up to opset ", newestML))
 	if *update {
 		if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
 			t.Fatal(err)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/onnx/format"
@@ -17,6 +18,7 @@ type node struct {
 	decoded  []int // the inputs that the rule can take in an encoded type
 	graphs   []*dataflow.Graph
 	constant *format.Tensor // what the node is, if its rule says so
+	labels   model.Labels   // of its output's columns, likewise
 }
 
 func (n *node) has(name string) bool { return n.Attributes[name] != nil }

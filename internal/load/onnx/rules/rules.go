@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/onnx/format"
 )
@@ -23,6 +24,12 @@ const newestOpset = 27
 // microsoft is the domain of the fused ops that ONNX Runtime's optimisers write.
 const microsoft = "com.microsoft"
 
+// ml is the domain of classical machine learning, and newestML its last version that the rules follow.
+const (
+	ml       = "ai.onnx.ml"
+	newestML = 5
+)
+
 type rule func(n *node) dataflow.Lowering
 
 type definition struct {
@@ -32,11 +39,16 @@ type definition struct {
 
 const variadic = math.MaxInt
 
-var table = map[string]map[string]definition{"": {}, microsoft: {}}
+var table = map[string]map[string]definition{"": {}, microsoft: {}, ml: {}}
 
 func define(op string, inputs int, r rule) { table[""][op] = definition{inputs, r} }
 
 func defineFused(op string, inputs int, r rule) { table[microsoft][op] = definition{inputs, r} }
+
+// defineML defines an op of ai.onnx.ml. Its rule must follow open lengths in all inputs: see opens.
+func defineML(op string, inputs int, r rule) {
+	table[ml][op], opens[ml+"."+op] = definition{inputs, r}, dataflow.AllOpen
+}
 
 // plain is the rule of an op that has no attributes.
 func plain(lower dataflow.Lowering) rule { return func(*node) dataflow.Lowering { return lower } }
@@ -58,9 +70,17 @@ type Use struct {
 	Subgraph func(attribute string) *dataflow.Graph
 }
 
-// Bind returns the dataflow node for a use, without its inputs, or else the constant that it is.
-// An unsupported node has no lowering; an invalid one raises a fault.
-func Bind(use Use) (dataflow.Node, *format.Tensor) {
+// Bound is the dataflow node for a use, without its inputs.
+type Bound struct {
+	dataflow.Node
+	// Constant, unless nil, is what the node gives, and takes its place.
+	Constant *format.Tensor
+	// Labels names the columns of the node's output, if that stands for maps.
+	Labels model.Labels
+}
+
+// Bind applies an op's rule. An unsupported node has no lowering; an invalid one raises a fault.
+func Bind(use Use) Bound {
 	n := &node{Use: use, read: map[string]bool{}}
 	staged := dataflow.Node{Name: use.Name, Op: use.Op, Outputs: len(use.Outputs)}
 	if use.Domain != "" {
@@ -68,17 +88,17 @@ func Bind(use Use) (dataflow.Node, *format.Tensor) {
 	}
 	d, found := table[use.Domain][use.Op]
 	if !found {
-		return staged, nil
+		return Bound{Node: staged}
 	}
 	lower, err := n.bind(d)
 	failure, failed := errors.AsType[*fault.Error](err)
 	switch {
 	case !failed:
 		staged.Lower, staged.Graphs, staged.Open = lower, n.graphs, opens[staged.Op]
-		return staged, n.constant
+		return Bound{staged, n.constant, n.labels}
 	case errors.Is(err, fault.ErrUnsupported):
 		staged.Refusal = failure.Message
-		return staged, nil
+		return Bound{Node: staged}
 	}
 	failure.Op = cmp.Or(failure.Op, fmt.Sprintf("%s %q", staged.Op, use.Name))
 	panic(failure)
@@ -91,7 +111,9 @@ func (n *node) bind(d definition) (_ dataflow.Lowering, err error) {
 		invalid("the model names no opset for its domain")
 	case n.Domain == "" && n.Opset > newestOpset:
 		refuse("opset %d, which is newer than %d", n.Opset, newestOpset)
-	case n.Domain == "" && n.Opset < oldestOpsets[n.Op], n.Domain != "" && n.Opset > 1:
+	case n.Domain == ml && n.Opset > newestML:
+		refuse("opset %d, which is newer than %d", n.Opset, newestML)
+	case n.Domain == "" && n.Opset < oldestOpsets[n.Op], n.Domain == microsoft && n.Opset > 1:
 		refuse("opset %d", n.Opset)
 	case len(n.Inputs) > d.inputs:
 		refuse("%d inputs", len(n.Inputs))
