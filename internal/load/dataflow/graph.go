@@ -31,6 +31,8 @@ type Node struct {
 	Refusal string
 	// Graphs lists the finished graphs that Lower may call.
 	Graphs []*Graph
+	// Flow says how the outputs follow from those.
+	Flow Flow
 	// Gradient, unless nil, is one more, for Context.Pull. It is no part of the model, so it may hold unsupported ops.
 	Gradient *Graph
 	// Open is the number of leading inputs that may have open axes. If it is not 0, Lower must keep to the rules of
@@ -63,7 +65,7 @@ type Ref struct {
 // absent is the slot of the zero Ref.
 const absent = -1
 
-// Graph is a list of nodes in the order in which they run. After Return it never changes.
+// Graph is a list of nodes in the order in which they run. After Return only Trim changes it.
 type Graph struct {
 	name     string
 	statics  []Value // for each slot, its constant or nil
@@ -142,17 +144,14 @@ func (g *Graph) slotsOf(refs []Ref) []int {
 // Add appends a node, and returns its outputs.
 func (g *Graph) Add(n Node) []Ref {
 	added := &node{Node: n, pos: fault.NodePos(n.Name), inputs: g.slotsOf(n.Inputs)}
-	added.Inputs, added.uses = nil, slices.Clip(added.inputs)
+	added.Inputs = nil
 	for _, inner := range n.Graphs {
 		if !inner.finished {
 			fault.Raise(fault.ErrInternal, "internal error: node %q calls the unfinished graph %s", n.Name, inner.name)
 		}
-		added.uses = append(added.uses, g.slotsOf(inner.captures)...)
 		added.Effect = added.Effect || inner.effect
 	}
-	if n.Gradient != nil {
-		added.uses = append(added.uses, g.slotsOf(n.Gradient.captures)...)
-	}
+	g.findUses(added)
 	added.first = len(g.statics)
 	outputs := make([]Ref, n.Outputs)
 	for i := range outputs {
@@ -162,9 +161,23 @@ func (g *Graph) Add(n Node) []Ref {
 	return outputs
 }
 
+func (g *Graph) findUses(n *node) {
+	n.uses = slices.Clip(n.inputs)
+	for _, inner := range n.Graphs {
+		n.uses = append(n.uses, g.slotsOf(inner.captures)...)
+	}
+	if n.Gradient != nil {
+		n.uses = append(n.uses, g.slotsOf(n.Gradient.captures)...)
+	}
+}
+
 // Return finishes the graph, and drops the nodes that neither a result nor an effect needs.
 func (g *Graph) Return(results ...Ref) {
 	g.results, g.finished = g.slotsOf(results), true
+	g.dropDead()
+}
+
+func (g *Graph) dropDead() {
 	live := make([]bool, len(g.statics))
 	for _, slot := range g.results {
 		if slot != absent {
@@ -191,6 +204,7 @@ func (g *Graph) Return(results ...Ref) {
 
 // markUses takes the slots that are live after n to those that are live before it.
 func (n *node) markUses(live []bool) {
+	n.dead = nil
 	for slot := n.first; slot < n.first+n.Outputs; slot++ {
 		if !live[slot] {
 			n.dead = append(n.dead, slot)

@@ -76,7 +76,7 @@ func (s *scope) branch(v *vertex, selector value, args []value, parts ...part) [
 		}
 		graphs[i].Return(refs(results[i])...)
 	}
-	out := s.add(v, dataflow.Node{Outputs: len(results[0]), Graphs: graphs, Lower: func(c *dataflow.Context) {
+	out := s.add(v, dataflow.Node{Outputs: len(results[0]), Graphs: graphs, Flow: dataflow.Branching, Lower: func(c *dataflow.Context) {
 		branches := make([]func() []dataflow.Value, len(graphs))
 		for i, g := range graphs {
 			branches[i] = func() []dataflow.Value { return c.Call(g, nil) }
@@ -115,7 +115,7 @@ func (s *scope) loop(v *vertex, state []value, test, trip part) []value {
 	testGraph, _ := build(test, 1)
 	tripGraph, next := build(trip, len(state))
 	s.looping = looping
-	out := s.add(v, dataflow.Node{Outputs: len(state), Graphs: []*dataflow.Graph{testGraph, tripGraph}, Open: dataflow.AllOpen, Lower: func(c *dataflow.Context) {
+	out := s.add(v, dataflow.Node{Outputs: len(state), Graphs: []*dataflow.Graph{testGraph, tripGraph}, Flow: dataflow.Looping, Open: dataflow.AllOpen, Lower: func(c *dataflow.Context) {
 		c.ReturnValues(c.Loop(c.Values(),
 			func(state []dataflow.Value) *ir.Value {
 				return isTrue(c, dataflow.Tensors(c.Call(testGraph, state))[0])

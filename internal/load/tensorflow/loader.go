@@ -202,6 +202,7 @@ func (l *loader) build(p *pruned) *builder {
 		}
 	}})
 	b.root.Return(refs(s.tensors(s.run(args)))...)
+	b.root.Trim()
 	locals = b.locals
 	return b
 }

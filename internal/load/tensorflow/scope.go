@@ -8,6 +8,7 @@ import (
 	"github.com/weft/weft/internal/base/limit"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow/node"
+	"github.com/weft/weft/internal/load/tensorflow/numeric"
 	"github.com/weft/weft/internal/load/tensorflow/variables"
 )
 
@@ -133,7 +134,7 @@ func (s *scope) convert(v *vertex, in []value) []value {
 	case variableOps()[op].Rule != nil:
 		return s.access(v, variableOps()[op], in)
 	case ruleFor(v) != nil:
-		out := s.emit(v, ruleFor(v), s.tensors(in))
+		out := s.emit(v, ruleFor(v), s.tensors(in[:len(in)-numeric.Unread(op)]))
 		for i := range out {
 			out[i].fixed = givesShape[op] || allFixed(in)
 		}
@@ -166,7 +167,7 @@ func (s *scope) refuse(v *vertex, why string, in []value) []value {
 	if outputs == anyOutputs {
 		outputs = 1
 	}
-	effect := outputs == 0 || hasEffect(v.GetOp()) || s.body.awaited[v]
+	effect := outputs == 0 || hasEffect(v.GetOp()) || s.body.awaited[v] && (v.Def == nil || v.Def.Stateful)
 	return s.add(v, dataflow.Node{Outputs: outputs, Refusal: why, Effect: effect}, in)
 }
 

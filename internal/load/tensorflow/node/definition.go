@@ -19,6 +19,8 @@ var definitionsText string
 type Definition struct {
 	Inputs, Outputs []Argument
 	Attrs           map[string]Attribute
+	// Stateful says that the op has effects, or that its outputs do not follow from its inputs alone.
+	Stateful bool
 }
 
 // Argument is an input or an output.
@@ -40,7 +42,8 @@ var definitions = sync.OnceValue(func() map[string]func() *Definition {
 	all := map[string]func() *Definition{}
 	for line := range strings.Lines(definitionsText) {
 		name, rest, _ := strings.Cut(strings.TrimRight(line, "\r\n"), "\t")
-		all[name] = sync.OnceValue(func() *Definition { return parseDefinition(rest) })
+		name, stateful := strings.CutSuffix(name, "!")
+		all[name] = sync.OnceValue(func() *Definition { return parseDefinition(rest, stateful) })
 	}
 	return all
 })
@@ -53,10 +56,10 @@ func Lookup(op string) *Definition {
 	return nil
 }
 
-func parseDefinition(text string) *Definition {
+func parseDefinition(text string, stateful bool) *Definition {
 	inputs, text, _ := strings.Cut(text, "\t")
 	outputs, text, _ := strings.Cut(text, "\t")
-	d := &Definition{Inputs: parseArguments(inputs), Outputs: parseArguments(outputs), Attrs: map[string]Attribute{}}
+	d := &Definition{Inputs: parseArguments(inputs), Outputs: parseArguments(outputs), Attrs: map[string]Attribute{}, Stateful: stateful}
 	for field := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\t' }) {
 		field, implied := strings.CutPrefix(field, "~")
 		name, value, hasDefault := strings.Cut(field, "=")

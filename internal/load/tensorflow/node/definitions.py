@@ -2,9 +2,9 @@
 
 Usage: python definitions.py
 
-A line has tabs between the name, the inputs, the outputs and each attribute. An argument
-that is a list has `*` and the attribute that gives its length. An output ends with `:` and the
-attribute that gives its type, or the type's number. An attribute has `~` before
+A line has tabs between the name, the inputs, the outputs and each attribute. The name of a stateful op
+ends with `!`. An argument that is a list has `*` and the attribute that gives its length. An output ends with `:` and
+the attribute that gives its type, or the type's number. An attribute has `~` before
 it if the inputs imply it, and `=` and a text protobuf after it if it has a default.
 """
 
@@ -32,7 +32,7 @@ def outputs(args: Iterable[Any]) -> str:
 
 def line(definition: Any) -> str:
     implied = {name for a in definition.input_arg for name in (a.type_attr, a.type_list_attr, a.number_attr)}
-    fields = [definition.name, arguments(definition.input_arg), outputs(definition.output_arg)]
+    fields = [definition.name + "!" * definition.is_stateful, arguments(definition.input_arg), outputs(definition.output_arg)]
     for attr in definition.attr:
         field = "~" * (attr.name in implied) + attr.name
         if attr.HasField("default_value"):

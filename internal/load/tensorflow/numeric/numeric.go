@@ -75,7 +75,7 @@ func Rules() node.Table {
 			lower, inputs := withGradient(n, rule(n)), n.NumInputs()
 			n.RefuseUnread()
 			return func(c *dataflow.Context) {
-				if c.NumIn() != inputs {
+				if c.NumIn() != inputs && c.NumIn() != inputs-Unread(name) {
 					c.Invalid("takes %d inputs, not %d", inputs, c.NumIn())
 				}
 				c.Return(lower(at(c), c.Ins())...)
@@ -83,6 +83,15 @@ func Rules() node.Table {
 		}
 	}
 	return table
+}
+
+// Unread counts the last inputs of an op that its rule has no use for. They need not be computed.
+// The gradient of a batch norm takes cuDNN's scratch space, a dummy scalar on a CPU, which pfor reshapes as if it had rows.
+func Unread(op string) int {
+	if op == "FusedBatchNormGradV3" {
+		return 1
+	}
+	return 0
 }
 
 // refuseOtherTypes refuses a node that works on strings, variants or quantised numbers.
