@@ -15,6 +15,8 @@ const (
 	ShapeOperandBytes = 1 << 27
 	// SparseBytes bounds what all sparse tensors of an ONNX model expand to.
 	SparseBytes = 1 << 30
+	// ForestTableBytes bounds each table that a tree ensemble is laid out in.
+	ForestTableBytes = 1 << 30
 	// NpyHeaderBytes is far above the header of any array of numbers.
 	NpyHeaderBytes = 1 << 20
 )

@@ -71,6 +71,7 @@ type scope struct {
 type value struct {
 	dataflow.Ref
 	encoded *format.Tensor // the weight whose bytes it is, if weft lacks the element type; few ops take one
+	port    *format.Port   // the graph's input that it is, if any
 	labels  model.Labels   // of the columns, if it is a matrix that stands for maps
 }
 
@@ -86,7 +87,7 @@ func invalid(format string, args ...any) { fault.Raise(fault.ErrInvalid, format,
 func (s *scope) fill(g *format.Graph) []value {
 	params := make([]value, len(g.Inputs))
 	for i := range params {
-		params[i].Ref = s.graph.Param()
+		params[i] = value{Ref: s.graph.Param(), port: &g.Inputs[i]}
 	}
 	var results []dataflow.Ref
 	outputs := s.add(g, params)
@@ -246,6 +247,7 @@ func (s *scope) apply(n *format.Node, inputs []value) []value {
 	}
 	for _, input := range inputs {
 		use.Encoded = append(use.Encoded, input.encoded)
+		use.Ports = append(use.Ports, input.port)
 	}
 	node := rules.Bind(use)
 	if node.Constant != nil {

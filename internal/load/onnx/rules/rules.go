@@ -66,6 +66,8 @@ type Use struct {
 	Attributes map[string]*format.Attribute
 	// Encoded has an entry for each input, which is nil unless the input is the bytes of that weight.
 	Encoded []*format.Tensor
+	// Ports has an entry for each input, which is nil unless the input is that input of the graph.
+	Ports []*format.Port
 	// Subgraph translates the graph in an attribute.
 	Subgraph func(attribute string) *dataflow.Graph
 }

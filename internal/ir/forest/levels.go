@@ -1,0 +1,158 @@
+package forest
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/ir/open"
+)
+
+// A tree is deep if it has more steps than mostSteps, or if its levels would have more than mostSlots.
+const (
+	mostSteps = 24
+	mostSlots = 4096
+)
+
+// survey lists the levels of trees.
+func (l *Layout) survey(roots []int) []tree {
+	trees := make([]tree, len(roots))
+	for i, root := range roots {
+		t := tree{root: int32(root), levels: [][]int32{{int32(root)}}}
+		for !t.isDeep() && slices.ContainsFunc(t.levels[len(t.levels)-1], l.isBranch) {
+			below := l.below(t.levels[len(t.levels)-1], func(int, int) {})
+			t.levels, t.slots = append(t.levels, below), t.slots+len(below)
+			if len(t.levels)-1 > mostSteps || t.slots > mostSlots {
+				t.levels = nil
+			}
+		}
+		trees[i] = t
+	}
+	return trees
+}
+
+func (l *Layout) isBranch(node int32) bool { return !l.nodes[node].isLeaf }
+
+// below gives the level that follows another, and calls link with each slot of that and the position of its first child.
+// A leaf takes one slot in each later level. Slots that hold the same node share their children.
+func (l *Layout) below(level []int32, link func(slot, child int)) []int32 {
+	next := make([]int32, 0, 2*len(level))
+	for slot, node := range level {
+		if l.marks[node] == 0 {
+			l.marks[node] = int32(len(next)) + 1
+			if l.isBranch(node) {
+				next = append(next, l.nodes[node].children[:]...)
+			} else {
+				next = append(next, node)
+			}
+		}
+		link(slot, int(l.marks[node])-1)
+	}
+	for _, node := range level {
+		l.marks[node] = 0
+	}
+	return next
+}
+
+// divide cuts a list of rounds, in which the large come first, into groups. All trees of a group are padded to the
+// largest. A new group starts where that saves more than the price of a kernel, and leaves whole vectors of trees.
+func divide(rounds [][]tree) (groups [][][]tree) {
+	const (
+		slotsPerStep = 256 // that cost as much as a step
+		leastSaved   = 192 // steps
+		vector       = 16
+	)
+	cost := func(round []tree) (most int) {
+		for _, t := range round {
+			most = max(most, len(t.levels)+t.slots/slotsPerStep)
+		}
+		return most
+	}
+	for len(rounds) > 0 {
+		// Cutting at the best place, and then cutting the first part again, finds where the first group ends.
+		end, stride := len(rounds), len(rounds[0])
+		for {
+			best, most := end, leastSaved
+			for cut := 1; cut < end; cut++ {
+				saved := (cost(rounds[0]) - cost(rounds[cut])) * (end - cut) * stride
+				if saved > most && (cut%vector == 0 || saved > most+vector*cost(rounds[0])*stride) {
+					best, most = cut, saved
+				}
+			}
+			if best == end {
+				break
+			}
+			end = best
+		}
+		groups, rounds = append(groups, rounds[:end]), rounds[end:]
+	}
+	return groups
+}
+
+// levels is a group of shallow trees. Each of its tables has a row for each tree.
+type levels struct {
+	*Layout
+	steps  []step
+	leaves *array.Array // a row of scores for each slot of the last level, tree by tree
+	trees  int
+}
+
+// step leads from one level to the next.
+type step struct {
+	packing
+	words, thresholds *array.Array
+	anySet            bool
+}
+
+func (l *Layout) newLevels(rounds [][]tree) *levels {
+	trees := byTarget(rounds)
+	depth := len(slices.MaxFunc(trees, func(p, q tree) int { return len(p.levels) - len(q.levels) }).levels)
+	level := func(t tree, i int) []int32 { return t.levels[min(i, len(t.levels)-1)] }
+	width := func(i int) (most int) {
+		for _, t := range trees {
+			most = max(most, len(level(t, i)))
+		}
+		return most
+	}
+	g := &levels{Layout: l, trees: len(trees)}
+	for i := range depth - 1 {
+		s, slots := step{packing: l.packingFor(width(i + 1))}, width(i)
+		s.words, s.thresholds = allocate(s.dtype, len(trees), slots), allocate(l.integer, len(trees), slots)
+		for row, t := range trees {
+			nodes, ended := level(t, i), i >= len(t.levels)-1
+			l.below(nodes, func(slot, child int) {
+				if ended {
+					child = slot
+				}
+				n := &l.nodes[nodes[slot]]
+				s.words.SetBits(row*slots+slot, s.word(n.column, child))
+				s.thresholds.SetBits(row*slots+slot, uint64(n.threshold))
+				s.anySet = s.anySet || l.isSet(nodes[slot])
+			})
+		}
+		g.steps = append(g.steps, s)
+	}
+	slots := width(depth - 1)
+	leaves := ir.Repeat(l.blank(), len(trees)*slots)
+	for row, t := range trees {
+		copy(leaves[row*slots:], level(t, depth-1))
+	}
+	g.leaves = l.leafTable(leaves)
+	return g
+}
+
+func (g *levels) score(b compose.Builder, columns *ir.Value) *ir.Value {
+	at := b.Lengths().Splat(b.Scalar(array.Int32, 0), []open.Size{b.Lengths().Dim(columns, 0), open.Const(g.trees)})
+	for _, s := range g.steps {
+		word, threshold := b.Expr(lookUp(b, b.Constant(s.words), at)), lookUp(b, b.Constant(s.thresholds), at)
+		column := s.column(word)
+		at = s.child(word, g.passes(b, column, pick(b, columns, column, 0), threshold, s.anySet))
+	}
+	leaves, slots := b.Constant(g.leaves), g.leaves.Shape[0]/g.trees
+	if g.leafWidth() == 1 {
+		return g.combine(b, lookUp(b, b.Reshape(leaves, g.trees, slots), at))
+	}
+	first := b.Mul(b.Iota(array.Of(array.Int32, g.trees), 0), slots)
+	return g.combine(b, b.Take(leaves, 0, b.Add(at, first)))
+}
