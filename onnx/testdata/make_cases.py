@@ -62,7 +62,7 @@ def files_of(name: str, variant: int) -> dict[str, bytes]:
 
 
 def all_files(scale: int) -> Iterator[tuple[str, bytes]]:
-    for module in ("cases_tensors", "cases_layers", "cases_graphs", "cases_quantized"):
+    for module in ("cases_tensors", "cases_layers", "cases_graphs", "cases_quantized", "cases_classical"):
         importlib.import_module(module)
     for name, (_, variants) in FAMILIES.items():
         for variant in range(variants * scale):

@@ -2,6 +2,7 @@ package compose
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
@@ -65,4 +66,20 @@ func (b Builder) SortRows(x *ir.Value) *ir.Value {
 	return b.For(x.Shape[1], []*ir.Value{order}, func(i *ir.Value, order []*ir.Value) []*ir.Value {
 		return b.Sort(0, b.Take(b.RowAt(columns, i), 0, order[0]), order[0])[1:]
 	})[0]
+}
+
+// Search counts in Int32, by bisection along the last axis, the sorted elements that stand in a relation to each key.
+func (b Builder) Search(passes ir.Direction, sorted, keys *ir.Value) *ir.Value {
+	lengths, last := b.Lengths(), sorted.Rank()-1
+	n, count := sorted.Shape[last], lengths.Splat(b.Scalar(array.Int32, 0), lengths.Dims(keys))
+	if sorted.Len() == 0 || keys.Len() == 0 {
+		return count
+	}
+	RequireCount(array.Int32, n)
+	length := lengths.Scalar(array.Int32, lengths.Dim(sorted, last))
+	for step := 1 << (bits.Len(uint(n)) - 1); step > 0; step /= 2 {
+		next := b.Add(count, step)
+		count = b.Where(b.And(b.Le(next, length), b.Test(passes, b.TakeAlong(sorted, -1, b.Sub(next, 1)), keys)), next, count)
+	}
+	return count
 }

@@ -2,6 +2,7 @@
 package onnx
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,6 +16,7 @@ import (
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/onnx/format"
+	"github.com/weft/weft/internal/load/onnx/rules"
 )
 
 // Load reads the model at a path on disk.
@@ -74,32 +76,36 @@ func translate(m *format.Model) dataflow.Program {
 	}
 
 	program := dataflow.Program{Graph: dataflow.NewGraph("main"), Names: names}
-	for _, p := range main.Inputs {
-		if p.Element == 0 && p.Container == "" {
-			fault.Raise(fault.ErrInvalid, "input %q has no element type", p.Name)
-		}
-		program.Inputs = append(program.Inputs, portOf("input", p))
-	}
 	top := &scope{translator: newTranslator(m), opsets: m.Opsets, graph: program.Graph}
 	if len(m.Functions) > limit.Waiting || top.size(&main) > limit.Nodes {
 		tooLarge()
 	}
-	for i, result := range top.fill(&main) {
-		if p := main.Outputs[i]; result.labels.Text != nil {
-			program.Outputs = append(program.Outputs, mapsPort(p.Name, array.Float32, result.labels))
-		} else {
-			program.Outputs = append(program.Outputs, portOf("output", p))
+	params, results := top.fill(&main)
+	for i, p := range main.Inputs {
+		if p.Element == 0 && p.Container == "" {
+			fault.Raise(fault.ErrInvalid, "input %q has no element type", p.Name)
 		}
+		program.Inputs = append(program.Inputs, portOf("input", p, params[i].maps))
+	}
+	for i, p := range main.Outputs {
+		program.Outputs = append(program.Outputs, portOf("output", p, results[i].maps))
 	}
 	return program
 }
 
-func portOf(role string, p format.Port) model.Port {
-	port := model.Port{Name: p.Name, AnyRank: !p.Ranked}
+// portOf describes an input or an output. Maps become a matrix, with a row for each map and a column for each key.
+func portOf(role string, p format.Port, maps *rules.Maps) model.Port {
+	var labels model.Labels
+	if maps != nil {
+		labels = maps.Keys
+		columns := cmp.Or(int64(len(labels.Text)), array.Open)
+		p = format.Port{Name: p.Name, Element: cmp.Or(p.Element, format.Float), Ranked: true, Dims: []format.Dim{{Size: array.Open}, {Size: columns}}}
+	}
+	port := model.Port{Name: p.Name, AnyRank: !p.Ranked, Labels: labels}
 	var supported bool
 	port.DType, supported = p.Element.DType()
 	if p.Container != "" {
-		fault.Raise(fault.ErrUnsupported, "%s %q is a %s: a model's inputs and outputs must be tensors", role, p.Name, p.Container)
+		fault.Raise(fault.ErrUnsupported, "%s %q is a %s: a model's inputs and outputs must be tensors or maps", role, p.Name, p.Container)
 	} else if !supported && p.Element != 0 {
 		fault.Raise(fault.ErrUnsupported, "%s %q has the element type %v, which is not supported", role, p.Name, p.Element)
 	}
@@ -110,9 +116,4 @@ func portOf(role string, p format.Port) model.Port {
 		port.Shape, port.Dims = append(port.Shape, int(max(dim.Size, array.Open))), append(port.Dims, dim.Name)
 	}
 	return port
-}
-
-// mapsPort describes a matrix that has a row for each of some maps, and a column for each key.
-func mapsPort(name string, dtype array.DType, keys model.Labels) model.Port {
-	return model.Port{Name: name, Type: array.Of(dtype, array.Open, len(keys.Text)), Labels: keys}
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/base/limit"
-	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/onnx/format"
 	"github.com/weft/weft/internal/load/onnx/rules"
@@ -72,7 +71,7 @@ type value struct {
 	dataflow.Ref
 	encoded *format.Tensor // the weight whose bytes it is, if weft lacks the element type; few ops take one
 	port    *format.Port   // the graph's input that it is, if any
-	labels  model.Labels   // of the columns, if it is a matrix that stands for maps
+	maps    *rules.Maps    // nil unless it is a matrix that stands for maps
 }
 
 // setting is an attribute, and the scope of the names in it.
@@ -83,14 +82,17 @@ type setting struct {
 
 func invalid(format string, args ...any) { fault.Raise(fault.ErrInvalid, format, args...) }
 
-// fill makes s.graph the translation of g, and returns its outputs.
-func (s *scope) fill(g *format.Graph) []value {
-	params := make([]value, len(g.Inputs))
-	for i := range params {
+// fill makes s.graph the translation of g, and returns its inputs and outputs.
+func (s *scope) fill(g *format.Graph) (params, outputs []value) {
+	params = make([]value, len(g.Inputs))
+	for i, port := range g.Inputs {
 		params[i] = value{Ref: s.graph.Param(), port: &g.Inputs[i]}
+		if port.Container == "map" && s.outer == nil {
+			params[i].maps = &rules.Maps{}
+		}
 	}
 	var results []dataflow.Ref
-	outputs := s.add(g, params)
+	outputs = s.add(g, params)
 	for i, result := range outputs {
 		if result.encoded != nil {
 			fault.Raise(fault.ErrUnsupported, "output %q has the element type %v, which is not supported", g.Outputs[i].Name, result.encoded.Element)
@@ -98,7 +100,7 @@ func (s *scope) fill(g *format.Graph) []value {
 		results = append(results, result.Ref)
 	}
 	s.graph.Return(results...)
-	return outputs
+	return params, outputs
 }
 
 // add adds the nodes of g, and returns its outputs.
@@ -246,7 +248,7 @@ func (s *scope) apply(n *format.Node, inputs []value) []value {
 		return inner.graph
 	}
 	for _, input := range inputs {
-		use.Encoded = append(use.Encoded, input.encoded)
+		use.Encoded, use.Maps = append(use.Encoded, input.encoded), append(use.Maps, input.maps)
 		use.Ports = append(use.Ports, input.port)
 	}
 	node := rules.Bind(use)
@@ -254,14 +256,14 @@ func (s *scope) apply(n *format.Node, inputs []value) []value {
 		return []value{s.constant(node.Constant)}
 	}
 	if n.Op == "Identity" && len(inputs) == 1 {
-		node.Labels = inputs[0].labels
+		node.Maps = inputs[0].maps
 	}
 	for _, input := range inputs {
 		node.Inputs = append(node.Inputs, input.Ref)
 	}
 	var outputs []value
 	for _, ref := range s.graph.Add(node.Node) {
-		outputs = append(outputs, value{Ref: ref, labels: node.Labels})
+		outputs = append(outputs, value{Ref: ref, maps: node.Maps})
 	}
 	return outputs
 }

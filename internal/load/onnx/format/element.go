@@ -11,6 +11,9 @@ import (
 // Element is ONNX's number for an element type.
 type Element int64
 
+// Float is float32.
+const Float Element = 1
+
 // list is a field of a tensor that holds its elements as numbers.
 type list struct {
 	number   protowire.Number

@@ -58,7 +58,7 @@ type Port struct {
 	Name string
 	// Container is "" for a tensor, or else "sequence", "map", "optional" or "sparse tensor".
 	Container string
-	Element   Element // zero if it is not declared
+	Element   Element // of a tensor or of a map's values; zero if it is not declared
 	Ranked    bool
 	Dims      []Dim
 }
@@ -245,6 +245,11 @@ func (p *Port) parseType(s span) {
 		case 4:
 			p.Container = "sequence"
 		case 5:
+			for number, values := range f.message().fields() {
+				if number == 2 {
+					p.parseType(values.message())
+				}
+			}
 			p.Container = "map"
 		case 8:
 			p.Container = "sparse tensor"

@@ -12,8 +12,6 @@ import (
 
 // This file has what the ops of ai.onnx.ml share. Their input has a row for each example and a column for each feature.
 
-func init() { defineML("ZipMap", 1, zipMap) }
-
 // examples gives input 0 as a matrix, whose rows may be open. A vector is one example.
 func examples(c *dataflow.Context) *ir.Value {
 	x := c.In(0)
@@ -24,6 +22,15 @@ func examples(c *dataflow.Context) *ir.Value {
 		return c.ExpandDims(x, 0)
 	}
 	return x
+}
+
+// realFeatures converts x to the type in which a model computes: Float64 stays, and any other becomes Float32.
+func realFeatures(c *dataflow.Context, x *ir.Value) *ir.Value {
+	compose.Require(x.DType, array.Integer|array.Float)
+	if x.DType == array.Float64 {
+		return x
+	}
+	return c.Convert(x, array.Float32)
 }
 
 // transform turns raw scores, with a column for each class or target, into a model's results.
@@ -56,10 +63,15 @@ func probit(c *dataflow.Context, x *ir.Value) *ir.Value {
 	return c.Mul(c.Apply(ir.ErfInv, c.Sub(c.Mul(x, 2), 1)), math.Sqrt2)
 }
 
-// classLabels reads a list that is given in one of two attributes, as integers or as classlabels_strings.
+// classLabels reads the labels of a model's classes. Its ops differ in the name of the attribute for integers.
 func (n *node) classLabels(integers string) model.Labels {
-	ints, texts := n.int64s(integers), n.texts("classlabels_strings")
-	require(len(ints) > 0 != (len(texts) > 0), "needs either %s or classlabels_strings", integers)
+	return n.labels(integers, "classlabels_strings")
+}
+
+// labels reads a list that is given in one of two attributes.
+func (n *node) labels(integers, strings string) model.Labels {
+	ints, texts := n.int64s(integers), n.texts(strings)
+	require(len(ints) > 0 != (len(texts) > 0), "needs either %s or %s", integers, strings)
 	if len(texts) > 0 {
 		return model.Labels{Text: texts}
 	}
@@ -75,16 +87,5 @@ func (n *node) classifier(labels model.Labels, decide func(c *dataflow.Context) 
 	return func(c *dataflow.Context) {
 		class, scores := decide(c)
 		c.Return(c.TakeInRange(c.Constant(known), 0, c.Convert(class, array.Int32)), c.Convert(scores, array.Float32))
-	}
-}
-
-// zipMap leaves the scores as a matrix. The model's port has the keys of the maps.
-func zipMap(n *node) dataflow.Lowering {
-	n.labels = n.classLabels("classlabels_int64s")
-	keys := len(n.labels.Text)
-	return func(c *dataflow.Context) {
-		x := examples(c)
-		require(x.DType == array.Float32 && x.Shape[1] == keys, "needs float32 scores for %d labels, not %v", keys, x.Type)
-		c.Return(x)
 	}
 }

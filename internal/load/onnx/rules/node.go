@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
-	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/onnx/format"
@@ -18,7 +17,7 @@ type node struct {
 	decoded  []int // the inputs that the rule can take in an encoded type
 	graphs   []*dataflow.Graph
 	constant *format.Tensor // what the node is, if its rule says so
-	labels   model.Labels   // of its output's columns, likewise
+	maps     *Maps          // what its output stands for, likewise
 }
 
 func (n *node) has(name string) bool { return n.Attributes[name] != nil }
@@ -81,6 +80,10 @@ func only[T any](n *node, name string, list []T, otherwise T) T {
 	return list[0]
 }
 
+func (n *node) int64(name string, otherwise int64) int64 {
+	return only(n, name, n.int64s(name), otherwise)
+}
+
 func (n *node) int(name string, otherwise int) int { return only(n, name, n.ints(name), otherwise) }
 
 // count is an integer attribute that must be positive. If there is no positive default, it is required.
@@ -138,6 +141,15 @@ func (n *node) tensor(name string) *format.Tensor {
 	n.read[name] = true
 	require(n.has(name) && n.Attributes[name].Tensor != nil, "the attribute %s must hold a tensor", name)
 	return n.Attributes[name].Tensor
+}
+
+// array is a tensor attribute, whose element type must be one of weft's.
+func (n *node) array(name string) *array.Array {
+	t := n.tensor(name)
+	if _, supported := t.Element.DType(); !supported {
+		refuse("element type %v", t.Element)
+	}
+	return t.Array
 }
 
 // graph translates a subgraph, which must have so many inputs and outputs.

@@ -18,7 +18,7 @@ var opens = dataflow.OpenByOp(map[int]string{
 		Attention RotaryEmbedding GRU LSTM RNN
 		com.microsoft.Attention com.microsoft.QAttention com.microsoft.MultiHeadAttention com.microsoft.GroupQueryAttention
 		com.microsoft.DynamicQuantizeLSTM com.microsoft.EmbedLayerNormalization com.microsoft.QEmbedLayerNormalization
-		com.microsoft.FusedMatMul com.microsoft.FusedGemm com.microsoft.GatherBlockQuantized
+		com.microsoft.CDist com.microsoft.FusedMatMul com.microsoft.FusedGemm com.microsoft.GatherBlockQuantized
 		com.microsoft.QLinearAdd com.microsoft.QLinearMul com.microsoft.QLinearConcat com.microsoft.QLinearWhere QLinearMatMul`,
 	2: `com.microsoft.SkipLayerNormalization com.microsoft.SkipSimplifiedLayerNormalization com.microsoft.RotaryEmbedding
 		com.microsoft.MatMulIntegerToFloat`,

@@ -13,7 +13,6 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/base/fault"
-	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/onnx/format"
 )
@@ -68,6 +67,8 @@ type Use struct {
 	Encoded []*format.Tensor
 	// Ports has an entry for each input, which is nil unless the input is that input of the graph.
 	Ports []*format.Port
+	// Maps has an entry for each input, which is nil unless the input stands for maps.
+	Maps []*Maps
 	// Subgraph translates the graph in an attribute.
 	Subgraph func(attribute string) *dataflow.Graph
 }
@@ -77,8 +78,8 @@ type Bound struct {
 	dataflow.Node
 	// Constant, unless nil, is what the node gives, and takes its place.
 	Constant *format.Tensor
-	// Labels names the columns of the node's output, if that stands for maps.
-	Labels model.Labels
+	// Maps is nil unless the node's output stands for maps.
+	Maps *Maps
 }
 
 // Bind applies an op's rule. An unsupported node has no lowering; an invalid one raises a fault.
@@ -97,7 +98,7 @@ func Bind(use Use) Bound {
 	switch {
 	case !failed:
 		staged.Lower, staged.Graphs, staged.Open = lower, n.graphs, opens[staged.Op]
-		return Bound{staged, n.constant, n.labels}
+		return Bound{staged, n.constant, n.maps}
 	case errors.Is(err, fault.ErrUnsupported):
 		staged.Refusal = failure.Message
 		return Bound{Node: staged}

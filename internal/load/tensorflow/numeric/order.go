@@ -1,7 +1,6 @@
 package numeric
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
@@ -62,7 +61,7 @@ func init() {
 		typed(name, "out_type", func(s site, in values) value {
 			sorted, keys := s.alignLeading(in[0], in[1], 1)
 			require(sorted.Rank() == 2 && keys.Rank() == 2 && sorted.Shape[0] == keys.Shape[0], "needs two matrices with as many rows")
-			return s.search(passes, sorted, keys)
+			return s.Search(passes, sorted, keys)
 		})
 	}
 	define("Bucketize", func(n *node.Node) single {
@@ -73,7 +72,7 @@ func init() {
 			if x.DType != array.Float64 {
 				x = s.Convert(x, array.Float32)
 			}
-			places := s.search(ir.LE, table(s.calc, x.DType, boundaries, len(boundaries)), x)
+			places := s.Search(ir.LE, table(s.calc, x.DType, boundaries, len(boundaries)), x)
 			return s.Lengths().Reshape(s.Where(s.Ne(x, x), len(boundaries), places), s.dims(in[0]))
 		}
 	})
@@ -86,7 +85,7 @@ func init() {
 			absent := s.full(array.Bool, 1, in[0].Len())
 			if in[1].Len() > 0 {
 				sorted := s.Sort(0, in[1])[0]
-				absent = s.Ne(in[0], s.Take(sorted, 0, s.search(ir.LT, sorted, in[0])))
+				absent = s.Ne(in[0], s.Take(sorted, 0, s.Search(ir.LT, sorted, in[0])))
 			}
 			kept := s.c.Positions(absent)
 			return values{s.TakeInRange(in[0], 0, kept), s.Convert(kept, dtype)}
@@ -128,21 +127,6 @@ func (b calc) inTopK(scores, targets, k value) value {
 	better := b.sum(b.Convert(b.Gt(scores, b.TakeAlong(scores, 1, b.ExpandDims(targets, 1))), array.Int32), 1)
 	valid := b.And(b.within(targets, scores.Shape[1]), b.Reduce(ir.And, b.Apply(ir.IsFinite, scores), 1))
 	return b.And(valid, b.Lt(b.Convert(better, k.DType), k))
-}
-
-// search counts, by bisection along the last axis, the sorted elements that stand in a relation to each key.
-func (b calc) search(passes ir.Direction, sorted, keys value) value {
-	n, count := last(sorted.Shape), b.filled(array.Int32, 0, b.dims(keys)...)
-	if sorted.Len() == 0 || keys.Len() == 0 {
-		return count
-	}
-	compose.RequireCount(array.Int32, n)
-	length := b.limit(last(b.dims(sorted)), count)
-	for step := 1 << (bits.Len(uint(n)) - 1); step > 0; step /= 2 {
-		next := b.Add(count, step)
-		count = b.Where(b.And(b.Le(next, length), b.Test(passes, b.TakeAlong(sorted, -1, b.Sub(next, 1)), keys)), next, count)
-	}
-	return count
 }
 
 // unique keeps slices in the order of their first occurrence.

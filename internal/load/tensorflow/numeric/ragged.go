@@ -59,7 +59,7 @@ func (s site) layOut(lengths value) (splits, rows, offsets value) {
 	splits = s.PadAxis(ends, 0, 1, 0, s.Scalar(ends.DType, 0))
 	total := s.stretchOf(splits, 0, s.dim(ends, 0), open.Const(1))
 	places := s.Lengths().Iota(ends.DType, []open.Size{s.c.Measure(s.scalar(total))}, 0)
-	rows = s.search(ir.LE, ends, places)
+	rows = s.Search(ir.LE, ends, places)
 	return splits, rows, s.Sub(places, s.TakeInRange(splits, 0, rows))
 }
 
@@ -93,7 +93,7 @@ func raggedToDense(n *node.Node) single {
 		for level, splits := range partitions {
 			if kinds[level] == "VALUE_ROWIDS" {
 				s.sortedSegments(splits, s.c.Integer(array.Int64, int64(height)))
-				splits = s.Convert(s.search(ir.LT, splits, s.Iota(array.Of(splits.DType, height+1), 0)), splits.DType)
+				splits = s.Convert(s.Search(ir.LT, splits, s.Iota(array.Of(splits.DType, height+1), 0)), splits.DType)
 			}
 			starts, lengths := s.rowsIn(splits)
 			height = partitions[level].Len()

@@ -211,7 +211,7 @@ func (b calc) categorical(state, logits value, samples int) value {
 	weights := b.Where(b.Gt(x, -math.MaxFloat64), b.Exp(b.Sub(x, b.ExpandDims(b.Reduce(ir.Max, x, 1), 1))), 0)
 	sums := b.Running(ir.Add, weights, 1)
 	total := b.SliceAxis(sums, 1, sums.Shape[1]-1, sums.Shape[1])
-	return b.search(ir.LE, sums, b.Mul(b.uniform(state, array.Of(array.Float64, x.Shape[0], samples)), total))
+	return b.Search(ir.LE, sums, b.Mul(b.uniform(state, array.Of(array.Float64, x.Shape[0], samples)), total))
 }
 
 // shuffle is the shuffle of Fisher and Yates, on the first axis.

@@ -141,7 +141,7 @@ func sparseSegments(names, gradients string, by divisor) {
 			}
 			sorted := s.Sort(0, indices)[0]
 			used := s.TakeInRange(sorted, 0, s.c.Positions(s.Ne(sorted, s.delayed(sorted, 0, 1, false, -1))))
-			return values{s.pooled(nil, rows, s.search(ir.LT, used, indices), s.dim(used, 0)), used}
+			return values{s.pooled(nil, rows, s.Search(ir.LT, used, indices), s.dim(used, 0)), used}
 		}
 	})
 }
