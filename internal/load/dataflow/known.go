@@ -180,3 +180,8 @@ func (c *Context) demand(x *ir.Value, cause func() string) *array.Array {
 	}
 	return r.values[0].(*array.Array)
 }
+
+// IsRange reports whether a vector is known to count up from 0. It never cuts.
+func (c *Context) IsRange(x *ir.Value) bool {
+	return x.Rank() == 1 && x.DType.Is(array.Integer) && (x.Is(ir.Iota) || c.Known(x) != nil && slices.Equal(c.Ints(x), ir.Axes(x.Len())))
+}

@@ -169,3 +169,8 @@ func zerosLike(b *ir.Builder, like Value) Value {
 		return v
 	})[0]
 }
+
+func isBlank(v Value) bool {
+	_, blank := v.(Blank)
+	return blank
+}

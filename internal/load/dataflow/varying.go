@@ -13,7 +13,26 @@ import (
 // region such an axis is static, with room for any of them, and its length goes beside it as a scalar.
 
 // varying is such an axis of one of the tensors in a list of values.
-type varying struct{ tensor, axis, room int }
+type varying struct {
+	tensor, axis, room int
+	// leader is the first of the axes that always have the same length as this one. They share a symbol.
+	leader int
+}
+
+func (t *tracer) lengthOf(v varying, values []Value) open.Size {
+	return t.lengths.Dim(tensorsIn(values)[v.tensor], v.axis)
+}
+
+// regroup takes axes from their leaders where they differ from those in any of lists. It reports whether it did.
+func (t *tracer) regroup(axes []varying, lists ...[]Value) (changed bool) {
+	before := slices.Clone(axes)
+	for i, v := range before {
+		axes[i].leader = slices.IndexFunc(before, func(other varying) bool {
+			return other.leader == v.leader && !slices.ContainsFunc(lists, func(list []Value) bool { return !t.lengthOf(v, list).Same(t.lengthOf(other, list)) })
+		})
+	}
+	return !slices.Equal(axes, before)
+}
 
 // varyingAxes lists the axes in which lists differ, with room for the longest. It reports whether they differ in nothing else.
 func (t *tracer) varyingAxes(lists ...[]Value) (axes []varying, ok bool) {
@@ -28,7 +47,7 @@ func (t *tracer) varyingAxes(lists ...[]Value) (axes []varying, ok bool) {
 	variables := len(tensorsIn(t.vars))
 	for k, x := range first {
 		for axis, length := range t.lengths.Dims(x) {
-			v, differs := varying{k, axis, 2}, false
+			v, differs := varying{tensor: k, axis: axis, room: 2}, false
 			for _, list := range lists {
 				other := t.lengths.Dim(tensorsIn(list)[k], axis)
 				v.room, differs = max(v.room, other.Bound()), differs || !other.Same(length)
@@ -40,6 +59,7 @@ func (t *tracer) varyingAxes(lists ...[]Value) (axes []varying, ok bool) {
 			}
 		}
 	}
+	t.regroup(axes, lists...)
 	return axes, t.Interceptor != nil
 }
 
@@ -47,9 +67,13 @@ func (t *tracer) varyingAxes(lists ...[]Value) (axes []varying, ok bool) {
 func (t *tracer) boxed(values []Value, axes []varying) []Value {
 	tensors, lengths := tensorsIn(values), make([]Value, len(axes))
 	for i, v := range axes {
-		x := tensors[v.tensor]
-		length := t.lengths.Capped("it changes the length of a tensor", t.lengths.Dim(x, v.axis), v.room)
-		lengths[i] = t.opaque(t.lengths.Scalar(array.Int32, length))
+		x, length := tensors[v.tensor], t.lengthOf(v, values)
+		switch {
+		case v.leader == i:
+			lengths[i] = t.opaque(t.lengths.Scalar(array.Int32, t.lengths.Capped("it changes the length of a tensor", length, v.room)))
+		case !length.Same(t.lengthOf(axes[v.leader], values)):
+			fault.Raise(fault.ErrUnsupported, "two lengths are equal on some trips only")
+		}
 		tensors[v.tensor] = t.lengths.Resize(t.lengths.Hinted(x), ir.With(t.lengths.Dims(x), v.axis, open.Const(v.room)))
 	}
 	return slices.Concat(lengths, withTensors(values, tensors))
@@ -57,13 +81,14 @@ func (t *tracer) boxed(values []Value, axes []varying) []Value {
 
 // unboxed undoes boxed.
 func (t *tracer) unboxed(values []Value, axes []varying) []Value {
-	lengths, values := Tensors(values[:len(axes)]), values[len(axes):]
-	tensors := tensorsIn(values)
+	scalars, values := values[:len(axes)], values[len(axes):]
+	tensors, lengths := tensorsIn(values), make([]open.Size, len(axes))
 	for i, v := range axes {
+		if v.leader == i { // The symbol belongs to the region that is being traced, so it is made of a value of its own.
+			lengths[i] = t.lengths.Count(t.distinct(scalars[i].(*ir.Value)), v.room)
+		}
 		x := tensors[v.tensor]
-		// The symbol belongs to the region that is being traced, so it is made of a value of its own.
-		length := t.lengths.Count(t.distinct(lengths[i]), v.room)
-		tensors[v.tensor] = t.lengths.Resize(x, ir.With(t.lengths.Dims(x), v.axis, length))
+		tensors[v.tensor] = t.lengths.Resize(x, ir.With(t.lengths.Dims(x), v.axis, lengths[v.leader]))
 	}
 	return withTensors(values, tensors)
 }
@@ -93,9 +118,12 @@ func (c *Context) compileVarying(state []Value, most int, cond func([]Value) *ir
 		return c.compileLoop(state, cond, body)
 	}
 	// A second trip, from any lengths within the first's, shows which of them go on growing.
-	start, end := trip(t.boxed(state, axes))
-	if _, ok := t.varyingAxes(start, end); !ok {
-		return nil, "its state changes in more than lengths"
+	var start, end []Value
+	for again := true; again; again = t.regroup(axes, end) {
+		start, end = trip(t.boxed(state, axes))
+		if _, ok := t.varyingAxes(start, end); !ok {
+			return nil, "its state changes in more than lengths"
+		}
 	}
 	for i, v := range axes {
 		x := tensorsIn(end)[v.tensor]

@@ -16,14 +16,19 @@ type part func(g *dataflow.Graph, args []value) []value
 
 // function is the part that calls a function. Each call is built anew, so that handles stay known.
 func (s *scope) function(ref *pb.FuncRef) part {
-	return func(g *dataflow.Graph, args []value) []value {
-		if first := slices.Index(s.calls, ref.GetName()); first >= 0 {
-			fault.Raise(fault.ErrInvalid, "recursion is not supported: %s calls %s", strings.Join(s.calls[first:], " calls "), ref.GetName())
-		}
-		inner := s.enter(g, s.library.body(ref))
-		inner.calls = append(slices.Clip(s.calls), ref.GetName())
-		return inner.run(args)
+	return func(g *dataflow.Graph, args []value) []value { return s.inline(g, s.library.body(ref), args) }
+}
+
+// inline builds a function, or a part of a TF1 loop, into g.
+func (s *scope) inline(g *dataflow.Graph, b *body, args []value) []value {
+	if first := slices.Index(s.calls, b.name); first >= 0 {
+		fault.Raise(fault.ErrInvalid, "recursion is not supported: %s calls %s", strings.Join(s.calls[first:], " calls "), b.name)
 	}
+	inner := s.enter(g, b)
+	if b.name != "" {
+		inner.calls = append(slices.Clip(s.calls), b.name)
+	}
+	return inner.run(args)
 }
 
 func (s *scope) call(v *vertex, in []value) []value {
@@ -67,6 +72,13 @@ func (s *scope) functionalCase(v *vertex, in []value) []value {
 
 // branch adds the node that runs one of parts on args.
 func (s *scope) branch(v *vertex, selector value, args []value, parts ...part) []value {
+	return s.oneOf(v, []value{selector}, args, parts, func(c *dataflow.Context, branches []func() []dataflow.Value) []dataflow.Value {
+		return c.Branch(c.In(0), branches...)
+	})
+}
+
+// oneOf adds a node with inputs in, whose outputs are those of the one of parts that choose lowers.
+func (s *scope) oneOf(v *vertex, in, args []value, parts []part, choose func(*dataflow.Context, []func() []dataflow.Value) []dataflow.Value) []value {
 	graphs, results := make([]*dataflow.Graph, len(parts)), make([][]value, len(parts))
 	for i, build := range parts {
 		graphs[i] = dataflow.NewGraph(v.GetName())
@@ -81,8 +93,8 @@ func (s *scope) branch(v *vertex, selector value, args []value, parts ...part) [
 		for i, g := range graphs {
 			branches[i] = func() []dataflow.Value { return c.Call(g, nil) }
 		}
-		c.ReturnValues(c.Branch(c.In(0), branches...)...)
-	}}, []value{selector})
+		c.ReturnValues(choose(c, branches)...)
+	}}, in)
 	for _, given := range results {
 		for i, x := range given {
 			out[i].resources, out[i].reference = union(out[i].resources, x.resources), out[i].reference || x.reference
@@ -93,7 +105,11 @@ func (s *scope) branch(v *vertex, selector value, args []value, parts ...part) [
 }
 
 func (s *scope) functionalWhile(v *vertex, in []value) []value {
-	return s.loop(v, s.tensors(in), s.function(v.Func("cond")), s.function(v.Func("body")))
+	in = s.tensors(in)
+	if l := s.vectorisedLoop(v, s.library.body(v.Func("cond")), s.library.body(v.Func("body"))); l != nil {
+		return l.build(s, in)
+	}
+	return s.loop(v, in, s.function(v.Func("cond")), s.function(v.Func("body")))
 }
 
 // loop adds the node that runs trip for as long as test is true.
@@ -136,6 +152,9 @@ func (s *scope) loop(v *vertex, state []value, test, trip part) []value {
 // frame builds a TF1 loop. What enters it as a constant is captured, and is no part of the state.
 func (s *scope) frame(v *vertex, in []value) []value {
 	f := v.frame
+	if l := s.vectorisedLoop(v, f.test, f.trip); l != nil && !slices.ContainsFunc(in[:len(f.merges)], func(x value) bool { return x.reference }) {
+		return l.build(s, in)
+	}
 	constants := in[len(f.merges):]
 	// Only a RefMerge carries a reference.
 	settle := func(within *scope, state []value) []value {

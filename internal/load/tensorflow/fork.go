@@ -32,8 +32,7 @@ func (s *scope) fork(f *fork) {
 	sides := make([]part, f.ways)
 	for side := range sides {
 		sides[side] = func(g *dataflow.Graph, _ []value) []value {
-			inner := s.enter(g, s.body)
-			inner.outer = s
+			inner := s.within(g)
 			inner.perform(f.sides[side])
 			return append(inner.merged(f, side), inner.escaping(f, side, pinned)...)
 		}
@@ -95,16 +94,23 @@ func (s *scope) adapt(v *vertex, x value, change func(*dataflow.Context, dataflo
 	return x
 }
 
-// merge is reached only by a Merge that ends no fork.
+// merge is reached only by a Merge that ends no fork. It is given the input that is alive, if only one can be.
 func (s *scope) merge(v *vertex, in []value) []value {
-	if len(in) != 1 {
+	input, sole := s.body.sole[v]
+	if !sole {
 		v.Refuse("its inputs are not the sides of one Switch")
 	}
-	return []value{in[0], s.constant(array.Scalar(array.Int32, 0))}
+	if v.GetOp() == "Merge" {
+		in = s.tensors(in)
+	}
+	return []value{in[0], s.constant(array.Scalar(array.Int32, float64(input)))}
 }
 
 // requireAlive makes it an error to take a result from a side that did not run.
 func (s *scope) requireAlive(e edge) {
+	if s.body.guardOf(e).isNever() {
+		e.fail("it is fetched, but needs both sides of a Switch")
+	}
 	for _, held := range s.body.guardOf(e) {
 		s.add(e.vertex, dataflow.Node{Effect: true, Lower: func(c *dataflow.Context) {
 			way, last := c.Convert(c.In(0), array.Uint32), float64(held.ways-1)

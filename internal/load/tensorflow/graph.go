@@ -22,6 +22,7 @@ type vertex struct {
 	frame   *frame       // of a vertex that stands for a whole TF1 loop
 	literal *array.Array // of a Const, once it is decoded
 	special conversion   // if not nil, in place of that for its op
+	holds   []*vertex    // of a vertex that stands for a vectorised branch
 }
 
 // anyOutputs is the number of outputs of an op that has no definition.
@@ -81,10 +82,15 @@ type body struct {
 	name   string
 	source *resolver
 
+	// A variant of a body takes a choice for made, and has other conversions for some vertices.
+	assumed   condition
+	overrides map[*vertex]conversion
+
 	// schedule fills in the rest.
 	steps   []step
 	guards  map[*vertex]guard
 	alive   map[*vertex][]int // for each Merge, the input that is alive on each side
+	sole    map[*vertex]int   // for a Merge that has only one input that can be alive, that input
 	awaited map[*vertex]bool  // the targets, and all other control dependencies
 }
 

@@ -34,8 +34,18 @@ func (v *vertex) isSwitch() bool { return v.is("Switch") || v.is(switchN) && len
 // guard lists, outermost first, the conditions under which a vertex is alive. It never changes.
 type guard []condition
 
+// never is the guard of a vertex that cannot be alive, since it needs two sides of one choice.
+var never = guard{{side: everySide - 1}}
+
+func (g guard) isNever() bool { return len(g) == 1 && g[0] == never[0] }
+
 func (g guard) and(c condition) guard {
-	if len(g) >= limit.GraphDepth {
+	switch side, _ := g.without(c.choice); {
+	case g.isNever() || side == c.side && side != everySide:
+		return g
+	case c == never[0] || side != everySide:
+		return never
+	case len(g) >= limit.GraphDepth:
 		fault.Raise(fault.ErrLimit, "the graph's conditions nest more than %d deep", limit.GraphDepth)
 	}
 	return append(slices.Clip(g), c)
@@ -67,10 +77,17 @@ func choiceOf(v *vertex) choice {
 
 // guardOf gives the conditions under which an edge is alive.
 func (b *body) guardOf(e edge) guard {
-	if e.isSwitch() {
-		return b.guards[e.vertex].and(condition{choiceOf(e.vertex), e.output})
+	if !e.isSwitch() {
+		return b.guardAfter(e.vertex)
 	}
-	return b.guardAfter(e.vertex)
+	switch c := (condition{choiceOf(e.vertex), e.output}); {
+	case c == b.assumed:
+		return b.guards[e.vertex]
+	case c.choice == b.assumed.choice:
+		return never
+	default:
+		return b.guards[e.vertex].and(c)
+	}
 }
 
 // guardAfter gives the conditions under which a vertex has run.
@@ -83,12 +100,12 @@ func (b *body) guardAfter(v *vertex) guard {
 }
 
 func (b *body) findGuards(order []*vertex) {
-	b.guards, b.alive = map[*vertex]guard{}, map[*vertex][]int{}
+	b.guards, b.alive, b.sole = map[*vertex]guard{}, map[*vertex][]int{}, map[*vertex]int{}
 	for _, v := range order {
 		var g guard
 		switch {
 		case v.is("ControlTrigger"): // which runs after the dead too
-		case v.is("Merge") && len(v.inputs) > 1:
+		case v.is("Merge"):
 			g = b.mergedGuard(v)
 		default:
 			for _, in := range v.inputs {
@@ -104,8 +121,23 @@ func (b *body) findGuards(order []*vertex) {
 	}
 }
 
-// mergedGuard is the guard of a Merge whose inputs differ only in the side of one choice, and otherwise nil.
+// mergedGuard is the guard of a Merge of which at most one input can be alive,
+// or whose inputs differ only in the side of one choice. For any other it is nil.
 func (b *body) mergedGuard(merge *vertex) guard {
+	possible := slices.DeleteFunc(ir.Axes(len(merge.inputs)), func(i int) bool { return b.guardOf(merge.inputs[i]).isNever() })
+	switch len(possible) {
+	case 0:
+		return never
+	case 1:
+		b.sole[merge] = possible[0]
+		g := b.guardOf(merge.inputs[possible[0]])
+		for _, needed := range merge.after {
+			if waits := b.guardAfter(needed); !waits.isNever() { // A Merge also runs after the dead.
+				g = g.join(waits)
+			}
+		}
+		return g
+	}
 	within := func(g, other guard) bool {
 		return !slices.ContainsFunc(g, func(c condition) bool { return !slices.Contains(other, c) })
 	}
@@ -132,9 +164,9 @@ func (b *body) mergedGuard(merge *vertex) guard {
 	return shared.and(condition{deciding, everySide})
 }
 
-// without takes out the last condition on a choice, and tells its side, or everySide if there is none.
+// without takes out the condition on a choice, and tells its side, or everySide if there is none.
 func (g guard) without(c choice) (side int, rest guard) {
-	for i, held := range slices.Backward(g) {
+	for i, held := range g {
 		if held.choice == c {
 			return held.side, slices.Concat(g[:i], g[i+1:])
 		}

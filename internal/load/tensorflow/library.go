@@ -17,7 +17,9 @@ type library struct {
 	bodies    map[string]*body // by the encoding of a reference to the function
 	sizes     map[string]int
 	work      int
-	standIns  standIns
+	// rowwise says that pfor has written some of the graph, and has been asked for no reduction across rows.
+	rowwise bool
+	loops   map[*vertex]*vectorisedLoop // nil for any other loop
 
 	// These name gradient functions: by the function that each is for, and by the _gradient_op_type of its nodes.
 	gradients, registered map[string]string
@@ -28,7 +30,7 @@ func newLibrary(g *pb.Graph) *library {
 	for _, f := range g.GetLibrary().GetFunction() {
 		l.functions[f.GetSignature().GetName()] = f
 	}
-	l.standIns = findStandIns(g.GetLibrary().GetFunction())
+	l.rowwise, l.loops = isRowwise(g), map[*vertex]*vectorisedLoop{}
 	l.gradients, l.registered = map[string]string{}, map[string]string{}
 	for _, entry := range g.GetLibrary().GetGradient() {
 		l.gradients[entry.GetFunctionName()] = entry.GetGradientFunc()
@@ -107,9 +109,10 @@ func (l *library) body(ref *pb.FuncRef) *body {
 		}
 	}
 	r.link(nil)
+	settleTransposes(r.all)
 	l.structureLoops(r.all)
-	l.bodies[string(key)] = b // keepRows looks into the functions that it calls, which may call it
-	l.keepRows(b, r.all)
+	l.bodies[string(key)] = b // findBranches looks into the functions that it calls, which may call it
+	l.findBranches(b)
 	return b
 }
 

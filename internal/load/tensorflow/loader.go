@@ -30,6 +30,7 @@ type builder struct {
 	used   []*resource
 	writes map[*resource]bool
 	locals []*model.Variable
+	places map[partitioning][]value
 
 	inGradient bool // it builds a custom gradient
 }
@@ -89,7 +90,9 @@ func (l *loader) prune(feeds []Feed, fetches []Fetch, targets []string, open pla
 	for _, v := range found {
 		p.addInput(v, ports[v], v.OutputType(0))
 	}
+	settleTransposes(r.all)
 	l.structureLoops(append(r.all, p.params...))
+	l.findBranches(&p.body)
 	return p
 }
 

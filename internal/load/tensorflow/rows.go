@@ -9,11 +9,17 @@ import (
 	"github.com/weft/weft/internal/load/tensorflow/pb"
 )
 
-// A part may hold a row twice only if nothing that is computed from it would show that. This file looks for
-// what would: effects, random draws, and ops that combine rows. It reads ops and edges, and never a node's name.
+// A user may partition rows by hand as pfor does, and then combine the rows of a part. This file looks for ops that do.
 
 // isRepeatable reports whether v, with all that it calls, neither has effects, other than checks, nor draws random numbers.
 func (l *library) isRepeatable(v *vertex) bool {
+	if v.frame != nil || v.holds != nil {
+		members := v.holds
+		if v.frame != nil {
+			members = sorted(slices.Concat(v.frame.test.roots(), v.frame.trip.roots()))
+		}
+		return !slices.ContainsFunc(members, func(member *vertex) bool { return !l.isRepeatable(member) })
+	}
 	seen := map[string]bool{}
 	for pending := []*pb.Node{{Op: v.GetOp(), Attr: v.GetAttr()}}; len(pending) > 0; pending = pending[1:] {
 		op := pending[0].GetOp()
@@ -35,35 +41,10 @@ func draws(op string) bool {
 		slices.ContainsFunc([]string{"Random", "Multinomial", "TruncatedNormal"}, func(word string) bool { return strings.Contains(op, word) })
 }
 
-// standIns is what pfor has left of the code that it vectorised, which stays in a function although nothing uses it.
-type standIns struct {
-	counter   bool // a PlaceholderWithDefault, for the number of an iteration
-	reduction bool // an IdentityN of such placeholders, for any function of all iterations
-}
-
-func findStandIns(functions []*pb.Function) (found standIns) {
-	for _, f := range functions {
-		placeholders := map[string]bool{}
-		for _, n := range f.GetNodeDef() {
-			if n.GetOp() == "PlaceholderWithDefault" {
-				placeholders[n.GetName()], found.counter = true, true
-			}
-		}
-		for _, n := range f.GetNodeDef() {
-			if n.GetOp() == "IdentityN" && len(n.GetInput()) > 0 {
-				source, _, _ := strings.Cut(n.GetInput()[0], ":")
-				found.reduction = found.reduction || placeholders[source]
-			}
-		}
-	}
-	return found
-}
-
 // rowFlow follows the values that hold rows through calls, branches and loops.
 type rowFlow struct {
 	*library
 	results map[string][]bool // by a function, and which of its arguments hold rows
-	depth   int               // in calls
 	mixed   bool
 }
 
@@ -82,7 +63,13 @@ func (f *rowFlow) follow(order []*vertex, rows map[edge]bool) {
 		if !slices.Contains(in, true) || givesShape[v.GetOp()] {
 			continue
 		}
-		f.mixed = f.mixed || in[0] && combinesRows(v) && !decidesLoop(v, order)
+		f.mixed = f.mixed || in[0] && combinesRows(v) && !decidesLoop(v, order) && !onlyAsserted(v, order) || v.is("MatMul") && in[0] && in[1]
+		for _, member := range v.holds {
+			for _, e := range member.inputs {
+				rows[e] = rows[e] || isPartition(e.vertex)
+			}
+		}
+		f.follow(v.holds, rows)
 		out := f.outputs(v, in)
 		for i := range max(v.outputs, 1) {
 			rows[edge{v, i}] = rows[edge{v, i}] || i >= len(out) || out[i]
@@ -95,11 +82,7 @@ func (f *rowFlow) outputs(v *vertex, in []bool) (out []bool) {
 	attrs := v.GetAttr()
 	switch strings.TrimPrefix(v.GetOp(), "Stateless") {
 	case "PartitionedCall", "StatefulPartitionedCall":
-		// pfor calls the function of a reduction from within a part's own, and that may do anything with the rows.
-		f.mixed = f.mixed || f.standIns.reduction && f.depth > 0
-		f.depth++
 		out = f.call(attrs["f"].GetFunc(), in)
-		f.depth--
 	case "If", "Case":
 		for _, ref := range append(slices.Clip(attrs["branches"].GetList().GetFunc()), attrs["then_branch"].GetFunc(), attrs["else_branch"].GetFunc()) {
 			if ref != nil {
@@ -118,7 +101,7 @@ func (f *rowFlow) outputs(v *vertex, in []bool) (out []bool) {
 }
 
 func (f *rowFlow) call(ref *pb.FuncRef, in []bool) []bool {
-	key := fmt.Sprint(ref.GetName(), in, f.depth > 0)
+	key := fmt.Sprint(ref.GetName(), in)
 	if out, known := f.results[key]; known {
 		return out
 	}
@@ -157,9 +140,16 @@ func combinesRows(v *vertex) bool {
 	return !test.is("GreaterEqual") || test.inputs[0] != axes.inputs[0]
 }
 
-// decidesLoop reports whether v asks if any row of a vectorised loop goes on, which a repeated row does not change.
+// decidesLoop reports whether v asks if any row of a vectorised loop goes on.
 func decidesLoop(v *vertex, order []*vertex) bool {
 	return v.is("Any") && slices.ContainsFunc(order, func(p *vertex) bool {
 		return isPartition(p) && isCondition(p.inputs[1].vertex) && p.inputs[1].inputs[0] == v.inputs[0]
+	})
+}
+
+// onlyAsserted reports whether v asks if all rows pass an assertion, which each row may as well ask for itself.
+func onlyAsserted(v *vertex, order []*vertex) bool {
+	return v.is("All") && !slices.ContainsFunc(order, func(user *vertex) bool {
+		return !user.is("Assert") && slices.Contains(user.inputs, edge{v, 0})
 	})
 }

@@ -33,6 +33,7 @@ func (b *body) schedule() []step {
 	}
 	order := sorted(b.roots())
 	b.findGuards(order)
+	order = slices.DeleteFunc(order, func(v *vertex) bool { return b.guards[v].isNever() })
 	s := &scheduler{b, map[edge]int{}}
 	b.awaited = map[*vertex]bool{}
 	for _, v := range append(slices.Clip(order), &vertex{role: passing, inputs: b.results, after: b.targets}) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/base/limit"
+	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 	"github.com/weft/weft/internal/load/tensorflow/numeric"
@@ -25,6 +26,7 @@ type value struct {
 	refused   bool // it follows from an op that is not supported
 	texts     *texts
 	saved     *savedTensor
+	part      *share // of an output of a DynamicPartition
 }
 
 // scope builds one body, or one side of a fork in it, into a dataflow.Graph.
@@ -39,6 +41,8 @@ type scope struct {
 	depth  int
 	// looping says that it is within a loop.
 	looping bool
+	// mapped says that it is within a vectorised loop or branch that is being built for one row.
+	mapped bool
 }
 
 // enter returns a scope for a body, or a side of a fork, that builds into g.
@@ -46,7 +50,7 @@ func (s *scope) enter(g *dataflow.Graph, b *body) *scope {
 	if s.depth >= limit.GraphDepth {
 		fault.Raise(fault.ErrLimit, "calls, loops and branches nest more than %d deep", limit.GraphDepth)
 	}
-	return &scope{builder: s.builder, graph: g, body: b, caller: s, values: map[edge]value{}, calls: s.calls, depth: s.depth + 1, looping: s.looping}
+	return &scope{builder: s.builder, graph: g, body: b, caller: s, values: map[edge]value{}, calls: s.calls, depth: s.depth + 1, looping: s.looping, mapped: s.mapped}
 }
 
 // run builds the scope's body on args.
@@ -98,10 +102,11 @@ func (s *scope) find(e edge) (_ value, found bool) {
 
 func (s *scope) visit(v *vertex) {
 	s.spend(1 + len(v.inputs) + max(v.outputs, 0))
-	in := make([]value, len(v.inputs))
-	for i, e := range v.inputs {
-		in[i] = s.value(e)
+	inputs := v.inputs
+	if input, sole := s.body.sole[v]; sole {
+		inputs = inputs[input : input+1]
 	}
+	in := ir.Each(inputs, s.value)
 	var out []value
 	if err := catch(func() { out = s.convert(v, in) }); err != nil && errors.Is(err, fault.ErrUnsupported) {
 		out = s.refuse(v, err.Message, in)
@@ -120,6 +125,8 @@ func (s *scope) visit(v *vertex) {
 func (s *scope) convert(v *vertex, in []value) []value {
 	op := v.GetOp()
 	switch {
+	case s.body.overrides[v] != nil:
+		return s.body.overrides[v](s, v, in)
 	case v.role == passing, v.isSwitch():
 		return slices.Repeat(in[:1], v.outputs)
 	case v.special != nil:
@@ -201,4 +208,11 @@ func (s *scope) tensors(values []value) []value {
 		}
 	}
 	return read
+}
+
+// within returns a scope that builds more of the same body into g.
+func (s *scope) within(g *dataflow.Graph) *scope {
+	inner := s.enter(g, s.body)
+	inner.outer = s
+	return inner
 }

@@ -35,6 +35,8 @@ func init() {
 	define((*scope).functionalIf, "If", "StatelessIf")
 	define((*scope).functionalCase, "Case", "StatelessCase")
 	define((*scope).functionalWhile, "While", "StatelessWhile")
+	define((*scope).partition, "DynamicPartition")
+	define((*scope).stitch, "DynamicStitch", "ParallelDynamicStitch")
 	define((*scope).merge, "Merge", "RefMerge")
 	define(func(_ *scope, v *vertex, _ []value) []value {
 		v.Refuse("it is no part of a loop that TensorFlow would build")
@@ -44,7 +46,7 @@ func init() {
 	define((*scope).variable, "VarHandleOp", "VariableV2", "Variable")
 	define((*scope).hashTable, "HashTableV2")
 	define((*scope).tensorArray, "TensorArrayV3")
-	define((*scope).tensorArrayGradient, "TensorArrayGradV3")
+	define((*scope).tensorArrayGradient, "TensorArrayGradV3", "TensorArrayGradWithShape")
 	define((*scope).stack, "Stack", "StackV2")
 	define((*scope).stackPush, "StackPush", "StackPushV2")
 	define((*scope).stackPop, "StackPop", "StackPopV2")

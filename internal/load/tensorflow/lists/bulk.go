@@ -30,11 +30,6 @@ func requireVector(c *dataflow.Context, x *ir.Value, what string) {
 	}
 }
 
-// isRange reports whether indices are known to count up from 0, as those of stack and unstack do.
-func isRange(c *dataflow.Context, indices *ir.Value) bool {
-	return c.Known(indices) != nil && slices.Equal(c.Ints(indices), ir.Axes(indices.Len()))
-}
-
 func (l *list) gather(indices *ir.Value, hint func() partialShape) *ir.Value {
 	c := l.c
 	requireVector(c, indices, "indices")
@@ -49,7 +44,7 @@ func (l *list) gather(indices *ir.Value, hint func() partialShape) *ir.Value {
 	}
 	checked, buffer := l.indices(indices), l.buffer(hint)
 	buffer = padRows(c, buffer, max(buffer.Shape[0], indices.Len()))
-	if isRange(c, indices) {
+	if !c.Lengths().IsOpen(indices) && c.IsRange(indices) {
 		return c.SliceAxis(buffer, 0, 0, indices.Len())
 	}
 	return c.Take(buffer, 0, checked)
@@ -86,7 +81,7 @@ func (l *list) scatter(monoid ir.Kind, indices, x *ir.Value) {
 	}
 	buffer := l.buffer(noHint)
 	switch {
-	case blank && x.Shape[0] <= l.room() && isRange(c, indices):
+	case blank && x.Shape[0] <= l.room() && !c.Lengths().IsOpen(indices) && c.IsRange(indices):
 		l.rows = padRows(c, x, l.room())
 	case l.room() == 0:
 		l.rows = buffer

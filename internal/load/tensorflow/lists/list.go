@@ -34,6 +34,7 @@ type kind struct {
 	pushed   bool // it began empty, and has only been pushed on and popped
 	limit    int  // on the length of such a list, unless it is negative
 	apart    bool
+	nested   bool // each element is a list, which is held as the tensor of its items
 }
 
 // list is a list that a node is working on. Rows past the length are zeros, as are those never set.
@@ -144,7 +145,11 @@ func (l *list) get(index *ir.Value) dataflow.Value {
 	if l.apart {
 		return l.items[l.position(l.c.Int(index))]
 	}
-	return rowOf(l.c, l.rows, l.indices(index))
+	item := rowOf(l.c, l.rows, l.indices(index))
+	if l.nested {
+		return listOf(l.c, l.dtype, "", item.(*ir.Value)).value()
+	}
+	return item
 }
 
 func (l *list) set(index *ir.Value, item dataflow.Value) {

@@ -64,7 +64,7 @@ func count(c *dataflow.Context, v *model.Variable) *ir.Value {
 	return c.Scalar(array.Int32, 0)
 }
 
-// Open is the lowering of TensorArrayGradV3.
+// Open is the lowering of TensorArrayGradV3, and of TensorArrayGradWithShape, whose elements have more axes at the front.
 func (g *Gradient) Open(c *dataflow.Context) {
 	h, forward := referred(c)
 	held, instance := c.Load(g.Variable), dataflow.Tensors(c.Value(0).(dataflow.Tuple).Items)
@@ -80,6 +80,9 @@ func (g *Gradient) Open(c *dataflow.Context) {
 		length = instance[1]
 	}
 	if !isList(held) {
+		if c.NumIn() > 2 {
+			forward.prependAxes(c.Shape(c.In(2)))
+		}
 		held = zerosLike(c, forward.value())
 	}
 	l := listIn(c, held)

@@ -100,11 +100,14 @@ func stated(c *dataflow.Context, i int) func() partialShape {
 }
 
 func fromTensor(c *dataflow.Context, dtype pb.DataType) *list {
-	x := c.In(0)
+	return listOf(c, dtype, knownShapeIn(c, c.In(1)), c.In(0))
+}
+
+func listOf(c *dataflow.Context, dtype pb.DataType, declared partialShape, x *ir.Value) *list {
 	if x.Rank() == 0 {
 		c.Invalid("a scalar has no rows to make a list of")
 	}
-	l := newList(c, dtype, knownShapeIn(c, c.In(1)), c.Dim(x, 0))
+	l := newList(c, dtype, declared, c.Dim(x, 0))
 	if length := c.Dim(x, 0); !length.IsConst() {
 		x = c.Lengths().Pad(x, 0, open.Size{}, open.Const(l.capacity).Minus(length), c.Scalar(x.DType, 0))
 	}

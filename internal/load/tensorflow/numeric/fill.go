@@ -22,6 +22,9 @@ func init() {
 	plain("Range", func(s site, in values) value {
 		start, delta := s.scalar(in[0]), s.scalar(in[2])
 		steps := s.Lengths().Iota(s.Widen(start).DType, []open.Size{s.steps(start, s.scalar(in[1]), delta)}, 0)
+		if from, by := s.c.Known(start), s.c.Known(delta); from != nil && by != nil && from.Float(0) == 0 && by.Float(0) == 1 {
+			return s.Convert(steps, start.DType)
+		}
 		return s.Convert(s.Add(s.Widen(start), s.Mul(steps, s.Widen(delta))), start.DType)
 	})
 	plain("LinSpace", func(s site, in values) value {

@@ -64,8 +64,6 @@ func init() {
 		}
 		return s.Convert(s.stack(1, s.UnravelIn(found, s.dims(in[0]))...), array.Int64)
 	})
-	defineSeveral("DynamicPartition", dynamicPartition)
-	plain("DynamicStitch ParallelDynamicStitch", dynamicStitch)
 }
 
 // gather replaces an axis of x with the axes of indices. The first batch axes of both go together.
@@ -185,52 +183,4 @@ func (b calc) rowsOf(x, ids value) (rows, listed value) {
 	require(ids.Rank() <= x.Rank() && slices.Equal(ids.Shape, x.Shape[:ids.Rank()]), "the shape %v does not start with %v", x.Shape, ids.Shape)
 	count := []open.Size{open.Product(b.dims(ids))}
 	return b.Lengths().Reshape(x, slices.Concat(count, b.dims(x)[ids.Rank():])), b.Lengths().Reshape(ids, count)
-}
-
-// mostOpenParts bounds the parts whose lengths stay open. Each has room for all rows, and takes a pass over them.
-const mostOpenParts = 16
-
-func dynamicPartition(n *node.Node) several {
-	parts := n.NumOutputs()
-	return func(s site, in values) values {
-		s.checkIndices("the partition", in[1], parts)
-		rows, ids := s.rowsOf(in[0], in[1])
-		if s.c.KeepsOpen() && parts <= mostOpenParts {
-			return ir.Each(ir.Axes(parts), func(part int) value { return s.TakeInRange(rows, 0, s.c.Positions(s.Eq(ids, part))) })
-		}
-		// One cut gives all sizes. A stable sort then puts each part in one piece.
-		ids = s.Clamp(ids, 0, parts-1)
-		sizes := s.ints(s.counts(ids, open.Const(parts)))
-		return ir.Each(s.splitInto(s.ArgSort(ids, 0), 0, slices.Clone(sizes)), func(part value) value { return s.TakeInRange(rows, 0, part) })
-	}
-}
-
-func dynamicStitch(s site, in values) value {
-	n := len(in) / 2
-	parts, places := make(values, n), make(values, n)
-	for i := range n {
-		parts[i], places[i] = s.rowsOf(in[n+i], in[i])
-	}
-	ids, rows := s.Join(0, places, false), s.Join(0, parts, false)
-	if shape := s.stitchedShape(ids, rows); shape != nil {
-		return s.Lengths().Vector(rows.DType, shape)
-	}
-	return ScatterRows(s.c, 0, s.filled(rows.DType, 0, ir.With(s.dims(rows), 0, s.lengthAfter(ids))...), ids, rows)
-}
-
-// stitchedShape stitches a vector of lengths at constant places, as the gradient of a reduction does. It is nil for anything else.
-func (s site) stitchedShape(ids, lengths value) (shape []open.Size) {
-	sizes, places := s.Lengths().Spelled(lengths), s.c.Known(ids)
-	if sizes == nil || places == nil || lengths.Rank() != 1 || !lengths.DType.Is(array.Integer) {
-		return nil
-	}
-	for i, size := range sizes {
-		place := places.Int(i)
-		if place < 0 || place >= int64(len(sizes)) {
-			return nil
-		}
-		shape = append(shape, make([]open.Size, max(int(place)+1-len(shape), 0))...)
-		shape[place] = size
-	}
-	return shape
 }
