@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/open"
 )
@@ -110,7 +111,14 @@ func (c *Context) compileVarying(state []Value, most int, cond func([]Value) *ir
 		t.vars = vars
 		return start, end
 	}
-	axes, ok := t.varyingAxes(trip(state))
+	start, end := trip(state)
+	for filled := true; filled; { // A list that the first trip fills must be there before it.
+		if start, filled = fillBlanks(t.Builder, start, end); filled {
+			state = t.takeVars(start)
+			start, end = trip(state)
+		}
+	}
+	axes, ok := t.varyingAxes(start, end)
 	if !ok {
 		return nil, "its state changes in more than lengths"
 	}
@@ -118,7 +126,6 @@ func (c *Context) compileVarying(state []Value, most int, cond func([]Value) *ir
 		return c.compileLoop(state, cond, body)
 	}
 	// A second trip, from any lengths within the first's, shows which of them go on growing.
-	var start, end []Value
 	for again := true; again; again = t.regroup(axes, end) {
 		start, end = trip(t.boxed(state, axes))
 		if _, ok := t.varyingAxes(start, end); !ok {

@@ -126,11 +126,14 @@ func (l *vectorisedLoop) asMap(s *scope, in []value) []value {
 		}
 		return results
 	})
-	// pfor reads no other part of the final state, which has no rows left.
+	// The final state has no rows left. pfor reads nothing of it but the lengths of lists.
 	lost := s.compute(l.vertex, func(c *dataflow.Context) { c.Unsupported("the state of a vectorised loop is used after it") })
 	out := ir.Repeat(lost, len(l.trip.results))
 	for i, store := range d.stores {
 		out[store.into] = store.all(s, in, results[i])
+		if store.list != nowhere {
+			out[store.list] = s.compute(store.vertex, lists.WithoutRows, in[store.list])
+		}
 	}
 	return out
 }

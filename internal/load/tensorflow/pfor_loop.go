@@ -7,7 +7,6 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow/lists"
-	"github.com/weft/weft/internal/load/tensorflow/pb"
 )
 
 // pfor writes a loop with its test in the middle of a trip, and with a flag as its condition:
@@ -71,7 +70,6 @@ func (l *library) vectorisedLoop(v *vertex, test, trip *body) *vectorisedLoop {
 	l.loops[v] = loop
 	return loop
 }
-
 
 // variant is the trip with more taken for 0 or 1, and with other conversions for some more vertices.
 func (l *vectorisedLoop) variant(more int, others map[*vertex]conversion) *body {

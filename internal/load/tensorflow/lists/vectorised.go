@@ -26,13 +26,26 @@ func ByRow(c *dataflow.Context) {
 func WithRow(c *dataflow.Context) {
 	l := listIn(c, c.Value(0))
 	l.spell()
-	if dims := l.declared.dims(); len(dims) > 0 {
-		l.declared = shapeOf(ir.With(dims, 0, 1))
-	}
+	l.declareRows(1)
 	if firstTensor(l.rows) != nil {
 		l.rows = swapLeading(c, c.Value(1))
 	}
 	c.ReturnValues(l.value())
+}
+
+// WithoutRows gives a list like its input, for no example.
+func WithoutRows(c *dataflow.Context) {
+	l := listIn(c, c.Value(0))
+	l.spell()
+	l.declareRows(0)
+	l.rows = mapTensors(l.rows, func(x *ir.Value) *ir.Value { return c.Lengths().Resize(x, ir.With(c.Dims(x), 1, open.Size{})) })
+	c.ReturnValues(l.value())
+}
+
+func (l *list) declareRows(n int) {
+	if dims := l.declared.dims(); len(dims) > 0 {
+		l.declared = shapeOf(ir.With(dims, 0, n))
+	}
 }
 
 // Nested gives a list as long as its first input. Its elements are lists, with an item for each example of the buffer that is the second.
