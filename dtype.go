@@ -26,6 +26,7 @@ const (
 	Float64    = DType(array.Float64)
 	Complex64  = DType(array.Complex64)
 	Complex128 = DType(array.Complex128)
+	String     = DType(array.String) // see [FromStrings]
 )
 
 // Element lists the Go types that a tensor can hold.
@@ -34,7 +35,7 @@ type Element interface {
 		float32 | float64 | complex64 | complex128
 }
 
-func (d DType) valid() bool { return Bool <= d && d <= Complex128 }
+func (d DType) valid() bool { return Bool <= d && d <= String }
 
 // String is the type's name, as in Go.
 func (d DType) String() string {
@@ -47,6 +48,9 @@ func (d DType) String() string {
 func (d DType) checked() array.DType {
 	if !d.valid() {
 		invalid("%v is no element type", d)
+	}
+	if d == String {
+		invalid("strings are no numbers: make a tensor of them with FromStrings")
 	}
 	return array.DType(d)
 }

@@ -26,15 +26,20 @@ type Operand = any
 // vector. It borrows data, which must not change while the tensor is in use.
 func From[T Element](data []T, dims ...int) Tensor {
 	defer trace.Blame("From")
-	a := array.From(data, len(data))
+	return shaped(array.From(data, len(data)), dims)
+}
+
+// shaped returns a vector as a tensor of the given dimensions, if there are any.
+func shaped(a *array.Array, dims []int) Tensor {
+	count := a.Len()
 	if len(dims) > 0 {
 		a.Shape = slices.Clone(dims)
 	}
 	if err := a.Check(); err != nil {
 		panic(err)
 	}
-	if a.Len() != len(data) {
-		invalid("%d elements do not fill the shape %v", len(data), a.Shape)
+	if a.Len() != count {
+		invalid("%d elements do not fill the shape %v", count, a.Shape)
 	}
 	return Tensor{trace.Concrete(a)}
 }
@@ -47,6 +52,9 @@ func Scalar[T Element](x T) Tensor { return Tensor{trace.Concrete(array.From([]T
 func Data[T Element](t Tensor) []T {
 	defer trace.Blame("Data")
 	a := t.v.Array()
+	if a.DType == array.String {
+		invalid("the tensor holds strings: read it with Strings")
+	}
 	if want := array.DTypeOf[T](); a.DType != want {
 		invalid("the tensor holds %v, not %v: convert it with Cast", a.DType, want)
 	}

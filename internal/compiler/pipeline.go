@@ -16,6 +16,7 @@ import (
 	"github.com/weft/weft/internal/pass/batch"
 	"github.com/weft/weft/internal/pass/decompose"
 	"github.com/weft/weft/internal/pass/fold"
+	"github.com/weft/weft/internal/pass/handles"
 	"github.com/weft/weft/internal/pass/legalize"
 	"github.com/weft/weft/internal/pass/narrow"
 	"github.com/weft/weft/internal/pass/simplify"
@@ -36,6 +37,7 @@ func (o Options) passes() []pass.Pass {
 		exchanges = func(f *ir.Func) *ir.Func { return f }
 	}
 	return slices.Concat([]pass.Pass{
+		handles.Pass,
 		simplify.Pass,
 		simplify.After(decompose.Pass), // before batch, so that the loops which it makes can get SIMD lanes
 		simplify.After(batch.Pass(batch.Options{Treatment: o.Treatment, Light: fuse.Light, Looped: o.looped})),

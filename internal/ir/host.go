@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/run/text"
 )
 
 // Role says what a HostCall is for, and so what a pass or a back end may assume of it.
@@ -38,13 +39,16 @@ const (
 
 	// RoleTimer reads the clock before or after a kernel, for a profile.
 	RoleTimer
+
+	// RoleStep runs a pure op that is written in Go, such as one on strings.
+	RoleStep
 )
 
 // Fails reports whether a call always ends the program with an error.
 func (r Role) Fails() bool { return r == RoleCheck || r == RoleModelCheck }
 
 // FillsResults reports whether a call writes all of its results, so that they need not be cleared first.
-func (r Role) FillsResults() bool { return r == RoleReplicate || r == RoleExchange }
+func (r Role) FillsResults() bool { return r == RoleReplicate || r == RoleExchange || r == RoleStep }
 
 // Host is a Go function that a program calls.
 type Host struct {
@@ -57,6 +61,8 @@ type Host struct {
 	// Message gives the message of a check, with these texts in place of its operands.
 	// Code that is compiled ahead of time cannot call Run, and reports this.
 	Message func(operands []string) string
+	// Step describes a RoleStep, which code that is compiled ahead of time runs too.
+	Step *text.Call
 }
 
 // HasRole reports whether op is a HostCall with that role.

@@ -13,7 +13,7 @@ func init() {
 	define(Case, "case", 1, variadic, inferCase)
 	define(Call, "call", variadic, 0, inferCall)
 	define(ParallelFor, "parallel_for", variadic, 1, inferParallelFor)
-	define(HostCall, "host_call", variadic, 0, func(op *Op) []array.Type { return op.Host().Results })
+	define(HostCall, "host_call", variadic, 0, inferHostCall)
 	define(Barrier, "optimization_barrier", 1, 0, func(op *Op) []array.Type { return Types(op.Args) })
 	define(RandomBits, "rng_bit_generator", 1, 0, inferRandomBits)
 }
@@ -75,4 +75,11 @@ func inferRandomBits(op *Op) []array.Type {
 		"the state must be uint64[2], or uint64[3] for Philox")
 	op.require(spec.Type.DType.Is(array.Integer|array.Float), "the output must hold integers or floats")
 	return []array.Type{state.Type, spec.Type}
+}
+
+func inferHostCall(op *Op) []array.Type {
+	host := op.Host()
+	givesStrings := slices.ContainsFunc(host.Results, func(t array.Type) bool { return t.DType == array.String })
+	op.require(host.Role == RoleStep || !givesStrings && !HasStrings(op.Args), "it can neither take nor give strings")
+	return host.Results
 }

@@ -35,7 +35,8 @@ func init() {
 		{2, array.Inexact, map[Kind]string{Atan2: "atan2"}},
 		{2, array.Float, map[Kind]string{NextAfter: "next_after", Zeta: "zeta", Polygamma: "polygamma", Complex: "complex"}},
 		{3, array.Float, map[Kind]string{FMA: "fma"}},
-		{3, array.Any, map[Kind]string{Select: "select", Clamp: "clamp"}},
+		{3, array.Any, map[Kind]string{Clamp: "clamp"}},
+		{3, array.Any | array.Text, map[Kind]string{Select: "select"}},
 	} {
 		for kind, name := range family.names {
 			definitions[kind] = definition{name: name, args: family.args, accepts: family.accepts, infer: inferElementwise}
@@ -62,6 +63,7 @@ func elementwiseResult(op *Op, operand array.DType) array.DType {
 	case Compare, IsFinite:
 		return array.Bool
 	case Convert:
+		op.require(array.DType(op.Attr.(ElementType)) != array.String, "numbers do not convert to strings")
 		return array.DType(op.Attr.(ElementType))
 	case Complex:
 		op.require(operand.Size() >= 4, "the parts must be float32 or float64")

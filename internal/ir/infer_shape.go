@@ -47,6 +47,7 @@ func (op *Op) requirePositions(length int) {
 
 func inferBitcast(op *Op) []array.Type {
 	x, to := op.Args[0], array.DType(op.Attr.(ElementType))
+	op.require(x.DType != array.String && to != array.String, "strings have no bits")
 	op.require((x.DType == array.Bool) == (to == array.Bool), "bool has no bits in common with other types")
 	op.require(x.DType.Is(array.Complex) == to.Is(array.Complex), "complex and real types do not mix")
 	switch from := x.DType.Size(); {

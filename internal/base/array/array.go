@@ -88,6 +88,8 @@ func Strides(shape []int) []int {
 type Array struct {
 	Type
 	Data []byte
+	// Strings takes the place of Data in an array of strings that is spelled out.
+	Strings []string
 }
 
 // Element lists the Go types that are also element types.
@@ -111,18 +113,23 @@ func checked(size int) int {
 }
 
 // Uncleared returns an array for a program to fill. Until then its elements may be anything.
-func Uncleared(t Type) *Array { return &Array{t, memory.AllocUncleared(checked(t.Bytes()))} }
+func Uncleared(t Type) *Array {
+	return &Array{Type: t, Data: memory.AllocUncleared(checked(t.Bytes()))}
+}
 
 // New returns an array of zeros.
-func New(t Type) *Array { return &Array{t, Alloc(t.Bytes())} }
+func New(t Type) *Array { return &Array{Type: t, Data: Alloc(t.Bytes())} }
 
 // From returns an array that shares data, whose length must fit the shape.
 func From[T Element](data []T, shape ...int) *Array {
-	return &Array{Type{DTypeOf[T](), shape}, bytesOf(data)}
+	return &Array{Type: Type{DTypeOf[T](), shape}, Data: bytesOf(data)}
 }
 
 // Clone returns a copy that shares no elements with a.
 func (a *Array) Clone() *Array {
+	if a.Strings != nil {
+		return FromStrings(slices.Clone(a.Strings), a.Shape...)
+	}
 	clone := New(a.Type)
 	copy(clone.Data, a.Data)
 	return clone

@@ -20,6 +20,7 @@ const (
 	Float64
 	Complex64
 	Complex128
+	String
 )
 
 // Class is a set of families of element types.
@@ -32,11 +33,12 @@ const (
 	Unsigned
 	Float
 	Complex
+	Text
 
 	Integer = Signed | Unsigned
 	Inexact = Float | Complex
 	Number  = Integer | Inexact
-	Any     = Boolean | Number
+	Any     = Boolean | Number // all that a program computes with; it only moves strings
 )
 
 var dtypes = [...]struct {
@@ -60,12 +62,13 @@ var dtypes = [...]struct {
 	Float64:    {"float64", 8, Float},
 	Complex64:  {"complex64", 8, Complex},
 	Complex128: {"complex128", 16, Complex},
+	String:     {"string", 4, Text},
 }
 
 // DTypes lists the element types of a class, in the order of their declaration.
 func DTypes(class Class) []DType {
 	var all []DType
-	for d := Bool; d <= Complex128; d++ {
+	for d := Bool; d <= String; d++ {
 		if d.Is(class) {
 			all = append(all, d)
 		}
@@ -75,7 +78,7 @@ func DTypes(class Class) []DType {
 
 func (d DType) String() string { return dtypes[d].name }
 
-// Size is the number of bytes in an element. A Bool is one byte, 0 or 1.
+// Size is the number of bytes in an element. A Bool is one byte, 0 or 1. The size of a String is that of its handle.
 func (d DType) Size() int { return dtypes[d].size }
 
 // Is reports whether d belongs to the class.

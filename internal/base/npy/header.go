@@ -40,8 +40,9 @@ var codes = map[array.DType]string{
 // header describes the bytes that follow it.
 type header struct {
 	array.Type
-	fortran bool // the first axis varies fastest
-	swapped bool // the byte order is not the machine's
+	fortran bool       // the first axis varies fastest
+	swapped bool       // the byte order is not the machine's
+	chars   characters // of an array of strings
 }
 
 func invalid(format string, args ...any) error { return fault.New(fault.ErrInvalid, format, args...) }
@@ -99,12 +100,13 @@ func parseHeader(text string) (header, error) {
 	if descr == nil || order == nil || shape == nil {
 		return header{}, invalid("malformed .npy header %.100q", strings.TrimSpace(text))
 	}
-	dtype, err := parseDType(descr[2])
+	dtype, chars, err := parseDType(descr[2])
 	if err != nil {
 		return header{}, err
 	}
 	h := header{
 		Type:    array.Of(dtype),
+		chars:   chars,
 		fortran: order[1] == "True",
 		swapped: descr[1] == "<" && hostIsBigEndian || descr[1] == ">" && !hostIsBigEndian,
 	}
@@ -121,26 +123,27 @@ func parseHeader(text string) (header, error) {
 	return h, nil
 }
 
-func parseDType(code string) (array.DType, error) {
+func parseDType(code string) (array.DType, characters, error) {
 	for dtype, known := range codes {
 		if code == known {
-			return dtype, nil
+			return dtype, characters{}, nil
 		}
 	}
-	switch code[0] {
-	case 'O':
-		return 0, fault.New(fault.ErrUnsupported, "the array holds pickled Python objects; save an array of numbers, as with np.asarray(x, np.float32)")
-	case 'S', 'U':
-		return 0, fault.New(fault.ErrUnsupported, "the array holds strings (dtype %.20q), not numbers", code)
-	default:
-		return 0, fault.New(fault.ErrUnsupported, "the dtype %.20q is not supported", code)
+	if chars, ok := parseCharacters(code); ok {
+		return array.String, chars, nil
 	}
+	if code[0] == 'O' {
+		return 0, characters{}, fault.New(fault.ErrUnsupported,
+			"the array holds pickled Python objects; save strings as with x.astype(str), and numbers as with np.asarray(x, np.float32)")
+	}
+	return 0, characters{}, fault.New(fault.ErrUnsupported, "the dtype %.20q is not supported", code)
 }
 
 // formatHeader gives what NumPy writes before a row-major array in the machine's byte order.
-func formatHeader(t array.Type) []byte {
+// code names the element type, whose numbers or characters have size bytes.
+func formatHeader(t array.Type, code string, size int) []byte {
 	order := "<"
-	if t.DType.Size() == 1 {
+	if size == 1 {
 		order = "|"
 	} else if hostIsBigEndian {
 		order = ">"
@@ -149,7 +152,7 @@ func formatHeader(t array.Type) []byte {
 	if t.Rank() == 1 {
 		shape += ","
 	}
-	text := fmt.Sprintf("{'descr': '%s%s', 'fortran_order': False, 'shape': (%s), }", order, codes[t.DType], shape)
+	text := fmt.Sprintf("{'descr': '%s%s', 'fortran_order': False, 'shape': (%s), }", order, code, shape)
 	const start, alignment = magic + "\x01\x00", 64
 	unpadded := len(start) + 2 + len(text) + 1
 	text += strings.Repeat(" ", -unpadded&(alignment-1)) + "\n"

@@ -168,7 +168,7 @@ func TestRefusesBadArrays(t *testing.T) {
 		{file(dict("'<f4'", "(-1,)"), ""), "malformed"},
 		{file("{}", ""), "malformed"},
 		{file(dict("'|O'", "(2,)"), ""), "pickled"},
-		{file(dict("'<U3'", "(2,)"), ""), "strings"},
+		{file(dict("'<U3'", "(2,)"), ""), "24 bytes"},
 		{file(dict("'<f16'", "(2,)"), ""), `"f16" is not supported`},
 		{file(dict("[('a', '<f4')]", "(2,)"), ""), "structured"},
 	} {

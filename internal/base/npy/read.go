@@ -106,10 +106,16 @@ func readArray(stream io.Reader, size int64) (*array.Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	if int64(h.Bytes()) != r.N {
-		return nil, invalid("the header declares %v, which is %d bytes, but the file holds %d", h.Type, h.Bytes(), r.N)
+	stored := h.Type
+	if h.DType == array.String {
+		if stored, err = h.chars.stored(h.Len()); err != nil {
+			return nil, err
+		}
 	}
-	a := array.New(h.Type)
+	if int64(stored.Bytes()) != r.N {
+		return nil, invalid("the header declares %v, which is %d bytes, but the file holds %d", h.Type, stored.Bytes(), r.N)
+	}
+	a := array.New(stored)
 	if _, err := io.ReadFull(r, a.Data); err != nil {
 		return nil, cutShort(err)
 	}
@@ -118,13 +124,18 @@ func readArray(stream io.Reader, size int64) (*array.Array, error) {
 		return nil, cutShort(err)
 	}
 	if h.swapped {
-		for part := range slices.Chunk(a.Data, h.DType.Real().Size()) {
+		for part := range slices.Chunk(a.Data, a.DType.Real().Size()) {
 			slices.Reverse(part)
 		}
 	}
 	if h.DType == array.Bool {
 		for i, b := range a.Data {
 			a.Data[i] = min(b, 1)
+		}
+	}
+	if h.DType == array.String {
+		if a, err = decodeStrings(a, h.Shape); err != nil {
+			return nil, err
 		}
 	}
 	if h.fortran && h.Rank() > 1 {
@@ -135,11 +146,10 @@ func readArray(stream io.Reader, size int64) (*array.Array, error) {
 
 // fromColumnMajor reorders elements that are stored with the first axis varying fastest.
 func fromColumnMajor(stored *array.Array) *array.Array {
-	a := array.New(stored.Type)
-	size, strides := a.DType.Size(), array.Strides(a.Shape)
+	a, strides := array.NewSpelled(stored.Type), array.Strides(stored.Shape)
 	index, at := make([]int, a.Rank()), 0
-	for element := range slices.Chunk(stored.Data, size) {
-		copy(a.Data[at*size:], element)
+	for i := range a.Len() {
+		a.CopyElement(at, stored, i)
 		for axis, dim := range a.Shape {
 			index[axis]++
 			at += strides[axis]

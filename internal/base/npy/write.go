@@ -15,6 +15,9 @@ type Named struct {
 
 // Write writes a in the .npy format.
 func Write(w io.Writer, a *array.Array) error {
+	if a.DType == array.String {
+		return writeStrings(w, a)
+	}
 	if a.DType == array.BFloat16 {
 		wide := array.New(array.Of(array.Float32, a.Shape...))
 		for i := range a.Len() {
@@ -22,7 +25,7 @@ func Write(w io.Writer, a *array.Array) error {
 		}
 		a = wide
 	}
-	if _, err := w.Write(formatHeader(a.Type)); err != nil {
+	if _, err := w.Write(formatHeader(a.Type, codes[a.DType], a.DType.Size())); err != nil {
 		return err
 	}
 	_, err := w.Write(a.Data)

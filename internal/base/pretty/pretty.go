@@ -3,6 +3,7 @@ package pretty
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/weft/weft/internal/base/array"
@@ -63,6 +64,10 @@ func (p *printer) list(axis, offset int) {
 
 func (p *printer) element(i int) any {
 	switch dtype := p.DType; {
+	case p.Strings != nil && strings.HasSuffix(p.directive, "v"):
+		return strconv.Quote(p.Strings[i])
+	case p.Strings != nil:
+		return p.Strings[i]
 	case dtype == array.Bool:
 		return p.Int(i) != 0
 	case dtype.Is(array.Signed):

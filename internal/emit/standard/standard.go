@@ -23,6 +23,9 @@ func Text(f *ir.Func) string { return printer.Options{Replicas: Replicas(f)}.Pri
 // Main returns the function that Text prints.
 func Main(f *ir.Func) *ir.Func {
 	refuseHostCalls(f)
+	if f.NeedsTable() {
+		fault.Raise(fault.ErrUnsupported, "the function has strings, which StableHLO cannot express")
+	}
 	return pass.Run(f, pass.Pass{Name: "standard", Run: func(f *ir.Func) *ir.Func {
 		e := &exporter{lowered: map[*ir.Func]*ir.Func{}}
 		main := *e.lower(f)

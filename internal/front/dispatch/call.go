@@ -13,6 +13,7 @@ import (
 	"github.com/weft/weft/internal/front/variable"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/open"
+	"github.com/weft/weft/internal/run/text"
 )
 
 // call is the working memory of one call, which later calls reuse.
@@ -102,11 +103,15 @@ func (f *Func[In, Out]) call(ctx context.Context, c *call[In], out *Out) error {
 			return err
 		}
 	}
+	var table *text.Table
+	if p.strings {
+		ctx, table = text.Begin(ctx)
+	}
 	for _, v := range c.args.Tensors {
 		if v.Traced() {
 			fault.Raise(fault.ErrInvalid, "an argument is traced: Call takes data, so within a traced function use Apply")
 		}
-		c.params = append(c.params, v.Array().Data)
+		c.params = append(c.params, table.Handles(v.Array()).Data)
 	}
 	if err := p.CheckMemory(); err != nil {
 		return err
@@ -131,6 +136,9 @@ func (f *Func[In, Out]) call(ctx context.Context, c *call[In], out *Out) error {
 	c.outputs.commit()
 	if p.isOpen() {
 		c.trim(p.contract)
+	}
+	if p.strings {
+		c.outputs.spell(table)
 	}
 	for _, v := range p.returned {
 		if v.captured == nil {

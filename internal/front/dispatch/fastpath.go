@@ -15,7 +15,7 @@ func (f *Func[In, Out]) fastPath(ctx context.Context, c *call[In], out *Out) (se
 		return false, nil
 	}
 	p := entry.Value
-	if f.scratch != nil || f.config.Recheck || p.isOpen() || len(p.slots) > 0 || len(p.Params) != len(args) || len(p.outputs) != len(results) {
+	if f.scratch != nil || f.config.Recheck || p.isOpen() || p.strings || len(p.slots) > 0 || len(p.Params) != len(args) || len(p.outputs) != len(results) {
 		return false, nil
 	}
 	for i, v := range args {

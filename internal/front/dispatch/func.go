@@ -52,6 +52,7 @@ type program[Out any] struct {
 	captured map[*variable.Cell]bool
 	fixed    []int  // as given to trace
 	marks    []mark // with Recheck
+	strings  bool   // a call needs a text.Table
 
 	like     Out // the result, with placeholders for its tensors
 	likeKey  []byte
@@ -241,6 +242,11 @@ func (f *Func[In, Out]) trace(in In, fixed []int, l *lengths) (_ *program[Out], 
 	for _, slot := range p.slots {
 		if slot.Captured != nil {
 			p.captured[slot.Captured] = true
+		}
+	}
+	if p.strings = p.traced.NeedsTable(); p.strings {
+		if err := p.checkStrings(); err != nil {
+			return nil, err
 		}
 	}
 	f.reportDoubts(p.traced.Doubts())

@@ -10,6 +10,7 @@ import (
 	"github.com/weft/weft/internal/eval/interp"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/open"
+	"github.com/weft/weft/internal/run/text"
 )
 
 // Build spells a pure op in IR. The regions that it makes capture nothing.
@@ -92,6 +93,9 @@ func compute(operands []*Value, build Build) []*Value {
 
 // waits reports whether op's result is made only on demand.
 func waits(op *ir.Op, values []*Value) bool {
+	if ir.HasStrings(op.Results) {
+		return false
+	}
 	switch op.Kind {
 	case ir.Iota, ir.Broadcast:
 		return true
@@ -111,11 +115,12 @@ func step(op *ir.Op, values []*Value) {
 		values[op.Results[0].ID] = &Value{dense: array.Array{Type: op.Results[0].Type}, lazy: lazy}
 		return
 	}
+	var table text.Table
 	args := make([]*array.Array, len(op.Args))
 	for i, arg := range op.Args {
-		args[i] = values[arg.ID].Array()
+		args[i] = table.Handles(values[arg.ID].Array())
 	}
 	for i, result := range interp.Eval(op, args) {
-		values[op.Results[i].ID] = Concrete(result)
+		values[op.Results[i].ID] = Concrete(table.Spell(result))
 	}
 }

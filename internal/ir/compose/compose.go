@@ -49,7 +49,9 @@ func fail(format string, args ...any) { fault.Raise(fault.ErrInvalid, format, ar
 
 // Require checks that an op applies to an element type.
 func Require(dtype array.DType, class array.Class) {
-	if !dtype.Is(class) {
+	if dtype == array.String && !dtype.Is(class) {
+		fail("does not apply to strings")
+	} else if !dtype.Is(class) {
 		fail("does not apply to %v: convert with Cast", dtype)
 	}
 }

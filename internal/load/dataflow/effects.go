@@ -28,7 +28,9 @@ func (c *Context) check(ok *ir.Value, format string, args ...any) {
 	var places []int
 	args = slices.Clone(args)
 	for i, arg := range args {
-		if x, isTensor := arg.(*ir.Value); isTensor {
+		if x, isTensor := arg.(*ir.Value); isTensor && x.DType == array.String {
+			args[i] = c.t.describeStrings(x)
+		} else if isTensor {
 			tensors, places, args[i] = append(tensors, x), append(places, i), nil
 		}
 	}

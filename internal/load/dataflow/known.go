@@ -155,7 +155,7 @@ func (c *Context) Known(x *ir.Value) *array.Array {
 	if !r.done {
 		r.finish([]Value{c.t.known(x)})
 	}
-	return r.values[0].(*array.Array)
+	return c.t.model.strings.spell(r.values[0].(*array.Array))
 }
 
 // Concrete returns the elements of x, which must not be modified. If they depend on data it cuts the program.
@@ -170,6 +170,8 @@ func (c *Context) demand(x *ir.Value, cause func() string) *array.Array {
 	case r.done:
 	case t.origin(x) != fromData:
 		r.finish([]Value{t.evaluate(x)})
+	case x.DType == array.String:
+		c.Unsupported("%s and are strings", cause())
 	case t.Current() != t.region:
 		fault.Raise(fault.ErrUnsupported, "%s within a loop of its own", cause())
 	default:
@@ -178,7 +180,7 @@ func (c *Context) demand(x *ir.Value, cause func() string) *array.Array {
 		r.finish([]Value{answer{}})
 		panic(&demand{value: x, cut: c.cut(cause())})
 	}
-	return r.values[0].(*array.Array)
+	return c.t.model.strings.spell(r.values[0].(*array.Array))
 }
 
 // IsRange reports whether a vector is known to count up from 0. It never cuts.

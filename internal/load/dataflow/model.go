@@ -35,6 +35,7 @@ type Model struct {
 	mutable         []*model.Variable // those that are written, and then those that are local
 	written         int
 	index           map[*model.Variable]int // into mutable
+	strings         pool
 }
 
 // New checks that a program is supported, and runs its Init.

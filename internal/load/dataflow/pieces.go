@@ -13,6 +13,7 @@ import (
 	"github.com/weft/weft/internal/front/variable"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/open"
+	"github.com/weft/weft/internal/run/text"
 )
 
 // pieces implements model.Pieces.
@@ -144,7 +145,8 @@ func (r *pieces) find(ctx context.Context, at *position) (*lru.Entry[*piece], er
 
 // run takes the values of the written variables, which are nil if not initialised, and returns them as they end up.
 func (r *pieces) run(ctx context.Context, inputs, vars []*array.Array) (outputs, final []*array.Array, err error) {
-	live := slices.Concat(inputs, vars)
+	ctx, table := text.Begin(ctx)
+	live := ir.Each(slices.Concat(inputs, vars), table.Handles)
 	at := r.start(ir.Each(live, func(a *array.Array) array.Type {
 		if a == nil {
 			return array.Type{}
@@ -167,7 +169,7 @@ func (r *pieces) run(ctx context.Context, inputs, vars []*array.Array) (outputs,
 			return nil, nil, err
 		}
 		if p.next == nil {
-			return p.outputs(arrays[len(live):], at.lengths.Values), p.finalVars(arrays), nil
+			return ir.Each(p.outputs(arrays[len(live):], at.lengths.Values), table.Spell), p.finalVars(arrays, table), nil
 		}
 		at.from, at.demanded, live = p.next, nil, ir.Pick(arrays, p.live)
 		at.lengths.Values, at.lengths.Bounds = p.next.symbols(at.lengths.Values, live)
@@ -241,12 +243,12 @@ func (p *piece) outputs(results []*array.Array, given []int64) []*array.Array {
 	return outputs
 }
 
-func (p *piece) finalVars(arrays []*array.Array) []*array.Array {
+func (p *piece) finalVars(arrays []*array.Array, table *text.Table) []*array.Array {
 	final := make([]*array.Array, len(p.vars))
 	for i, v := range p.vars {
 		switch v := v.(type) {
 		case handed:
-			final[i] = arrays[v]
+			final[i] = table.Spell(arrays[v])
 		case constant:
 			final[i] = v.Array
 		}
@@ -303,7 +305,7 @@ func (r *pieces) build(at *position, table *open.Table) (_ *piece, err error) {
 			case !initialized:
 				return nil
 			case x.Is(ir.Constant):
-				return constant{x.Literal()}
+				return constant{r.model.strings.spell(x.Literal())}
 			default:
 				return handed(place(x))
 			}

@@ -60,13 +60,20 @@ func (c *Context) Length(s open.Size) open.Size {
 // After a cut, the node would compute another value, of which nothing is known. So the answer is kept for it.
 func (c *Context) Measure(x *ir.Value) open.Size {
 	if c.opens && c.t.measured != nil {
-		return *c.t.measured
+		return c.t.measured[0]
 	}
 	s := c.Lengths().Max(c.Size(x), open.Size{})
-	if s.IsComputed() && !s.IsBounded() && !c.Lengths().Assumes && c.Lengths().Guess == nil {
-		panic(&demand{sizes: []open.Size{s}, measures: true, cut: c.cut("the size of its result depends on data"), call: c.call})
+	if s.IsComputed() && !s.IsBounded() {
+		c.cutToMeasure([]open.Size{s})
 	}
 	return c.Length(s)
+}
+
+// cutToMeasure cuts the program for lengths that the node has computed, unless their bounds are to be guessed.
+func (c *Context) cutToMeasure(sizes []open.Size) {
+	if !c.Lengths().Assumes && c.Lengths().Guess == nil {
+		panic(&demand{sizes: sizes, measures: true, cut: c.cut("the size of its result depends on data"), call: c.call})
+	}
 }
 
 // RangeLength counts the numbers from start up to limit, delta apart, without their elements.

@@ -24,7 +24,7 @@ type state struct {
 	given    []int
 	demanded []open.Size
 	exact    []bool  // whether each is to be a constant
-	measures bool    // the only one is the answer to a Measure
+	measures bool    // they are what the node measures
 	key      []byte  // equal for states that go on alike
 	first    []Value // the arguments, if nothing has run yet
 }
@@ -180,7 +180,9 @@ func (s *state) thaw(m *Model, demanded *array.Array, table *open.Table) (*trace
 	}
 	t.learnedExactly = s.exact
 	if s.measures {
-		t.measured = new(t.lengths.Symbol(len(s.given)))
+		for i := range s.demanded {
+			t.measured = append(t.measured, t.lengths.Symbol(len(s.given)+i))
+		}
 	}
 	var leaf func(v Value) Value
 	leaf = func(v Value) Value {

@@ -23,8 +23,8 @@ type tracer struct {
 	// learned has the sizes that the node under way has been cut for, and learnedExactly whether each was to be a constant.
 	learned        []open.Size
 	learnedExactly []bool
-	measured       *open.Size // the answer to that node's Measure, once it has been cut for that
-	sizedBy        model.Cut  // the last node that made a length of data
+	measured       []open.Size // what that node has measured, once it has been cut for that
+	sizedBy        model.Cut   // the last node that made a length of data
 
 	// whole says that the program cannot be cut. Then the elements of some inputs may be given.
 	whole     bool
@@ -219,7 +219,7 @@ type demand struct {
 	value    *ir.Value
 	sizes    []open.Size
 	exact    bool
-	measures bool // the one size is that of a Measure
+	measures bool // the sizes are those that the node measures
 	// With sizes come the inputs of the node that wants them, and the call that it is a part of.
 	inputs []*ir.Value
 	call   *record
@@ -309,6 +309,7 @@ func (t *tracer) finish(results []*ir.Value) (_ *ir.Func, used []bool) {
 	f := t.Finish(t.model.graph.name, results...)
 	used = make([]bool, f.NumValues)
 	prune(f.Body, used)
+	t.model.strings.release(f)
 	return f, used
 }
 
@@ -317,7 +318,7 @@ func prune(r *ir.Region, used []bool) {
 		used[v.ID] = true
 	}
 	for i, op := range slices.Backward(r.Ops) {
-		if !slices.ContainsFunc(op.Results, func(v *ir.Value) bool { return used[v.ID] }) && !op.HasEffects() {
+		if !slices.ContainsFunc(op.Results, func(v *ir.Value) bool { return used[v.ID] }) && (!op.HasEffects() || op.HasRole(ir.RoleStep)) {
 			r.Ops[i] = nil
 			continue
 		}

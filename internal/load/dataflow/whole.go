@@ -63,6 +63,9 @@ func (t *tracer) lowerWhole(inputs []model.Input, weights []*array.Array) (*mode
 		values := slices.Clone(args)
 		for i, input := range inputs {
 			values[i] = input.Take(t.lengths, args[i])
+			if input.DType == array.String { // Strings decide nothing while a model is lowered.
+				continue
+			}
 			if input.Elements != nil && !input.Sample {
 				t.fact(args[i]).origin = fromGiven
 			} else if input.Elements != nil && input.Rank() <= 1 && input.Len() <= mostSampled {
