@@ -42,3 +42,6 @@ const (
 	// Waiting bounds a chain of ONNX nodes that are listed before their inputs, or lie within functions and graphs.
 	Waiting = 1 << 15
 )
+
+// TokensPerString is the room for the pieces of a split string in a program that cannot be cut, such as a built one.
+const TokensPerString = 4096
