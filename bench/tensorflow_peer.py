@@ -20,6 +20,7 @@ from keras import layers
 from numpy.typing import NDArray
 
 from harness import timing
+from vectorised_loops import LOOPS
 
 Sample = NDArray[Any]
 Rng = np.random.Generator
@@ -63,11 +64,20 @@ MODELS: dict[str, Callable[[Rng], tuple[Any, Sample]]] = {
 }
 
 
-def write(folder: Path) -> None:
+def save(name: str, path: str) -> Sample:
     keras.utils.set_random_seed(0)
-    model, sample = MODELS[folder.name](np.random.default_rng(0))
+    model, sample = (MODELS | LOOPS)[name](np.random.default_rng(0))
     spec = tf.TensorSpec((None, *sample.shape[1:]), sample.dtype, "x")
-    model.export(str(folder / "saved_model"), verbose=False, input_signature=[spec])
+    if name in LOOPS:
+        serve = tf.function(lambda x: tf.vectorized_map(model, x), input_signature=[spec], autograph=False)
+        tf.saved_model.save(tf.Module(), path, serve.get_concrete_function())
+    else:
+        model.export(path, verbose=False, input_signature=[spec])
+    return sample
+
+
+def write(folder: Path) -> None:
+    sample = save(folder.name, str(folder / "saved_model"))
     loaded = tf.saved_model.load(str(folder / "saved_model"))
     expected = loaded.signatures["serving_default"](x=sample)["output_0"].numpy()
     np.savez(folder / "inputs.npz", x=sample)
@@ -95,7 +105,7 @@ def measure(folder: Path, jit: bool, seconds: float) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("verb", choices=["write", "plain", "jit"])
-    parser.add_argument("folder", type=Path, help=f"whose name is one of {', '.join(MODELS)}")
+    parser.add_argument("folder", type=Path, help=f"whose name is one of {', '.join(MODELS | LOOPS)}")
     parser.add_argument("--seconds", type=float, default=1)
     args = parser.parse_args()
     if args.verb == "write":

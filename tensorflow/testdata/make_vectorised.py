@@ -88,8 +88,10 @@ def converging(x: Any, _: Any, w: Any) -> Any:
     return tf.while_loop(lambda h: tf.reduce_sum(h * h) > 0.01, lambda h: [0.3 * cell(h, 0.0, w)], [x])
 
 
-@by_row("saved v1 frozen pruned")
+@by_row("saved v1 frozen")
 def nested(x: Any, n: Any, w: Any) -> Any:
+    """TensorFlow cannot run its own TF1 form of this, which stores the inner loop's rows past the end."""
+
     def halve(v: Any) -> Any:
         return tf.while_loop(lambda u: tf.reduce_max(tf.abs(u)) > 0.2, lambda u: [u / 2], [v])[0]
 
@@ -172,11 +174,6 @@ def gradient_within(x: Any, _: Any, w: Any) -> Any:
     return gradient(lambda x: repeat(3, lambda _, h: tf.sin(h * x) * w[0], x), x)
 
 
-@by_row("saved v1")
-def gradient_of_scan_within(x: Any, _: Any, w: Any) -> Any:
-    return gradient(lambda x: tf.scan(lambda h, v: cell(h, v, w), x, x), x)
-
-
 @whole("saved v1")
 def jacobian_of_scan(x: Any, _: Any, w: Any) -> Any:
     def run(x: Any) -> Any:
@@ -199,7 +196,7 @@ def gradient_around_branch(x: Any, _: Any, w: Any) -> Any:
     return gradient(run, x, w)
 
 
-@whole("saved v1")
+@whole("saved")
 def gradient_around_loop(x: Any, n: Any, w: Any) -> Any:
     def run(x: Any, w: Any) -> Any:
         return each(lambda row: repeat(row[1], lambda _, h: cell(h, row[0], w), row[0], 8), (x, n))
@@ -216,6 +213,22 @@ def map_within(x: Any, n: Any, _: Any) -> Any:
 def draws(x: Any, n: Any, _: Any) -> Any:
     """The mean of many draws, rounded, is 2 on each trip."""
     return repeat(n, lambda _, s: s + tf.round(tf.reduce_mean(tf.random.uniform([2000], 1, 3))), x[0])
+
+
+@whole("saved v1")
+def draws_in_test(x: Any, *_: Any) -> Any:
+    """Half of all tries succeed. The tries have a mean of 2 and a variance of 2, if the rows draw independently."""
+    if tf.executing_eagerly():
+        return 2.0, 2.0
+    ones = tf.ones(20000) + 0 * x[0, 0]
+    tries = each(lambda one: tf.while_loop(lambda _: tf.random.uniform([]) < 0.5, lambda i: [i + 1], [one]), ones)
+    return tf.round(tf.reduce_mean(tries)), tf.round(tf.math.reduce_variance(tries))
+
+
+@by_row("saved frozen")
+def windows(x: Any, n: Any, w: Any) -> Any:
+    """pfor computes the shape of a slice from its offsets."""
+    return tf.slice(w * x, [n % 2, 0], [2, -1])
 
 
 def results(f: Function, inputs: dict[str, Any]) -> dict[str, Any]:

@@ -97,6 +97,14 @@ var entropy = &ir.Host{
 }
 
 // RandomKey gives a uint32[2] that is drawn anew whenever the program gets here.
+// Within MapRows it is split from the row's own key, since a call to Go would run row by row.
 func (c *Context) RandomKey() *ir.Value {
-	return c.Once(func() []Value { return []Value{c.Op(ir.HostCall, entropy)} })[0].(*ir.Value)
+	return c.Once(func() []Value {
+		if c.t.toKey == 0 {
+			return []Value{c.Op(ir.HostCall, entropy)}
+		}
+		kept, given := c.SplitKeyInTwo(c.t.vars[c.t.toKey-1].(*ir.Value))
+		c.t.vars[c.t.toKey-1] = kept
+		return []Value{given}
+	})[0].(*ir.Value)
 }

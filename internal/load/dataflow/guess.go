@@ -48,6 +48,7 @@ func (c *Context) compileOnGuesses(state []Value, most int, cond func([]Value) *
 	if outermost {
 		last := len(t.vars)
 		t.vars = append(slices.Clip(t.vars), sure)
+		t.toGuess = last + 1
 		t.lengths.Guess = func(right *ir.Value) {
 			if t.Current() != t.region {
 				c.Unsupported("it needs a bound within a loop of its own")
@@ -80,5 +81,5 @@ func (t *tracer) guessesHold() *ir.Value {
 	if t.lengths.Guess == nil {
 		return nil
 	}
-	return t.vars[len(t.vars)-1].(*ir.Value)
+	return t.vars[t.toGuess-1].(*ir.Value)
 }

@@ -33,15 +33,20 @@ func (c *Context) MapRows(values []Value, body func(row []Value) []Value) []Valu
 	}
 	var results []Value
 	var rows []*ir.Value
-	before := slices.Clone(t.vars)
+	before, key, draws := slices.Clone(t.vars), array.Of(array.Uint32, 2), false
 	region := t.enclose(func() {
+		defer func(outer int) { t.toKey = outer }(t.toKey)
 		t.Param(array.Of(array.Int32))
 		params := ir.Each(stacks, func(x *ir.Value) *ir.Value {
 			param := t.Param(array.Of(x.DType, x.Shape[1:]...))
 			t.lengths.Declare(param, c.Dims(x)[1:])
 			return param
 		})
+		own := t.Param(key)
+		t.vars = append(slices.Clip(t.vars), own)
+		t.toKey = len(t.vars)
 		results = body(withTensors(values, ir.Each(params, func(x *ir.Value) *ir.Value { return c.ExpandDims(x, 0) })))
+		draws = t.vars[len(before)] != Value(own)
 		rows = ir.Each(tensorsIn(results), func(x *ir.Value) *ir.Value {
 			if x.Rank() == 0 || !c.Dim(x, 0).Is(1) {
 				c.Unsupported("it gives %v for one row", x.Type)
@@ -52,10 +57,16 @@ func (c *Context) MapRows(values []Value, body func(row []Value) []Value) []Valu
 	region.Results = rows
 	c.requireOrderless(region, before)
 	t.vars = before
+	if draws {
+		keys := c.SplitKey(c.RandomKey(), count.Bound())
+		stacks = append(stacks, t.lengths.Resize(keys, ir.With(c.Dims(keys), 0, count)))
+	} else {
+		region.Params = region.Params[:1+len(stacks)]
+	}
 	return withTensors(results, t.Emit(ir.ParallelFor, ir.Lanes(count.Bound()), stacks, region))
 }
 
-// requireOrderless refuses a region that has effects, other than checks and unseeded draws,
+// requireOrderless refuses a region that has effects, other than checks,
 // or has changed variables that held something before it.
 func (c *Context) requireOrderless(region *ir.Region, before []Value) {
 	for i, old := range before {
@@ -65,7 +76,7 @@ func (c *Context) requireOrderless(region *ir.Region, before []Value) {
 		}
 	}
 	for op := range region.WithCallees() {
-		if op.Kind.Has(ir.Effectful) && !op.Fails() && !op.HasRole(ir.RoleDraw) {
+		if op.Kind.Has(ir.Effectful) && !op.Fails() {
 			c.Unsupported("each of its rows has an effect")
 		}
 	}

@@ -106,10 +106,10 @@ func (s *scope) oneOf(v *vertex, in, args []value, parts []part, choose func(*da
 
 func (s *scope) functionalWhile(v *vertex, in []value) []value {
 	in = s.tensors(in)
-	if l := s.vectorisedLoop(v, s.library.body(v.Func("cond")), s.library.body(v.Func("body"))); l != nil {
-		return l.build(s, in)
-	}
-	return s.loop(v, in, s.function(v.Func("cond")), s.function(v.Func("body")))
+	test, trip := v.Func("cond"), v.Func("body")
+	return s.buildLoop(v, s.library.body(test), s.library.body(trip), in, func(s *scope) []value {
+		return s.loop(v, in, s.function(test), s.function(trip))
+	})
 }
 
 // loop adds the node that runs trip for as long as test is true.
@@ -152,9 +152,12 @@ func (s *scope) loop(v *vertex, state []value, test, trip part) []value {
 // frame builds a TF1 loop. What enters it as a constant is captured, and is no part of the state.
 func (s *scope) frame(v *vertex, in []value) []value {
 	f := v.frame
-	if l := s.vectorisedLoop(v, f.test, f.trip); l != nil && !slices.ContainsFunc(in[:len(f.merges)], func(x value) bool { return x.reference }) {
-		return l.build(s, in)
-	}
+	out := s.buildLoop(v, f.test, f.trip, in, func(s *scope) []value { return s.plainFrame(v, in) })
+	return append(out, in[len(f.merges):]...)
+}
+
+func (s *scope) plainFrame(v *vertex, in []value) []value {
+	f := v.frame
 	constants := in[len(f.merges):]
 	// Only a RefMerge carries a reference.
 	settle := func(within *scope, state []value) []value {
@@ -174,5 +177,5 @@ func (s *scope) frame(v *vertex, in []value) []value {
 		inner := s.enter(g, f.trip)
 		return settle(inner, inner.run(slices.Concat(state, constants)))
 	}
-	return append(s.loop(v, settle(s, in[:len(f.merges)]), test, trip), constants...)
+	return s.loop(v, settle(s, in[:len(f.merges)]), test, trip)
 }

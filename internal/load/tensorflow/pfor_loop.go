@@ -28,6 +28,8 @@ type vectorisedLoop struct {
 	trip  *body
 	order []*vertex // of the trip
 	more  edge
+	// rotates says that the test may be computed twice, as it is for the partitions of a rotated loop.
+	rotates bool
 	// rows is nil unless the rows leave the loop one by one.
 	rows *departures
 	// These are variants of the trip. test gives only more.
@@ -40,20 +42,20 @@ func (l *library) vectorisedLoop(v *vertex, test, trip *body) *vectorisedLoop {
 		return loop
 	}
 	l.loops[v] = nil
-	if len(test.results) != 1 || len(test.targets) > 0 || len(trip.params) != len(v.inputs) {
+	if len(test.results) != 1 || len(test.targets) > 0 || len(trip.params) != len(v.inputs) || len(trip.results) > len(v.inputs) {
 		return nil
 	}
 	flag := slices.Index(test.params, test.results[0].source().vertex)
-	if flag < 0 || flag >= min(len(trip.results), len(v.inputs)) || !v.inputs[flag].source().spells(1) {
+	if flag < 0 || flag >= len(trip.results) || !v.inputs[flag].source().spells(1) {
 		return nil
 	}
 	loop := &vectorisedLoop{vertex: v, trip: trip, order: sorted(trip.roots()), more: trip.results[flag].source()}
 	l.spend(len(loop.order))
 	loop.rows = loop.findDepartures()
-	testing := sorted([]*vertex{loop.more.vertex})
-	if loop.rows == nil && !loop.more.is("Reshape") || slices.ContainsFunc(testing, func(v *vertex) bool { return !l.isRepeatable(v) }) {
-		return nil // A rotated loop computes its test twice.
+	if loop.rows == nil && !loop.more.is("Reshape") {
+		return nil
 	}
+	loop.rotates = !slices.ContainsFunc(sorted([]*vertex{loop.more.vertex}), func(v *vertex) bool { return !l.isRepeatable(v) })
 	growing := map[*vertex]conversion{}
 	if loop.rows != nil {
 		for _, store := range loop.rows.stores {
@@ -88,14 +90,21 @@ func (l *vectorisedLoop) variant(more int, others map[*vertex]conversion) *body 
 	return b
 }
 
-// build adds the loop. Its inputs and outputs are the state and then, in TF1, what does not change.
-func (l *vectorisedLoop) build(s *scope, in []value) []value {
-	asWritten := func(s *scope) []value { return l.run(s, in, l.onward, l.last) }
-	constants := in[len(l.trip.results):]
-	if l.rows == nil || l.rows.onward == nil {
-		return append(asWritten(s), constants...)
+// buildLoop adds a While or a frame, as plain does unless pfor has written it.
+// Its inputs are the state and then, in TF1, what does not change. Its outputs are the state.
+func (s *scope) buildLoop(v *vertex, test, trip *body, in []value, plain func(s *scope) []value) []value {
+	l := s.vectorisedLoop(v, test, trip)
+	if l == nil || slices.ContainsFunc(in[:len(trip.results)], func(x value) bool { return x.reference }) {
+		return plain(s)
 	}
-	return append(s.preferMap(l.vertex, func(s *scope) []value { return l.asMap(s, in) }, asWritten), constants...)
+	asWritten := plain
+	if l.rotates {
+		asWritten = func(s *scope) []value { return l.run(s, in, l.onward, l.last) }
+	}
+	if l.rows == nil || l.rows.onward == nil {
+		return asWritten(s)
+	}
+	return s.preferMap(v, func(s *scope) []value { return l.asMap(s, in) }, asWritten)
 }
 
 // run repeats one variant of the trip while the test holds, and then gives the results of another.

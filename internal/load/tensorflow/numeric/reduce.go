@@ -87,7 +87,15 @@ func reduction(name string, reduce func(b calc, x value, axes []int) value) {
 				return x
 			}
 			slices.Sort(axes)
-			x = s.Convert(reduce(s.calc, s.Widen(x), axes), x.DType)
+			var common []open.Size
+			if name == "Max" && slices.Equal(axes, []int{0}) {
+				common = s.c.CommonRow(x)
+			}
+			if common != nil {
+				x = s.Lengths().Vector(x.DType, common)
+			} else {
+				x = s.Convert(reduce(s.calc, s.Widen(x), axes), x.DType)
+			}
 			if keep {
 				return s.ExpandDims(x, axes...)
 			}
