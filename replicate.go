@@ -75,7 +75,7 @@ func argumentsOf[X any](xs []X, padding *Padding) *arguments[X] {
 			}
 		}
 	}
-	shapes := trace.Largest(in.types)
+	shapes := ir.Largest(in.types)
 	if padding != nil {
 		shapes, in.visible = padding.shapes(leaves, in.types), padding.Visible
 	} else {

@@ -189,7 +189,7 @@ func (p *Padding) shapes(leaves []Leaf, types [][]array.Type) [][]int {
 			invalid("there is a bound for %q, but the argument has no such tensor", path)
 		}
 	}
-	shapes := trace.Largest(types)
+	shapes := ir.Largest(types)
 	for k, shape := range shapes {
 		bound, bounded := p.Bounds[leaves[k].Path]
 		if !bounded {

@@ -1,6 +1,7 @@
 package mpi_test
 
 import (
+	"archive/zip"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/weft/weft/internal/testing/mpitest"
 	_ "github.com/weft/weft/internal/testing/verify"
 	"github.com/weft/weft/mpi"
+	"github.com/weft/weft/tensorflow"
 )
 
 type tensor = weft.Tensor
@@ -21,7 +23,7 @@ type tensor = weft.Tensor
 var ctx = context.Background()
 
 // roles holds what the ranks of each test's job do. They panic on a wrong result.
-var roles = map[string]func(*mpi.World){"agree": func(w *mpi.World) { agree(w); failTogether(w); leaveEarly(w) }, "stall": stall}
+var roles = map[string]func(*mpi.World){"agree": func(w *mpi.World) { agree(w); runCluster(w); failTogether(w); leaveEarly(w) }, "stall": stall}
 
 func TestMain(m *testing.M) {
 	role := roles[mpitest.Role()]
@@ -100,6 +102,23 @@ func agree(world *mpi.World) {
 					log.Panicf("on %v, result %d is %v, want %v", devices, i, got, want[i])
 				}
 			}
+		}
+	}
+}
+
+// runCluster runs a graph that was written for four TPU cores, with a replica on each rank.
+func runCluster(world *mpi.World) {
+	archive := must(zip.OpenReader("../tensorflow/testdata/clusters.zip"))
+	in := map[string]tensor{"x": weft.NewKey(1).Normal(weft.Float32, 4, 4)}
+	on := func(devices weft.Devices) map[string]tensor {
+		model := must(tensorflow.LoadFS(archive, "v2_collectives/model", tensorflow.WithDevices(devices)))
+		defer model.Close()
+		return must(model.Call(ctx, in))
+	}
+	want := on(weft.CPUs(4))
+	for name, got := range on(world.Devices()) {
+		if !slices.Equal(weft.Data[float32](got), weft.Data[float32](want[name])) {
+			log.Panicf("%s is %v, want %v", name, got, want[name])
 		}
 	}
 }

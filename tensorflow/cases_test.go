@@ -8,6 +8,7 @@ import (
 	"math/cmplx"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/weft/weft"
@@ -74,15 +75,20 @@ func wantClose(t *testing.T, name string, got, want weft.Tensor) {
 
 var wantError = expect.Is
 
-func TestAgreesWithTensorFlow(t *testing.T) {
-	for _, entry := range must(fs.ReadDir(cases(t), ".")) {
+func TestAgreesWithTensorFlow(t *testing.T) { runCases(t, cases(t)) }
+
+// runCases runs each folder of an archive on both back ends.
+func runCases(t *testing.T, archive fs.FS) {
+	t.Helper()
+	for _, entry := range must(fs.ReadDir(archive, ".")) {
 		name := entry.Name()
 		var how struct {
-			Fetch []string
-			Calls int
-			Cut   bool
+			Fetch   []string
+			Calls   int
+			Cut     bool
+			Refused string // part of the error, if one is expected
 		}
-		if err := json.Unmarshal(must(fs.ReadFile(cases(t), name+"/case.json")), &how); err != nil {
+		if err := json.Unmarshal(must(fs.ReadFile(archive, name+"/case.json")), &how); err != nil {
 			t.Fatal(err)
 		}
 		var options []weft.Option
@@ -91,14 +97,22 @@ func TestAgreesWithTensorFlow(t *testing.T) {
 		}
 		for backend, options := range map[string][]weft.Option{"default": options, "interp": append(options, weft.WithBackend(weft.Interpreter))} {
 			t.Run(name+"/"+backend, func(t *testing.T) {
-				model := must(tensorflow.LoadFS(cases(t), name+"/model", options...))
-				defer model.Close()
-				in := tensors(t, name+"/inputs.npz")
-				var out named
-				for range how.Calls {
-					out = must(model.Call(t.Context(), in))
+				model, err := tensorflow.LoadFS(archive, name+"/model", options...)
+				if err == nil {
+					defer model.Close()
 				}
-				for name, want := range tensors(t, name+"/expected.npz") {
+				in := tensorsIn(archive, name+"/inputs.npz")
+				var out named
+				for call := 0; call < how.Calls && err == nil; call++ {
+					out, err = model.Call(t.Context(), in)
+				}
+				if err != nil && how.Refused != "" && strings.Contains(err.Error(), how.Refused) {
+					return
+				}
+				if err != nil || how.Refused != "" {
+					t.Fatalf("the error is %v, want %q", err, how.Refused)
+				}
+				for name, want := range tensorsIn(archive, name+"/expected.npz") {
 					wantClose(t, name, out[name], want)
 				}
 				if _, err := weft.Jit(model.Apply).Compile(t.Context(), in); err != nil && !how.Cut {

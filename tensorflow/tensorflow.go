@@ -79,7 +79,7 @@ func SignaturesFS(fsys fs.FS, path string, options ...weft.Option) ([]string, er
 
 func signatures(file *tensorflow.File, options []weft.Option) ([]string, error) {
 	own, others := split(options)
-	if len(others)+len(own.Signature)+len(own.Feeds)+len(own.Fetches)+len(own.Init) > 0 {
+	if len(others)+len(own.Signature)+len(own.Feeds)+len(own.Fetches)+len(own.Init) > 0 || own.Devices != nil {
 		return nil, fault.New(fault.ErrInvalid, "only the option WithTags applies to listing signatures")
 	}
 	all, err := file.Signatures(own.Tags)
@@ -129,6 +129,12 @@ func WithFeeds(tensors ...string) weft.Option {
 func WithInit(nodes ...string) weft.Option {
 	nodes = slices.Clone(nodes)
 	return option("WithInit", func(o *tensorflow.Options) { o.Init = append(o.Init, nodes...) })
+}
+
+// WithDevices says where the graph's TPU clusters run: one of n replicas runs on the first n devices.
+// The default is this process's cores, or the devices of the PJRT plugin that the model is compiled for.
+func WithDevices(devices weft.Devices) weft.Option {
+	return option("WithDevices", func(o *tensorflow.Options) { o.Devices = new(bridge.Replicas(devices)) })
 }
 
 func option(name string, set func(*tensorflow.Options)) weft.Option {

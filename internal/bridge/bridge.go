@@ -39,6 +39,11 @@ func Devices(platform ir.Platform) weft.Devices {
 	return d
 }
 
+// Replicas places a replica on each of d.
+func Replicas(d weft.Devices) ir.ReplicateSpec {
+	return ir.ReplicateSpec{Platform: *opaque.Open(&d), Devices: d.IDs()}
+}
+
 // Option returns the public option that does what o says.
 func Option(o dispatch.Option) (public weft.Option) {
 	*opaque.Open(&public) = o

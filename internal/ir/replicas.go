@@ -249,3 +249,17 @@ func (b *Builder) Received(spec CollectiveSpec, sent *Value) []*Value {
 	}
 	return all
 }
+
+// Largest gives, for each position, the least shape that holds that type of all the lists.
+func Largest(lists [][]array.Type) [][]int {
+	shapes := make([][]int, len(lists[0]))
+	for k := range shapes {
+		shapes[k] = make([]int, lists[0][k].Rank())
+		for _, types := range lists {
+			for axis, dim := range types[k].Shape {
+				shapes[k][axis] = max(shapes[k][axis], dim)
+			}
+		}
+	}
+	return shapes
+}

@@ -182,7 +182,7 @@ func (g *Graph) SwitchPadded(owner string, selector *Value, branches []Body) []*
 			fault.Raise(fault.ErrInvalid, "results may differ between replicas only in their dimensions, but are (%s) and (%s)", listTypes(types[0]), listTypes(types[i]))
 		}
 	}
-	b, bounds := g.builder, Largest(types)
+	b, bounds := g.builder, ir.Largest(types)
 	for i, r := range regions {
 		b.Open()
 		b.Current().Ops = r.Ops
@@ -192,18 +192,4 @@ func (g *Graph) SwitchPadded(owner string, selector *Value, branches []Body) []*
 		regions[i] = b.Close(r.Results...)
 	}
 	return g.emit(ir.Case, nil, []*Value{selector}, regions...)
-}
-
-// Largest gives, for each position, the least shape that holds that type of all the lists.
-func Largest(lists [][]array.Type) [][]int {
-	shapes := make([][]int, len(lists[0]))
-	for k := range shapes {
-		shapes[k] = make([]int, lists[0][k].Rank())
-		for _, types := range lists {
-			for axis, dim := range types[k].Shape {
-				shapes[k][axis] = max(shapes[k][axis], dim)
-			}
-		}
-	}
-	return shapes
 }

@@ -45,6 +45,7 @@ type place struct {
 	cursor  int     // the number of its own steps that this pass has reached
 	region  *ir.Region
 	context *Context
+	replica replica
 }
 
 // record is a step that a lowering took by way of its Context. A cut unwinds the Go stack and

@@ -20,7 +20,7 @@ func (s *scope) object(id int32) value {
 	for owner := s; owner != nil; owner = owner.caller {
 		name, params := owner.body.name, owner.body.params
 		bound := s.objects.GetConcreteFunctions()[name].GetBoundInputs()
-		if at := slices.Index(bound, id); at >= 0 && len(bound) <= len(params) {
+		if at := slices.Index(bound, id); at >= 0 && !owner.body.partial && len(bound) <= len(params) {
 			return s.recall(owner, edge{params[len(params)-len(bound)+at], 0})
 		}
 		if name != "" && name == tensor.GetConcreteFunction() {

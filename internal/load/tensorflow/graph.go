@@ -79,8 +79,9 @@ type body struct {
 	targets []*vertex // that run for their effects
 
 	// A function keeps its name and its nodes, for the gradients that capture its tensors.
-	name   string
-	source *resolver
+	name    string
+	source  *resolver
+	partial bool // it is a cluster within that function, with other parameters
 
 	// A variant of a body takes a choice for made, and has other conversions for some vertices.
 	assumed   condition

@@ -108,9 +108,9 @@ func (l *library) body(ref *pb.FuncRef) *body {
 			b.targets = append(b.targets, r.target(n.GetName()))
 		}
 	}
-	r.link(nil)
+	clusters := r.linkClusters(nil)
 	settleTransposes(r.all)
-	l.structureLoops(r.all)
+	l.structureLoops(l.structureClusters(b, r.all, clusters))
 	l.bodies[string(key)] = b // findBranches looks into the functions that it calls, which may call it
 	l.findBranches(b)
 	return b

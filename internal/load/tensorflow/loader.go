@@ -6,6 +6,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/front/model"
+	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow/pb"
 )
@@ -14,7 +15,8 @@ import (
 type loader struct {
 	*library
 	graph   *pb.Graph
-	objects *pb.Objects // of a SavedModel
+	objects *pb.Objects       // of a SavedModel
+	devices *ir.ReplicateSpec // for clusters; nil for those of the back end
 	shared  map[string]*resource
 	names   map[*array.Array]string // of constants
 }
@@ -77,7 +79,7 @@ func (l *loader) prune(feeds []Feed, fetches []Fetch, targets []string, open pla
 	}
 	var found []*vertex
 	ports := map[*vertex]model.Port{} // read before the vertex stops being a placeholder
-	r.link(func(v *vertex) bool {
+	clusters := r.linkClusters(func(v *vertex) bool {
 		takes := open != nil && v.isPlaceholder() && open(v)
 		if takes {
 			port := l.portFor(Feed{Tensor: v.GetName()}, edge{v, 0})
@@ -91,7 +93,7 @@ func (l *loader) prune(feeds []Feed, fetches []Fetch, targets []string, open pla
 		p.addInput(v, ports[v], v.OutputType(0))
 	}
 	settleTransposes(r.all)
-	l.structureLoops(append(r.all, p.params...))
+	l.structureLoops(l.structureClusters(&p.body, append(r.all, p.params...), clusters))
 	l.findBranches(&p.body)
 	return p
 }

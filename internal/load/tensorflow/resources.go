@@ -18,6 +18,7 @@ type resource struct {
 	shape    *pb.Shape
 	saved    *savedTensor // where a checkpoint has it
 	array    *lists.Array
+	written  bool
 	holds    []*resource // the handles that are pushed on a stack
 }
 
@@ -57,6 +58,7 @@ func (s *scope) hashTable(v *vertex, _ []value) []value {
 
 // touch notes that the graph uses a variable.
 func (b *builder) touch(r *resource, writes bool) {
+	r.written = r.written || writes
 	if r.variable == nil {
 		return
 	}

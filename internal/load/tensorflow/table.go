@@ -10,11 +10,14 @@ import (
 	"github.com/weft/weft/internal/load/tensorflow/node"
 	"github.com/weft/weft/internal/load/tensorflow/numeric"
 	"github.com/weft/weft/internal/load/tensorflow/pb"
+	"github.com/weft/weft/internal/load/tensorflow/tpu"
 	"github.com/weft/weft/internal/load/tensorflow/variables"
 )
 
 // conversion builds an op that needs more than its node: functions, handles or what is known of its inputs.
 type conversion func(s *scope, v *vertex, in []value) []value
+
+func passAll(_ *scope, _ *vertex, in []value) []value { return in }
 
 var structural = map[string]conversion{}
 
@@ -27,7 +30,7 @@ func init() {
 	define((*scope).literal, "Const")
 	define((*scope).placeholder, "Placeholder", "PlaceholderV2")
 	define((*scope).fakeParam, "FakeParam")
-	define(func(_ *scope, _ *vertex, in []value) []value { return in }, "Identity", "RefIdentity", "IdentityN", "PlaceholderWithDefault")
+	define(passAll, "Identity", "RefIdentity", "IdentityN", "PlaceholderWithDefault", "XlaClusterOutput")
 	define(func(*scope, *vertex, []value) []value { return nil },
 		"NoOp", "ControlTrigger", "DisableCopyOnRead", "TensorArrayCloseV3", "StackClose", "StackCloseV2")
 
@@ -42,6 +45,13 @@ func init() {
 		v.Refuse("it is no part of a loop that TensorFlow would build")
 		return nil
 	}, "Enter", "RefEnter", "Exit", "RefExit", "NextIteration", "RefNextIteration", "LoopCond")
+
+	define((*scope).metadata, "TPUReplicateMetadata")
+	define((*scope).atEdge, "TPUReplicatedInput", "TPUReplicatedOutput")
+	define((*scope).partitionedInput, "TPUPartitionedInput", "TPUPartitionedInputV2")
+	define((*scope).partitionedCall, "TPUPartitionedCall")
+	define((*scope).batchFunction, "BatchFunction")
+	define(unusable("there is no TPU to report on"), "TPUCompilationResult", "ConfigureDistributedTPU", "ShutdownDistributedTPU")
 
 	define((*scope).variable, "VarHandleOp", "VariableV2", "Variable")
 	define((*scope).hashTable, "HashTableV2")
@@ -69,9 +79,11 @@ func init() {
 var (
 	variableOps  = sync.OnceValue(variables.Ops)
 	variantRules = sync.OnceValue(lists.VariantRules)
+	tpuRules     = sync.OnceValue(tpu.Rules)
 	rules        = sync.OnceValue(func() node.Table {
 		table := numeric.Rules()
 		maps.Copy(table, lists.Rules())
+		maps.Copy(table, tpuRules())
 		table["CheckNumerics"], table["CheckNumericsV2"] = checkNumerics, checkNumerics
 		return table
 	})
@@ -88,6 +100,9 @@ func ruleFor(v *vertex) node.Rule {
 func openInputs(v *vertex) int {
 	if op := v.GetOp(); numeric.Has(op) && (variantRules()[op] == nil || !holdsVariants(v)) {
 		return numeric.Open(op)
+	}
+	if tpuRules()[v.GetOp()] != nil || isPartitionedInput(v) {
+		return 0
 	}
 	return dataflow.AllOpen // The ops on containers pin what they must, since a container may come from a variable.
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/front/model"
+	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/dataflow"
 )
 
@@ -29,6 +30,8 @@ type Options struct {
 	Fetches   []Fetch
 	// Init names nodes to run once, at load.
 	Init []string
+	// Devices, unless nil, are those on whose first n a cluster of n replicas runs.
+	Devices *ir.ReplicateSpec
 	// Compile compiles those nodes, and a SavedModel's own initialisers.
 	Compile model.Compiler
 }
@@ -91,6 +94,7 @@ func (f *File) try(code func()) error {
 // program builds the graph and its initialisation, and lists the variables that they use.
 // Of optional, nodes to run after options.Init, it keeps those that write a variable that the graph uses.
 func (l *loader) program(options Options, optional []string) (dataflow.Program, []*resource) {
+	l.devices = options.Devices
 	open := func(v *vertex) bool {
 		return !options.OnlyFeeds && (!v.is("PlaceholderWithDefault") || len(options.Feeds) == 0 && l.defaultOf(v) != nil)
 	}

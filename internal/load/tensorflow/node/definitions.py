@@ -45,7 +45,7 @@ def line(definition: Any) -> str:
 
 def main() -> None:
     xla = importlib.import_module("tensorflow.compiler.tf2xla.ops.gen_xla_ops")
-    names = {*dir(tf.raw_ops), *dir(xla), *INTERNAL}
+    names = {*dir(tf.raw_ops), *dir(xla), *INTERNAL, "XlaClusterOutput"}
     definitions = filter(None, map(op_def_registry.get, sorted(names)))
     (HERE / "definitions.txt").write_text("".join(map(line, definitions)))
 

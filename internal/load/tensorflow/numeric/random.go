@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/weft/weft/internal/base/array"
@@ -120,16 +121,19 @@ func streamOf(n *node.Node) func(s site, blocks int) value {
 	if key == 0 && high == 0 {
 		return func(s site, _ int) value { return s.seeded(s.c.RandomKey()) }
 	}
-	var used atomic.Uint64
+	var used sync.Map // an *atomic.Uint64 for each replica, whose stream is its own
 	return func(s site, blocks int) value {
 		advance := &ir.Host{
 			Name: "seeded random op", Results: []array.Type{array.Of(array.Uint64, 3)},
-			Run: func(_ context.Context, _, results []*array.Array) error {
-				copy(array.View[uint64](results[0]), []uint64{key, used.Add(uint64(blocks)) - uint64(blocks), high})
+			Run: func(_ context.Context, args, results []*array.Array) error {
+				replica := args[0].Bits(0)
+				count, _ := used.LoadOrStore(replica, new(atomic.Uint64))
+				copy(array.View[uint64](results[0]), []uint64{key, count.(*atomic.Uint64).Add(uint64(blocks)) - uint64(blocks), high + replica<<32})
 				return nil
 			},
 		}
-		return s.once(func() values { return s.Emit(ir.HostCall, advance, nil) })[0]
+		replica, _ := s.c.Replica()
+		return s.once(func() values { return s.Emit(ir.HostCall, advance, values{replica}) })[0]
 	}
 }
 

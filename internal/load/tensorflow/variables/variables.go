@@ -11,6 +11,7 @@ import (
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 	"github.com/weft/weft/internal/load/tensorflow/numeric"
+	"github.com/weft/weft/internal/load/tensorflow/tpu"
 )
 
 // Op is an op whose first inputs are variables.
@@ -28,7 +29,7 @@ func Ops() map[string]Op {
 	ops := map[string]Op{}
 	for name, rule := range (node.Table{
 		"ReadVariableOp": read, "VarIsInitializedOp": isInitialized, "IsVariableInitialized": isInitialized,
-		"VariableShape": shape, "LookupTableSizeV2": tableSize,
+		"VariableShape": shape, "LookupTableSizeV2": tableSize, "ReadVariableXlaSplitND": readTiles,
 	}) {
 		ops[name] = Op{Rule: rule, Variables: 1}
 	}
@@ -52,6 +53,7 @@ func Ops() map[string]Op {
 		}
 	}
 	writer("AssignVariableOp", "Assign", 1, assign)
+	writer("AssignVariableXlaConcatND", "", 1, assignTiles)
 	writer("AssignAddVariableOp", "AssignAdd", 1, combine(ir.Add))
 	writer("AssignSubVariableOp", "AssignSub", 1, combine(ir.Sub))
 	writer("ResourceStridedSliceAssign", "StridedSliceAssign", 1, updateAs("TensorStridedSliceUpdate"))
@@ -151,6 +153,17 @@ func gatherNd(n *node.Node) dataflow.Lowering {
 func assign(n *node.Node) dataflow.Lowering {
 	n.Ignore("validate_shape") // a variable never changes its shape here
 	return func(c *dataflow.Context) { c.Write(variable(c, 0), c.In(1)) }
+}
+
+func readTiles(n *node.Node) dataflow.Lowering {
+	n.DType("T")
+	split := tpu.Splitter(n)
+	return func(c *dataflow.Context) { c.Return(split(c, current(c)[0])...) }
+}
+
+func assignTiles(n *node.Node) dataflow.Lowering {
+	join := tpu.Joiner(n)
+	return func(c *dataflow.Context) { c.Write(variable(c, 0), join(c, dataflow.Tensors(c.Values()[1:]))) }
 }
 
 func combine(kind ir.Kind) node.Rule {
