@@ -2,6 +2,7 @@ package weft
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"unsafe"
 
@@ -139,6 +140,31 @@ func (m *Model) Inputs() []Port { return portsOf(m.loaded().Source.Inputs()) }
 
 // Outputs lists the model's results, in order.
 func (m *Model) Outputs() []Port { return portsOf(m.loaded().Source.Outputs()) }
+
+// Overridable lists the inputs of an ONNX model that have initializers. They are weights, and not among its [Model.Inputs],
+// but a call may give any of them another value, by name. Each set of them that calls give has its own programs.
+func (m *Model) Overridable() []Port { return portsOf(m.loaded().Source.Outline().Overridable) }
+
+// Metadata is what a file says of its model. What it does not say is empty.
+type Metadata struct {
+	Name        string
+	Description string
+	// Domain and Version tell the model from others, as in "com.example" and 3.
+	Domain  string
+	Version int64
+	// Producer is the tool that wrote the file.
+	Producer        string
+	ProducerVersion string
+	// Properties has any other entries, such as ONNX's metadata_props.
+	Properties map[string]string
+}
+
+// Metadata returns what the model's file says of it.
+func (m *Model) Metadata() Metadata {
+	metadata := Metadata(m.loaded().Source.Outline().Metadata)
+	metadata.Properties = maps.Clone(metadata.Properties)
+	return metadata
+}
 
 func portsOf(ports []model.Port) []Port {
 	listed := make([]Port, len(ports))

@@ -1,8 +1,11 @@
 package weft
 
 import (
+	"slices"
+
 	"github.com/weft/weft/internal/compiler"
 	"github.com/weft/weft/internal/front/dispatch"
+	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/front/opaque"
 )
 
@@ -62,6 +65,12 @@ func WithScratchLimit(bytes int) Option {
 // Without it, one program serves all lengths of an open dimension up to a bound.
 func WithStaticShapes() Option {
 	return configuring("WithStaticShapes", true, func(c *dispatch.Config) { c.Static = true })
+}
+
+// WithResults loads only the named results of a model. What only the others need is neither run nor refused,
+// and an input that only they need becomes optional.
+func WithResults(names ...string) Option {
+	return Option{box: opaque.Of(dispatch.Option{Name: "WithResults", Valid: len(names) > 0, Loading: model.Results(slices.Clone(names))})}
 }
 
 // refuse is for a function that takes no options yet.

@@ -116,6 +116,11 @@ func ofModel(ctx context.Context, m *weft.Model, config Config, sizes []bridge.N
 	if err != nil {
 		return nil, err
 	}
+	if len(sizes) > 0 {
+		if r, err = r.For(sizes[0]); err != nil {
+			return nil, err
+		}
+	}
 	if len(config.Thaw) > 0 {
 		thawed, err := r.Source.Thaw(config.Thaw)
 		if err != nil {

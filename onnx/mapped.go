@@ -2,6 +2,7 @@ package onnx
 
 import (
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/bridge"
 	"github.com/weft/weft/internal/load/onnx"
 )
 
@@ -11,6 +12,7 @@ import (
 // Such a file must not be written to or truncated while the model, or any tensor or function that has its
 // weights, is in use: results would be wrong, or the process would crash. It may be deleted, or replaced by a rename.
 func LoadMapped(path string, options ...weft.Option) (*weft.Model, error) {
-	source, err := onnx.LoadMapped(path)
+	results, options := bridge.Results(options)
+	source, err := onnx.LoadMapped(path, results...)
 	return newModel(source, err, options)
 }

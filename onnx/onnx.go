@@ -15,13 +15,15 @@ import (
 )
 
 // Load reads a model, and any external data, which must lie inside the model's folder.
-// The options are those of [weft.Jit]. If the model uses what weft does not support,
+// The options are those of [weft.Jit], and [weft.WithResults].
+// If the model uses what weft does not support,
 // the error is a [weft.ErrUnsupported] that lists every such operation.
 //
 // The model needs its files no longer. On Linux it keeps large weights in a nameless
 // temporary file of its own, so that they are resident only where they are used.
 func Load(path string, options ...weft.Option) (*weft.Model, error) {
-	source, err := onnx.Load(path)
+	results, options := bridge.Results(options)
+	source, err := onnx.Load(path, results...)
 	return newModel(source, err, options)
 }
 
@@ -30,7 +32,8 @@ func LoadFS(fsys fs.FS, path string, options ...weft.Option) (*weft.Model, error
 	if fsys == nil {
 		return nil, fault.New(fault.ErrInvalid, "LoadFS needs a file system, not nil")
 	}
-	source, err := onnx.LoadFS(fsys, path)
+	results, options := bridge.Results(options)
+	source, err := onnx.LoadFS(fsys, path, results...)
 	return newModel(source, err, options)
 }
 

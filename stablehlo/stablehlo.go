@@ -18,7 +18,8 @@ import (
 
 // Load reads a model from StableHLO text, a portable artifact or a serialised
 // jax.export object, which it tells apart by content. The options are those of
-// [weft.Jit]. If the model uses what weft does not support, the error is a
+// [weft.Jit], and [weft.WithResults].
+// If the model uses what weft does not support, the error is a
 // [weft.ErrUnsupported] that lists every such operation with its place.
 func Load(path string, options ...weft.Option) (*weft.Model, error) {
 	return load(os.ReadFile, path, options)
@@ -38,7 +39,8 @@ func load(read func(string) ([]byte, error), path string, options []weft.Option)
 	if err != nil {
 		return nil, err
 	}
-	source, err := stablehlo.Parse(path, data)
+	results, options := bridge.Results(options)
+	source, err := stablehlo.Parse(path, data, results...)
 	if err != nil {
 		return nil, err
 	}

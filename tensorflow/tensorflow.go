@@ -18,7 +18,8 @@ import (
 )
 
 // Load reads a SavedModel's folder, or a GraphDef in binary or text form. The options are those
-// of this package and of [weft.Jit]. If the model uses what weft does not support, the error
+// of this package and of [weft.Jit], and [weft.WithResults].
+// If the model uses what weft does not support, the error
 // is a [weft.ErrUnsupported] that lists every such operation with the names of its nodes.
 func Load(path string, options ...weft.Option) (*weft.Model, error) {
 	file, err := tensorflow.Open(path)
@@ -46,6 +47,7 @@ func openFS(fsys fs.FS, path string) (*tensorflow.File, error) {
 
 func load(file *tensorflow.File, options []weft.Option) (*weft.Model, error) {
 	own, others := split(options)
+	own.Results, others = bridge.Results(others)
 	config, err := bridge.Config(others...)
 	if err != nil {
 		return nil, err

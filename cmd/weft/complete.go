@@ -27,7 +27,7 @@ func addCompletions(root *cobra.Command) {
 		"target": listOf(words(strings.Split(aot.DefaultGoTargets, ",")...)),
 		"vmap":   listOf(inputs), "grad": listOf(inputs), "shard": listOf(inputs), "variable": listOf(fromModel(variableNames)),
 		"shape": keysOf(inputs), "dim": keysOf(fromModel(openDimensions)), "vary": keysOf(fromModel(openDimensions)), "fresh": listOf(inputs),
-		"signature": fromTensorFlow(signatureNames), "fetch": listOf(fromTensorFlow((*tensorflow.File).Ends)),
+		"signature": fromTensorFlow(signatureNames), "fetch": listOf(fromFile(resultNames)),
 	}
 	for _, cmd := range root.Commands() {
 		cmd.ValidArgsFunction = cobra.NoFileCompletions
@@ -145,6 +145,17 @@ func fromTensorFlow(list func(*tensorflow.File) []string) cobra.CompletionFunc {
 		}
 		return list(file)
 	})
+}
+
+// resultNames lists what --fetch may name. A GraphDef has no results of its own, and offers its ends.
+func resultNames(_ *cobra.Command, path string) []string {
+	if source, err := loadModel(path, new(programFlags).loading(), nil); err == nil {
+		return portNames(source.Outputs())
+	}
+	if file, err := tensorflow.Open(path); err == nil {
+		return file.Ends()
+	}
+	return nil
 }
 
 func signatureNames(file *tensorflow.File) (names []string) {

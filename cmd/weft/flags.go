@@ -38,7 +38,7 @@ func (f *programFlags) registerInputs(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.archives, "inputs", nil, "read inputs, by name, from `F.npz` or F.safetensors")
 	flags.Func("input", "read one input, as `NAME=F.npy`; it overrides --inputs", f.addFile)
 	flags.StringVar(&f.signature, "signature", "", "use the signature `S` of a SavedModel (default serving_default)")
-	flags.StringSliceVar(&f.fetch, "fetch", nil, "give the tensor `NODE[:I]` of a GraphDef as a result; it may be repeated")
+	flags.StringSliceVar(&f.fetch, "fetch", nil, "give only the results `A,B`; of a GraphDef, any tensors, as NODE[:I]")
 	flags.StringVar(&f.init, "init", "", "run the target `NODE` of a GraphDef once, first")
 	flags.StringSliceVar(&f.vmap, "vmap", nil, "map over an extra first axis of the inputs `A,B`; every result gains it")
 	flags.IntVar(&f.vmapAxis, "vmap-axis", 0, "the extra axis of those inputs is axis `N`, from the end if negative")

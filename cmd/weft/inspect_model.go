@@ -54,6 +54,7 @@ func (i *inspection) load(modelPath string) (loaded, error) {
 	}
 	o := outliner.Outline()
 	i.Inputs, i.Outputs, i.Unsupported = describePorts(o.Inputs), describePorts(o.Outputs), append(i.Unsupported, o.Refusals...)
+	i.Metadata, i.Overridable = o.Metadata, describePorts(o.Overridable)
 	maps.Copy(i.Ops, o.Ops)
 	i.Variables = append(i.Variables, ir.Each(o.Variables, describeVariable)...)
 	return l, nil

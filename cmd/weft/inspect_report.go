@@ -11,23 +11,27 @@ import (
 	"strings"
 	"text/tabwriter"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/base/pretty"
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/inspect"
+	"github.com/weft/weft/internal/ir"
 )
 
 // findings is what inspect prints.
 type findings struct {
 	Model         string          `json:"model"`
 	Kind          string          `json:"kind"`
+	Metadata      model.Metadata  `json:"metadata"`
 	Backend       string          `json:"backend"`
 	BackendReason string          `json:"backend_reason"`
 	Signatures    []signatureInfo `json:"signatures"`
 	Signature     string          `json:"signature,omitempty"`
 	Inputs        []portInfo      `json:"inputs"`
 	Outputs       []portInfo      `json:"outputs"`
+	Overridable   []portInfo      `json:"overridable,omitempty"`
 	Variables     []variableInfo  `json:"variables"`
 	Ops           map[string]int  `json:"ops"`
 	Unsupported   []model.Refusal `json:"unsupported"`
@@ -60,6 +64,7 @@ type portInfo struct {
 	Shape    []int    `json:"shape"` // nil if it is not stated
 	Dims     []string `json:"dims,omitempty"`
 	Optional bool     `json:"optional,omitempty"`
+	Labels   []string `json:"labels,omitempty"`
 
 	text string
 }
@@ -118,7 +123,7 @@ type memoryInfo struct {
 }
 
 func describePort(port model.Port) portInfo {
-	p := portInfo{Name: port.Name, Optional: port.Default != nil, text: port.TypeText()}
+	p := portInfo{Name: port.Name, Optional: port.Default != nil, Labels: port.Labels.Text, text: port.TypeText()}
 	if port.DType != 0 {
 		p.DType = port.DType.String()
 	} else {
@@ -171,6 +176,7 @@ func (f *findings) writeText(w io.Writer) {
 		writeSection(w, title, rows)
 		rows = nil
 	}
+	writeSection(w, "metadata", metadataRows(f.Metadata))
 	for _, s := range f.Signatures {
 		add(s.Name, "("+spellPorts(s.Inputs)+") -> ("+spellPorts(s.Outputs)+")")
 		if s.Name == f.Signature && len(f.Signatures) > 1 {
@@ -179,6 +185,10 @@ func (f *findings) writeText(w io.Writer) {
 	}
 	section("signatures")
 	writeSection(w, "inputs", portRows(f.Inputs))
+	if len(f.Overridable) > 0 {
+		add(abridged(ir.Each(f.Overridable, func(p portInfo) string { return p.Name })))
+	}
+	section("weights that may be given as inputs")
 	writeSection(w, "outputs", portRows(f.Outputs))
 	writeSection(w, pretty.Count(len(f.Variables), "variable"), variableRows(f.Variables))
 	writeCounts(w, "op", f.Ops)
@@ -263,7 +273,43 @@ func portRows(ports []portInfo) (rows [][]string) {
 		if p.Optional {
 			p.text += " (optional)"
 		}
+		if p.Labels != nil {
+			p.text += " with the columns " + abridged(p.Labels)
+		}
 		rows = append(rows, []string{p.Name, p.text})
+	}
+	return rows
+}
+
+// abridged lists the first few names.
+func abridged(names []string) string {
+	const most = 8
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}
+
+// metadataRows cuts long values short, such as a whole vocabulary. JSON has them in full.
+func metadataRows(m model.Metadata) (rows [][]string) {
+	add := func(key, value string) {
+		const most = 100
+		if value = strings.Join(strings.Fields(value), " "); utf8.RuneCountInString(value) > most {
+			value = string([]rune(value)[:most]) + "…"
+		}
+		if value != "" {
+			rows = append(rows, []string{key, value})
+		}
+	}
+	add("name", m.Name)
+	add("description", m.Description)
+	add("domain", m.Domain)
+	if m.Version != 0 {
+		add("version", strconv.FormatInt(m.Version, 10))
+	}
+	add("producer", m.Producer+" "+m.ProducerVersion)
+	for _, key := range slices.Sorted(maps.Keys(m.Properties)) {
+		add(key, m.Properties[key])
 	}
 	return rows
 }

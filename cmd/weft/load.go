@@ -79,7 +79,7 @@ func loadModel(path string, flags modelFlags, given map[string]*array.Array) (mo
 		if _, err := content.ReadFrom(file); err != nil {
 			return nil, err
 		}
-		return stablehlo.Parse(path, content.Bytes())
+		return stablehlo.Parse(path, content.Bytes(), flags.fetch...)
 	}
 	request := loadRequest{modelFlags: flags, kind: kind, path: path}
 	if kind == kindSavedModel && content.Len() > 0 {
@@ -109,8 +109,6 @@ func (f modelFlags) suit(kind string) error {
 	switch {
 	case f.signature != "" && kind != kindSavedModel:
 		return fmt.Errorf("--signature is for %s, and this is %s", kindSavedModel, kind)
-	case len(f.fetch) > 0 && kind != kindGraphDef:
-		return fmt.Errorf("--fetch is for %s, and this is %s", kindGraphDef, kind)
 	case f.init != "" && kind != kindGraphDef:
 		return fmt.Errorf("--init is for %s, and this is %s", kindGraphDef, kind)
 	}

@@ -20,8 +20,12 @@ func loadTensorFlow(r loadRequest, feeds []model.Port) (model.Source, error) {
 	for _, port := range feeds {
 		options.Feeds = append(options.Feeds, tensorflow.Feed{Tensor: port.Name, Port: port})
 	}
-	for _, name := range r.fetch {
-		options.Fetches = append(options.Fetches, tensorflow.Fetch{Tensor: name})
+	if r.kind == kindSavedModel {
+		options.Results = r.fetch
+	} else {
+		for _, name := range r.fetch {
+			options.Fetches = append(options.Fetches, tensorflow.Fetch{Tensor: name})
+		}
 	}
 	if r.init != "" {
 		options.Init = []string{r.init}

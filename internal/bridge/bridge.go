@@ -7,6 +7,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/front/dispatch"
+	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/front/opaque"
 	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/front/tree"
@@ -61,6 +62,18 @@ func OptionOf(o weft.Option) dispatch.Option { return *opaque.Open(&o) }
 // Config applies options to the defaults.
 func Config(options ...weft.Option) (dispatch.Config, error) {
 	return dispatch.Configure(ir.Each(options, OptionOf))
+}
+
+// Results takes the names that weft.WithResults gives out of a loader's options.
+func Results(options []weft.Option) (results model.Results, others []weft.Option) {
+	for _, o := range options {
+		if names, ok := OptionOf(o).Loading.(model.Results); ok && OptionOf(o).Valid {
+			results = append(results, names...)
+		} else {
+			others = append(others, o)
+		}
+	}
+	return results, others
 }
 
 // Formula applies a function of one tensor as one operation of that name. Like weft's own, it panics on a misuse.

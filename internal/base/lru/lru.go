@@ -22,6 +22,11 @@ type Stats struct{ Hits, Misses, Evictions, Size int }
 // Made is the number of values that have been made, until the cache is closed.
 func (s Stats) Made() int { return s.Size + s.Evictions }
 
+// Plus adds the counts of another cache.
+func (s Stats) Plus(t Stats) Stats {
+	return Stats{s.Hits + t.Hits, s.Misses + t.Misses, s.Evictions + t.Evictions, s.Size + t.Size}
+}
+
 // Cache holds the values that were used last. It is safe for concurrent use.
 type Cache[V Closer] struct {
 	capacity int

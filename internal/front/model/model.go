@@ -59,6 +59,14 @@ type Source interface {
 	ForReplicas(n int) Source
 }
 
+// Overrider is a Source with inputs that are weights unless a call gives them values. They are not among its Inputs.
+type Overrider interface {
+	// Overridable lists them, each with its weight as the Default.
+	Overridable() []Port
+	// Override returns the model that has the named ones among its Inputs, and no others that are overridable.
+	Override(names []string) (Source, error)
+}
+
 // Weight is a constant, or the broadcast of one. Name is empty if the file gives it none.
 type Weight struct {
 	Name  string

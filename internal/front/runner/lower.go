@@ -135,7 +135,7 @@ func (m *Model[Tensor]) Samples(in map[string]Tensor) (_ []model.Input, err erro
 // Whole returns the model as one function for inputs like in, in the order of its ports.
 func (m *Model[Tensor]) Whole(in map[string]Tensor) (_ *model.Whole, err error) {
 	defer fault.Catch(&err)
-	whole, _, err := m.lower(in, true)
+	whole, _, err := m.mustFor(in).lower(in, true)
 	return whole, err
 }
 

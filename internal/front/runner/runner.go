@@ -34,6 +34,8 @@ type Model[Tensor any] struct {
 	pieces model.Pieces // nil for a model that never needs cuts
 	cut    atomic.Bool  // a call has needed one
 	warned atomic.Bool  // it has been logged that a conversation copies its state
+
+	overrides *overrides[Tensor] // or nil
 }
 
 // piecesPerProgram is how many pieces of a model that is cut count as one program, for the size of the cache.
@@ -46,7 +48,7 @@ func New[Tensor any](source model.Source, config dispatch.Config) *Model[Tensor]
 	}
 	config.Retrace = true
 	config.Recheck = false // A model captures nothing that can change.
-	m := &Model[Tensor]{Source: source, Vars: map[string]*tree.Var{}, config: config}
+	m := &Model[Tensor]{Source: source, Vars: map[string]*tree.Var{}, config: config, overrides: newOverrides[Tensor](source)}
 	for _, v := range source.State() {
 		m.Vars[v.Name] = &tree.Var{Cell: v.Cell()}
 	}
@@ -71,6 +73,10 @@ func Initializer(config dispatch.Config) model.Compiler {
 
 // CallInto runs the model.
 func (m *Model[Tensor]) CallInto(ctx context.Context, in map[string]Tensor, out *map[string]Tensor) error {
+	m, err := m.For(in)
+	if err != nil {
+		return err
+	}
 	if !m.cut.Load() {
 		if err := m.whole.CallInto(ctx, in, out); !m.turnsOutCut(err) {
 			return err
@@ -81,6 +87,10 @@ func (m *Model[Tensor]) CallInto(ctx context.Context, in map[string]Tensor, out 
 
 // Compile prepares the model for inputs like these. Of a model that is cut, it compiles the first piece.
 func (m *Model[Tensor]) Compile(ctx context.Context, in map[string]Tensor) (*dispatch.Program, error) {
+	m, err := m.For(in)
+	if err != nil {
+		return nil, err
+	}
 	if !m.cut.Load() {
 		if p, err := m.whole.Compile(ctx, in); !m.turnsOutCut(err) {
 			return p, err
@@ -105,7 +115,7 @@ func (m *Model[Tensor]) Lengths(in map[string]Tensor) ([]open.Dimension, map[str
 
 // Apply makes the model part of g.
 func (m *Model[Tensor]) Apply(g *trace.Graph, in map[string]Tensor) map[string]Tensor {
-	return m.body(g, in, false)
+	return m.mustFor(in).body(g, in, false)
 }
 
 // Observed implements dispatch.Callable.
@@ -117,15 +127,20 @@ func (m *Model[Tensor]) Observed(observe func() compiler.Observer) dispatch.Call
 
 // Stats returns the counters of the cache of programs, or of pieces once the model is cut.
 func (m *Model[Tensor]) Stats() lru.Stats {
+	stats := m.whole.Stats()
 	if m.cut.Load() {
-		return m.pieces.Stats()
+		stats = m.pieces.Stats()
 	}
-	return m.whole.Stats()
+	for _, variant := range m.variants() {
+		stats = stats.Plus(variant.Stats())
+	}
+	return stats
 }
 
 // Close frees the compiled code.
 func (m *Model[Tensor]) Close() {
 	m.whole.Close()
+	m.closeVariants()
 	if m.pieces != nil {
 		m.pieces.Close()
 	}

@@ -17,6 +17,7 @@ import (
 func (m *Model[Tensor]) Weights(in map[string]Tensor) (weights map[string]Tensor, err error) {
 	defer asFault(&err)
 	defer fault.Catch(&err)
+	m = m.mustFor(in)
 	whole, _, err := m.lower(in, false)
 	if err != nil {
 		return nil, err
@@ -53,6 +54,7 @@ func (m *Model[Tensor]) weightsOf(whole *model.Whole) map[string]*ir.Value {
 
 // ApplyWeights is Apply with other values for some of the Weights. It raises faults.
 func (m *Model[Tensor]) ApplyWeights(g *trace.Graph, weights, in map[string]Tensor) map[string]Tensor {
+	m = m.mustFor(in)
 	whole, inputs, err := m.lower(in, false)
 	if err != nil {
 		panic(trace.AsFault(err))

@@ -202,6 +202,9 @@ func (g *Graph) dropDead() {
 	}
 }
 
+// Reads reports whether a finished graph reads its parameter i.
+func (g *Graph) Reads(i int) bool { return !slices.Contains(g.unused, g.params[i]) }
+
 // markUses takes the slots that are live after n to those that are live before it.
 func (n *node) markUses(live []bool) {
 	n.dead = nil

@@ -24,6 +24,20 @@ type Program struct {
 	Compile model.Compiler
 	// Names, unless nil, has the names by which users know some of the constants.
 	Names map[*array.Array]string
+	// Metadata is only reported.
+	Metadata model.Metadata
+	// Overridable is that of a model.Overrider. Override gives the program that takes some of them, and may raise faults.
+	Overridable []model.Port
+	Override    func(names []string) Program
+}
+
+// SpareUnread gives a default to each input that the graph does not read, for a program that keeps only some of a model's results.
+func (p *Program) SpareUnread() {
+	for i, port := range p.Inputs {
+		if !p.Graph.Reads(i) {
+			p.Inputs[i] = port.Unneeded()
+		}
+	}
 }
 
 // Model is a Program that is ready to be specialised. It is a model.Source.
@@ -79,6 +93,15 @@ func (m *Model) Thaw(names []string) (model.Source, error) {
 		}
 	}
 	return m.program.model(func(v *model.Variable) bool { return v.Written || slices.Contains(names, v.Name) }), nil
+}
+
+// Overridable implements model.Overrider.
+func (m *Model) Overridable() []model.Port { return m.program.Overridable }
+
+// Override implements model.Overrider.
+func (m *Model) Override(names []string) (_ model.Source, err error) {
+	defer fault.Catch(&err)
+	return New(m.program.Override(names))
 }
 
 // ForReplicas returns the model itself, which has no collectives.

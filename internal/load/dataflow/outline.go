@@ -24,7 +24,7 @@ func (u *Unsupported) Outline() model.Outline {
 }
 
 func (p Program) outline() model.Outline {
-	o := model.Outline{Inputs: p.Inputs, Outputs: p.Outputs, Ops: map[string]int{}}
+	o := model.Outline{Metadata: p.Metadata, Overridable: p.Overridable, Inputs: p.Inputs, Outputs: p.Outputs, Ops: map[string]int{}}
 	o.Variables = slices.DeleteFunc(slices.Clone(p.Variables), func(v *model.Variable) bool { return v.Local })
 	p.Graph.walk(map[*Graph]bool{}, func(n *node) { o.Ops[n.Op]++ })
 	return o

@@ -8,10 +8,10 @@ import (
 )
 
 // LoadMapped is Load, but maps weights where it can. Their files must not change while any of the weights is in use.
-func LoadMapped(path string) (model.Source, error) {
+func LoadMapped(path string, results ...string) (model.Source, error) {
 	file, err := format.RandomAccess(os.Open(path))
 	if err != nil {
 		return nil, err
 	}
-	return load(path, file.Mappable(), format.Mapping(format.Beside(path)))
+	return load(path, file.Mappable(), format.Mapping(format.Beside(path)), results)
 }

@@ -44,7 +44,7 @@ func newDifferentiator(file string, exported *bytecode.Exported, order int) *dif
 	d.kept = exported.Kept
 	d.vjp = sync.OnceValues(func() (_ *storedVJP, err error) {
 		defer fault.Catch(&err)
-		stored := &storedVJP{loadExported(file, vjp).Keeping(recognise.Operands), newDifferentiator(file, vjp, order+1)}
+		stored := &storedVJP{loadExported(file, vjp, nil).Keeping(recognise.Operands), newDifferentiator(file, vjp, order+1)}
 		stored.kept, vjp = vjp.Kept, nil
 		return stored, nil
 	})

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow/pb"
 )
@@ -98,6 +99,7 @@ func chooseSignature(g *pb.MetaGraph, name string) Signature {
 
 // apply makes options take a signature's inputs, and its results or those of them that are fetched by name.
 func (s Signature) apply(options Options) Options {
+	options.Results.Among(ir.Each(s.Fetches, func(own Fetch) string { return own.Port.Name })) // refuses any other name
 	if len(options.Fetches) == 0 {
 		options.Fetches = s.Fetches
 	} else {
@@ -130,6 +132,7 @@ func (f *File) savedProgram(options Options) dataflow.Program {
 	l := newLoader(g.GetGraphDef())
 	l.objects = g.GetObjectGraphDef()
 	p, used := l.program(options, l.members(initOps(g)))
+	p.Metadata = metadataOf(g.GetGraphDef(), g.GetMetaInfoDef())
 	f.restore(l, g.GetSaverDef().GetRestoreOpName(), used)
 	return p
 }

@@ -7,6 +7,7 @@ package tensorflow
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/dataflow"
+	"github.com/weft/weft/internal/load/tensorflow/pb"
 )
 
 // Options say which part of a file becomes the model.
@@ -28,6 +30,8 @@ type Options struct {
 	Feeds     []Feed
 	OnlyFeeds bool
 	Fetches   []Fetch
+	// Results are further Fetches. With any, an input that nothing reads becomes optional.
+	Results model.Results
 	// Init names nodes to run once, at load.
 	Init []string
 	// Devices, unless nil, are those on whose first n a cluster of n replicas runs.
@@ -65,6 +69,9 @@ func (f *File) Load(options Options) (*dataflow.Model, error) {
 // Program is Load for a caller that changes the ports or the variables, which have the names
 // of their nodes, before it calls dataflow.New.
 func (f *File) Program(options Options) (p dataflow.Program, err error) {
+	for _, name := range options.Results {
+		options.Fetches = append(slices.Clip(options.Fetches), Fetch{Tensor: name})
+	}
 	err = f.try(func() {
 		if f.saved != nil {
 			p = f.savedProgram(options)
@@ -78,8 +85,19 @@ func (f *File) Program(options Options) (p dataflow.Program, err error) {
 			fault.Raise(fault.ErrInvalid, "a GraphDef does not say what its results are: name them with --fetch, or tensorflow.WithFetches%s", l.sinks())
 		}
 		p, _ = l.program(options, nil)
+		p.Metadata = metadataOf(f.graph, nil)
 	})
 	return p, err
+}
+
+// metadataOf describes a graph. info is nil unless that is in a SavedModel.
+func metadataOf(g *pb.Graph, info *pb.MetaGraph_Info) model.Metadata {
+	properties := map[string]string{"tags": strings.Join(info.GetTags(), ",")}
+	if version := g.GetVersions().GetProducer(); version != 0 {
+		properties["graph_version"] = strconv.Itoa(int(version))
+	}
+	maps.DeleteFunc(properties, func(_, value string) bool { return value == "" })
+	return model.Metadata{Producer: "tensorflow", Properties: properties}
 }
 
 // try names the file in any fault.
@@ -101,6 +119,9 @@ func (l *loader) program(options Options, optional []string) (dataflow.Program, 
 	ports := l.prune(options.Feeds, options.Fetches, nil, open)
 	main := l.build(ports)
 	p := dataflow.Program{Graph: main.root, Inputs: ports.inputs, Outputs: ports.outputs, Variables: main.locals, Names: l.names, Compile: options.Compile}
+	if len(options.Results) > 0 {
+		p.SpareUnread()
+	}
 	used, first := main.used, options.Init
 	for _, name := range optional {
 		if trial := l.build(l.prune(nil, nil, []string{name}, nil)); slices.ContainsFunc(main.used, func(r *resource) bool { return trial.writes[r] }) {

@@ -167,3 +167,14 @@ func resolve[T any](f *file, e *entity[T], decode func(*entity[T], *stream) T) T
 	}
 	return e.value
 }
+
+// Producer returns the name that the writer of well-formed bytecode gave itself, such as "StableHLO_v1.9.3". For other data it is "".
+func Producer(data []byte) string {
+	if !Detect(data) {
+		return ""
+	}
+	s := &stream{data: data}
+	s.part(uint64(len(magic)))
+	s.varint()
+	return s.cString()
+}

@@ -3,13 +3,16 @@
 package format
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/front/model"
 )
 
 // Model is the structure of a file.
 type Model struct {
+	Metadata  model.Metadata
 	Opsets    Opsets
 	Graph     *Graph
 	Functions []*Function
@@ -22,9 +25,10 @@ type Opsets map[string]int
 
 // Graph is a list of nodes with what they start from.
 type Graph struct {
-	Inputs, Outputs []Port
-	Initializers    []*Tensor
-	Nodes           []*Node
+	Name, Description string
+	Inputs, Outputs   []Port
+	Initializers      []*Tensor
+	Nodes             []*Node
 }
 
 // Function is an op that a model defines by other ops.
@@ -73,16 +77,30 @@ type Dim struct {
 func Parse(file io.ReaderAt, size int64) (_ *Model, err error) {
 	defer fault.Catch(&err)
 	m, whole := &Model{Opsets: Opsets{}}, span{reader: &reader{file: file, size: size}, end: size}
+	m.Metadata.Properties = map[string]string{}
 	const pointer = "version https://git-lfs."
 	if string(whole.peek(0, int(min(size, int64(len(pointer)))))) == pointer {
 		corrupt("it is a Git LFS pointer; fetch the model with git lfs pull")
 	}
 	for number, f := range whole.fields() {
 		switch number {
+		case 2:
+			m.Metadata.Producer = f.text()
+		case 3:
+			m.Metadata.ProducerVersion = f.text()
+		case 4:
+			m.Metadata.Domain = f.text()
+		case 5:
+			m.Metadata.Version = f.integer()
+		case 6:
+			m.Metadata.Description = f.text()
 		case 7:
 			m.Graph = m.graph(f.message())
 		case 8:
 			m.Opsets.add(f.message())
+		case 14:
+			key, value := parseEntry(f.message())
+			m.Metadata.Properties[key] = value
 		case 25:
 			m.Functions = append(m.Functions, m.function(f.message()))
 		}
@@ -93,6 +111,7 @@ func Parse(file io.ReaderAt, size int64) (_ *Model, err error) {
 	if len(m.Opsets) == 0 {
 		corrupt("it names no opset: the file may be cut short")
 	}
+	m.Metadata.Name, m.Metadata.Description = m.Graph.Name, cmp.Or(m.Metadata.Description, m.Graph.Description)
 	return m, nil
 }
 
@@ -122,6 +141,10 @@ func (m *Model) graph(s span) *Graph {
 		switch number {
 		case 1:
 			g.Nodes = append(g.Nodes, m.node(f.message()))
+		case 2:
+			g.Name = f.text()
+		case 10:
+			g.Description = f.text()
 		case 5:
 			g.Initializers = append(g.Initializers, m.keep(parseTensor(f.message())))
 		case 11:

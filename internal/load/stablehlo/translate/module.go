@@ -23,6 +23,11 @@ type Module struct {
 	// and tokens left out. A dimension may be array.Open.
 	Inputs, Outputs []array.Type
 
+	// Unread is nil unless only some results were chosen, and then marks the Inputs that those do not need.
+	Unread []bool
+	// Attrs are the module's own attributes.
+	Attrs syntax.Dict
+
 	// Ops counts the ops of each name in the functions that the entry function can reach.
 	Ops map[string]int
 
@@ -49,6 +54,11 @@ type Module struct {
 // Load surveys the ops at the top of a file. The leading inputs, which are
 // scalars, take the values in bound and are not listed. It raises faults.
 func Load(file string, ops []*syntax.Op, bound ...int) *Module {
+	return LoadSome(file, ops, nil, bound...)
+}
+
+// LoadSome is Load for only some of the results, unless choice is nil.
+func LoadSome(file string, ops []*syntax.Op, choice Choice, bound ...int) *Module {
 	module := &syntax.Op{Name: "builtin.module", Pos: fault.Pos{File: file}}
 	if len(ops) == 1 && ops[0].Name == module.Name && len(ops[0].Regions) == 1 {
 		module, ops = ops[0], ops[0].Regions[0].Ops
@@ -80,6 +90,10 @@ func Load(file string, ops []*syntax.Op, bound ...int) *Module {
 		err := fault.New(fault.ErrInvalid, "there is no function @main, nor a single public function")
 		err.Pos.File = file
 		panic(err)
+	}
+	m.Attrs = module.Attrs
+	if choice != nil {
+		m.choose(choice)
 	}
 	m.survey(file)
 	m.findGrid(module)
