@@ -69,6 +69,17 @@ def gradient(f: Function, *xs: Any) -> Any:
     return [tf.convert_to_tensor(y) for y in (loss, *found)]
 
 
+def jacobian(f: Function, x: Any) -> Any:
+    """Of a function that gives three numbers."""
+    with tf.GradientTape(persistent=True) as tape:
+        tape.watch(x)
+        y = f(x)
+    if tf1.control_flow_v2_enabled():
+        return tape.jacobian(y, x, experimental_use_pfor=not tf.executing_eagerly())
+    dense = y * 1  # TF1 cannot take the sparse gradient of a gather into a loop.
+    return each(lambda i: tf1.gradients(tf.gather(dense, i), x)[0], tf.range(3))
+
+
 def repeat(n: Any, step: Function, start: Any, limit: int | None = None) -> Any:
     return tf.while_loop(lambda i, _: i < n, lambda i, s: (i + 1, step(i, s)), (0, start), maximum_iterations=limit)[1]
 
@@ -176,16 +187,13 @@ def gradient_within(x: Any, _: Any, w: Any) -> Any:
 
 @whole("saved v1")
 def jacobian_of_scan(x: Any, _: Any, w: Any) -> Any:
-    def run(x: Any) -> Any:
-        return tf.scan(lambda h, v: cell(h, v, w), x)
+    return jacobian(lambda x: tf.scan(lambda h, v: cell(h, v, w), x)[-1], x)
 
-    if tf.executing_eagerly() or tf1.control_flow_v2_enabled():
-        with tf.GradientTape(persistent=True) as tape:
-            tape.watch(x)
-            y = run(x)[-1]
-        return tape.jacobian(y, x, experimental_use_pfor=not tf.executing_eagerly())
-    y = run(x)[-1]
-    return each(lambda i: tf1.gradients(tf.gather(y, i), x)[0], tf.range(3))
+
+@whole("saved v1")
+def jacobian_of_uneven_loop(x: Any, n: Any, w: Any) -> Any:
+    """Nothing bounds the stacks of the gradient."""
+    return jacobian(lambda x: repeat(n[0], lambda _, h: cell(h, x, w), x), x[0])
 
 
 @whole("saved")

@@ -83,3 +83,6 @@ func (t *tracer) guessesHold() *ir.Value {
 	}
 	return t.vars[t.toGuess-1].(*ir.Value)
 }
+
+// StackDepth is the room to give a stack that has no limit, in a program that cannot be cut to make more. It is 0 unless that guess is needed.
+func (c *Context) StackDepth() int { return c.t.stackDepth }

@@ -33,6 +33,7 @@ type tracer struct {
 	consulted []bool
 	tunable   map[*array.Array]*ir.Value // the parameters that replace weights
 
+	stackDepth int // see Context.StackDepth
 	// These count the variables up to one of the tracer's own, or are 0 while there is none.
 	toGuess, toKey int
 

@@ -28,29 +28,36 @@ func (m *Model) LowerOpen(inputs []model.Input, table *open.Table, called bool) 
 	}
 	t := newTracer(m)
 	t.track(table)
-	t.called, t.lengths.Capacity = true, capacityFor(slices.Concat(ir.Each(inputs, func(input model.Input) []int { return input.Shape })...))
+	t.called, t.lengths.Capacity = true, capacityFor(dimsOf(inputs))
 	return t.lowerWhole(inputs, nil)
 }
 
 // transformable gives a function that can become part of another. If it would have to be cut, it is lowered
-// again with guesses about lengths, which it checks when it runs.
+// again with guesses about lengths, and then also about the depth of stacks. It checks those when it runs.
 func (m *Model) transformable(inputs []model.Input, table *open.Table, weights []*array.Array) (*model.Whole, error) {
-	lower := func(assumes bool) (*model.Whole, error) {
+	lower := func(assumes bool, depth int) (*model.Whole, error) {
 		t := newTracer(m)
 		t.track(table)
-		t.lengths.Transformable, t.lengths.Assumes = true, assumes
+		t.lengths.Transformable, t.lengths.Assumes, t.stackDepth = true, assumes, depth
 		for _, input := range inputs {
 			t.lengths.Capacity = max(t.lengths.Capacity, input.Len())
 		}
 		return t.lowerWhole(inputs, weights)
 	}
-	w, err := lower(false)
-	if model.IsCut(err) {
-		if guessed, other := lower(true); other == nil || open.MustRetrace(other) {
+	w, err := lower(false, 0)
+	if !model.IsCut(err) {
+		return w, err
+	}
+	for _, depth := range []int{0, capacityFor(dimsOf(inputs))} {
+		if guessed, other := lower(true, depth); other == nil || open.MustRetrace(other) {
 			return guessed, other
 		}
 	}
 	return w, err
+}
+
+func dimsOf(inputs []model.Input) []int {
+	return slices.Concat(ir.Each(inputs, func(input model.Input) []int { return input.Shape })...)
 }
 
 func (t *tracer) lowerWhole(inputs []model.Input, weights []*array.Array) (*model.Whole, error) {

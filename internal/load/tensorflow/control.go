@@ -119,7 +119,9 @@ func (s *scope) loop(v *vertex, state []value, test, trip part) []value {
 		for i, x := range state {
 			params[i] = value{ref: g.Param(), graph: g, resources: x.resources, reference: x.reference}
 		}
+		earlier := len(s.arrays)
 		results := p(g, params)
+		s.within(g).forget(v, slices.Clip(s.arrays[earlier:]), results)
 		if len(results) != count {
 			v.fail("its condition must give one result, and its body %d; one of them gives %d", len(state), len(results))
 		}

@@ -32,6 +32,7 @@ type builder struct {
 	used   []*resource
 	writes map[*resource]bool
 	locals []*model.Variable
+	arrays []*resource // the TensorArrays, in the order in which they are built
 	places map[partitioning][]value
 
 	inGradient bool // it builds a custom gradient

@@ -20,6 +20,7 @@ type resource struct {
 	array    *lists.Array
 	written  bool
 	holds    []*resource // the handles that are pushed on a stack
+	escapes  bool        // a TensorArray outlasts the trip of the loop that makes it
 }
 
 // anonymous is the shared name of a resource that is shared with no other node.
@@ -112,7 +113,27 @@ func (s *scope) tensorArray(v *vertex, in []value) []value {
 	}
 	out := s.create(v, a.Create(v.Node), in)
 	out[0].resources = []*resource{{name: v.GetName(), array: a}}
+	s.arrays = append(s.arrays, out[0].resources[0])
 	return out
+}
+
+// forget ends a trip, which has made some TensorArrays. It empties those that nothing can refer to any more, so that the loop need not carry them.
+func (s *scope) forget(v *vertex, made []*resource, results []value) {
+	for _, x := range results {
+		for _, r := range x.resources {
+			r.escapes = true
+		}
+	}
+	if len(made) == 0 {
+		return
+	}
+	s.add(v, dataflow.Node{Effect: true, Lower: func(c *dataflow.Context) {
+		for _, r := range made {
+			if !r.escapes && len(r.array.Gradients) == 0 {
+				c.Store(r.array.Variable, dataflow.Blank{})
+			}
+		}
+	}}, nil)
 }
 
 func (s *scope) tensorArrayGradient(v *vertex, in []value) []value {
@@ -134,6 +155,9 @@ func (s *scope) stack(v *vertex, in []value) []value {
 
 func (s *scope) stackPush(v *vertex, in []value) []value {
 	in = s.tensors(in)
+	for _, r := range in[1].resources {
+		r.escapes = true
+	}
 	for _, stack := range in[0].resources {
 		stack.holds = union(stack.holds, in[1].resources)
 	}

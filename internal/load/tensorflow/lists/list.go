@@ -33,6 +33,7 @@ type kind struct {
 	capacity int  // of the buffer that the first element brings about
 	pushed   bool // it began empty, and has only been pushed on and popped
 	limit    int  // on the length of such a list, unless it is negative
+	guessed  bool // the limit is not the model's own
 	apart    bool
 	nested   bool // each element is a list, which is held as the tensor of its items
 }
@@ -63,6 +64,10 @@ func newList(c *dataflow.Context, dtype pb.DataType, declared partialShape, leng
 func newStack(c *dataflow.Context, dtype pb.DataType, declared partialShape, limit int) *list {
 	l := newList(c, dtype, declared, open.Size{})
 	l.pushed = true
+	if limit < 0 && c.StackDepth() > 0 {
+		l.guessed, l.capacity, l.limit = true, c.StackDepth(), c.StackDepth()
+		return l
+	}
 	if limit > 0 {
 		l.capacity = min(limit, mostReserved)
 	}
@@ -242,7 +247,11 @@ func (l *list) resize(n *ir.Value) {
 func (l *list) push(item dataflow.Value, fixed bool) {
 	c, at, pushed := l.c, l.length, l.pushed
 	if l.limit >= 0 && pushed {
-		c.Check(c.Lt(at, l.number(min(l.limit, 1<<31-1))), "the list is full, with %v elements", at)
+		message := "the list is full, with %v elements"
+		if l.guessed {
+			message = "a program that is not cut has room for %v elements in a list with no limit, such as the gradient of a loop without maximum_iterations keeps"
+		}
+		c.Check(c.Lt(at, l.number(min(l.limit, 1<<31-1))), message, at)
 	}
 	longer := c.Add(at, 1)
 	if x, ok := item.(*ir.Value); ok && fixed && pushed && !l.apart {
