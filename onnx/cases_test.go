@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"slices"
 	"testing"
 	"testing/fstest"
 
@@ -102,7 +103,10 @@ func checkCase(t *testing.T, files fs.FS, name string, options ...weft.Option) {
 		if !got.Equal(want.Type) {
 			t.Fatalf("%s is %v, want %v", port, got.Type, want.Type)
 		}
-		for i := range want.Len() {
+		if !slices.Equal(got.Strings, want.Strings) {
+			t.Fatalf("%s is %q, want %q", port, got.Strings, want.Strings)
+		}
+		for i := range want.Len() - len(want.Strings) {
 			x, y := got.Float(i), want.Float(i)
 			near := !math.IsInf(y, 0) && math.Abs(x-y) <= settings.Atol+settings.Rtol*math.Abs(y) || math.IsNaN(x) && math.IsNaN(y)
 			if got.Bits(i) != want.Bits(i) && (!near || !want.DType.Is(array.Float)) {

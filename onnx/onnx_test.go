@@ -66,25 +66,25 @@ func TestTheDerivativeOfRelu(t *testing.T) {
 func TestListsAllThatIsUnsupported(t *testing.T) {
 	branch := field(6, node("ImageDecoder", "z", of("x")), output("z"))
 	_, err := load(model(21, input("x", float32Type, 2),
-		weight("text", stringType, nil, field(6, "a")), weight("nibble", int4Type, nil, field(9, "\x01")),
+		weight("scale", scaleType, nil, field(9, "\x01")), weight("nibble", int4Type, nil, field(9, "\x01")),
 		node("Mystery", "a", of("x"), field(7, "com.example")),
 		node("Pad", "b", of("a", "x"), attribute("mode", field(4, "spiral"))),
 		node("Relu", "c", of("b"), attribute("leak", floats(2, 1))),
 		node("Squeeze", "d", of("c"), attribute("axes", integers(8, 0))),
 		node("Cast", "e", of("d"), attribute("to", integers(3, 17))),
 		node("QuantizeLinear", "f", of("e", "x", "nibble")),
-		node("Equal", "g", of("f", "text")),
+		node("Equal", "g", of("f", "scale")),
 		node("If", "y", of("g"), attribute("then_branch", branch), attribute("else_branch", branch)),
 		output("y")))
 	wantError(t, err, weft.ErrUnsupported, `com.example.Mystery at "a"`, `Pad (mode "spiral")`, "Relu (attribute leak",
-		"Squeeze (attribute axes in opset 21)", "float8e4m3fn", "int4", "string", "ImageDecoder")
+		"Squeeze (attribute axes in opset 21)", "float8e4m3fn", "int4", "float8e8m0", "ImageDecoder")
 
 	identity := slices.Concat(input("x", float32Type), node("Identity", "y", of("x")), output("y"))
 	must(load(model(13, identity, node("Mystery", "unused", of("x")))))
 	_, err = load(model(99, identity))
 	wantError(t, err, weft.ErrUnsupported, "opset 99")
-	_, err = load(model(13, input("x", stringType), output("x")))
-	wantError(t, err, weft.ErrUnsupported, `input "x"`, "string")
+	_, err = load(model(13, input("x", scaleType), output("x")))
+	wantError(t, err, weft.ErrUnsupported, `input "x"`, "float8e8m0")
 }
 
 // function defines name, from x to y, as a chain of ops.

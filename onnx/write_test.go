@@ -22,6 +22,7 @@ const (
 	int32Type   = 6
 	int64Type   = 7
 	stringType  = 8
+	scaleType   = 24
 	float8Type  = 17
 	int4Type    = 22
 )

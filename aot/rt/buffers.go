@@ -10,9 +10,10 @@ type Element interface {
 
 // Arg is an argument of [Instance.Run].
 type Arg struct {
-	data   unsafe.Pointer // nil for a scalar
-	bytes  int
-	scalar complex128 // room for any
+	data    unsafe.Pointer // nil for a scalar
+	bytes   int
+	scalar  complex128 // room for any
+	strings []string
 }
 
 // Slice returns the argument that borrows data.

@@ -40,6 +40,7 @@ type Instance struct {
 	log    []byte
 	saved  []*manifest.Service // those with something in log, oldest first
 	random rand.PCG
+	steps  Steps // nil without strings
 }
 
 // New returns an instance whose runs use at most that many threads, or all cores if that is 0.
@@ -51,6 +52,9 @@ func (p *Program) New(threads int) *Instance {
 		return x
 	}
 	x.random.Seed(rand.Uint64(), rand.Uint64())
+	if p.newSteps != nil {
+		x.steps = p.newSteps()
+	}
 	if err := x.allocate(); err != nil {
 		x.err = p.fail(ErrLimit, err.Error())
 	} else if threads < 0 {
@@ -80,6 +84,9 @@ func (x *Instance) Run(ctx context.Context, size int, args ...Arg) error {
 	}
 	if err != nil {
 		return err
+	}
+	if x.steps != nil {
+		x.steps.Reset()
 	}
 	x.bind(index, args)
 	err = x.call.Run(ctx)
@@ -159,6 +166,8 @@ func (x *Instance) bind(index int, args []Arg) {
 // A result of the last run is a likely argument of this one.
 func (x *Instance) place(arg *Arg, spare []byte) unsafe.Pointer {
 	switch {
+	case arg.strings != nil:
+		x.steps.Add(View[int32](spare), arg.strings)
 	case arg.data == nil && arg.bytes > 0:
 		copy(spare, bytesAt(unsafe.Pointer(&arg.scalar), arg.bytes))
 	case x.results.holds(arg.data) || x.state.holds(arg.data):

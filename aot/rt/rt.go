@@ -79,6 +79,9 @@ type Program struct {
 	weights []byte
 	codes   []*manifest.Code // by program: the best that this processor runs
 	err     error
+
+	loadSteps func() (func() Steps, error) // nil without strings
+	newSteps  func() Steps
 }
 
 // NewProgram returns the program of a generated package, given its embedded file, its machine code
@@ -101,7 +104,13 @@ func (p *Program) load() {
 	// An embedded file has no alignment, and no huge pages.
 	p.weights = memory.Alloc(p.manifest.WeightBytes)
 	copy(p.weights, p.data[len(p.data)-len(p.weights):])
-	p.err = p.chooseCodes()
+	if p.err = p.chooseCodes(); p.err != nil || p.loadSteps == nil {
+		return
+	}
+	var err error
+	if p.newSteps, err = p.loadSteps(); err != nil {
+		p.err = p.fail(ErrUnsupported, "its steps cannot be read: "+err.Error())
+	}
 }
 
 func (p *Program) chooseCodes() error {

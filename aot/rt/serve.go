@@ -20,6 +20,8 @@ func (x *Instance) serve(_ context.Context, subject int, arrays []unsafe.Pointer
 	switch s.Kind {
 	case manifest.Fail:
 		return x.program.fail(ErrAssertion, message(s, arrays))
+	case manifest.Step:
+		return x.step(s, arrays)
 	case manifest.Draw:
 		for i, n := range s.Results {
 			for rest := bytesAt(results[i], n); len(rest) > 0; {

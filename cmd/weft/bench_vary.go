@@ -175,18 +175,27 @@ func resized(a *array.Array, axis, length int) *array.Array {
 	if err := t.Check(); err != nil {
 		panic(err)
 	}
-	result := array.New(t)
+	result := array.NewSpelled(t)
 	if t.Len() == 0 {
 		return result
 	}
 	rows := array.Count(t.Shape[:axis])
-	from, to := len(a.Data)/rows, len(result.Data)/rows
-	for row := range rows {
-		for part := range slices.Chunk(result.Data[row*to:][:to], from) {
-			copy(part, a.Data[row*from:])
-		}
+	if a.DType == array.String {
+		repeatRows(result.Strings, a.Strings, rows)
+	} else {
+		repeatRows(result.Data, a.Data, rows)
 	}
 	return result
+}
+
+// repeatRows fills each row of result with the same row of given, over and over.
+func repeatRows[T any](result, given []T, rows int) {
+	from, to := len(given)/rows, len(result)/rows
+	for row := range rows {
+		for part := range slices.Chunk(result[row*to:][:to], from) {
+			copy(part, given[row*from:])
+		}
+	}
 }
 
 // drawn returns an array like a, each of whose elements is one of a's, so that indices and tokens stay valid.
@@ -200,9 +209,9 @@ func (v *variation) drawn(a *array.Array) *array.Array {
 		picks[0], picks[len(picks)-1] = 0, len(picks)-1
 		slices.Sort(picks)
 	}
-	result, size := array.New(a.Type), a.DType.Size()
+	result := array.NewSpelled(a.Type)
 	for i, pick := range picks {
-		copy(result.Data[i*size:], a.Data[pick*size:][:size])
+		result.CopyElement(i, a, pick)
 	}
 	return result
 }

@@ -28,7 +28,7 @@ func (in *inputs) note(format string, args ...any) {
 }
 
 // hasElements reports whether an input comes from a file, and so is more than a type.
-func hasElements(a *array.Array) bool { return len(a.Data) == a.Bytes() }
+func hasElements(a *array.Array) bool { return a.Strings != nil || len(a.Data) == a.Bytes() }
 
 // loadBoth reads the model and the inputs that flags name. took is the time that the model needed.
 func loadBoth(modelPath string, flags *programFlags) (_ model.Source, _ *inputs, took time.Duration, err error) {

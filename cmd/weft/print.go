@@ -85,6 +85,8 @@ func (p *printer) separator(axis, shown int) string {
 // formatElement gives the shortest text that reads back as element i.
 func formatElement(a *array.Array, i int) string {
 	switch {
+	case a.DType == array.String:
+		return strconv.Quote(a.Strings[i])
 	case a.DType == array.Bool:
 		return strconv.FormatBool(a.Bits(i) != 0)
 	case a.DType.Is(array.Signed):

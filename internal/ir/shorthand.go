@@ -11,8 +11,13 @@ import (
 // Apply emits an elementwise op that has no attribute.
 func (b *Builder) Apply(kind Kind, args ...*Value) *Value { return b.Op(kind, nil, args...) }
 
-// Constant emits a, which must not change afterwards.
-func (b *Builder) Constant(a *array.Array) *Value { return b.Op(Constant, Literal{Array: a}) }
+// Constant emits a, which must not change afterwards. Strings that are spelled out come from a step.
+func (b *Builder) Constant(a *array.Array) *Value {
+	if a.Strings != nil {
+		return b.Op(HostCall, StringsHost(a))
+	}
+	return b.Op(Constant, Literal{Array: a})
+}
 
 // Scalar emits x as a constant of rank 0.
 func (b *Builder) Scalar(dtype array.DType, x float64) *Value {

@@ -42,6 +42,9 @@ func (v view) Shape() []uint64 {
 func Write(w io.Writer, arrays map[string]*array.Array) error {
 	views := map[string]view{}
 	for name, a := range arrays {
+		if a.DType == array.String {
+			return fault.New(fault.ErrUnsupported, "%q holds strings, which the format cannot: save it in a .npz file", name)
+		}
 		if !slices.Contains(dtypes, a.DType) {
 			return fault.New(fault.ErrUnsupported, "%q is %v, which is unsupported: save its real and imaginary parts", name, a.DType)
 		}

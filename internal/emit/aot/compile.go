@@ -26,10 +26,16 @@ type bundle struct {
 	manifest manifest.Manifest
 	texts    map[string][]byte // by architecture: the stamp, and the code of each level and size
 	weights  weights
+	steps    *steps // nil if the program has no strings
 }
 
 func compile(ctx context.Context, d *described, c Config, targets []target) *bundle {
 	b := &bundle{described: d, config: c, targets: targets, texts: map[string][]byte{}}
+	if c.C {
+		d.refuseStrings()
+	} else if slices.ContainsFunc(d.funcs, (*ir.Func).NeedsTable) {
+		b.steps = new(steps)
+	}
 	m := &b.manifest
 	m.Name, m.Sizes, m.Args, m.Results = c.Package, len(d.Sizes), listed(d.args), listed(d.results)
 	if !d.isFixed() {
@@ -56,6 +62,9 @@ func compile(ctx context.Context, d *described, c Config, targets []target) *bun
 		for _, t := range targets {
 			b.add(size, u, t, compiler.Options{Threads: c.Threads, Aliases: u.aliases, Panels: panels, PacksWeights: len(d.Dims) > 0}, begin)
 		}
+	}
+	if b.steps != nil {
+		b.steps.store(&b.weights)
 	}
 	b.seal()
 	return b
@@ -127,7 +136,7 @@ func (b *bundle) add(size int, u updating, t target, options compiler.Options, b
 		code := manifest.Code{Artifact: generated.Artifact, Level: level.String(), Size: size, Offset: len(b.texts[t.Arch]), Args: abi.Args}
 		b.texts[t.Arch] = padded(append(b.texts[t.Arch], generated.Code...), memory.Alignment)
 		for _, op := range generated.Hosts {
-			addService(&code, op, u.saves)
+			addService(&code, op, u.saves, b.steps)
 		}
 		for _, data := range generated.Constants {
 			code.Constants = append(code.Constants, b.weights.add(data))

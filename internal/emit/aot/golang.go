@@ -15,6 +15,7 @@ type goSource struct {
 	Stem            string // of the files' names
 	Constraint      string // that the targets meet
 	Version         int
+	Steps           *steps // nil if the program has no strings
 	Arch            string // of an assembly file
 }
 
@@ -42,7 +43,7 @@ func (p *port) GoType() string {
 }
 
 func goFiles(b *bundle) []file {
-	s := goSource{source: b.source(), Version: b.manifest.Version(), Constraint: constraint(b.targets)}
+	s := goSource{source: b.source(), Version: b.manifest.Version(), Steps: b.steps, Constraint: constraint(b.targets)}
 	// Without underscores, since the go command reads a meaning into what follows one.
 	s.Private, s.Stem = strings.ToLower(s.Type[:1])+s.Type[1:], strings.ToLower(strings.ReplaceAll(s.Type, "_", ""))
 	if s.Type != defaultType {

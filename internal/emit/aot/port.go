@@ -97,7 +97,7 @@ func (p *port) Bytes(size int) int { return p.Count(size) * p.DType.Size() }
 
 // Row is the shape after the first axis, if there is one, all sizes share it and it is not empty.
 func (p *port) Row() []int {
-	if len(p.Shapes[0]) < 2 {
+	if len(p.Shapes[0]) < 2 || p.IsString() {
 		return nil
 	}
 	row := p.Shapes[0][1:]

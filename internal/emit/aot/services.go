@@ -13,7 +13,7 @@ import (
 )
 
 // addService gives code what serves a host call, or refuses a call that needs a Go function.
-func addService(code *manifest.Code, op *ir.Op, saves map[*ir.Host]int) {
+func addService(code *manifest.Code, op *ir.Op, saves map[*ir.Host]int, all *steps) {
 	host := op.Host()
 	s := manifest.Service{Operands: bytesOf(op.Args), Results: bytesOf(op.Results)}
 	switch host.Role {
@@ -22,6 +22,8 @@ func addService(code *manifest.Code, op *ir.Op, saves map[*ir.Host]int) {
 		code.LogBytes += (s.Operands[0] + s.Operands[1] + 7) &^ 7
 	case ir.RoleDraw:
 		s.Kind = manifest.Draw
+	case ir.RoleStep:
+		s.Kind, s.Var = manifest.Step, all.number(host.Step)
 	case ir.RoleCheck, ir.RoleModelCheck:
 		s.Kind, s.Message = manifest.Fail, phrases(op, host)
 	default:

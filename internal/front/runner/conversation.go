@@ -36,6 +36,9 @@ func (m *Model[Tensor]) NewConversation(feeds map[string]string, state map[strin
 	if err != nil {
 		return nil, err
 	}
+	if i := slices.IndexFunc(pairs, func(p pair) bool { return p.input.DType == array.String }); i >= 0 {
+		return nil, fault.New(fault.ErrUnsupported, "a conversation cannot keep %q, which holds strings", pairs[i].input.Name)
+	}
 	c := &Conversation[Tensor]{model: m, pairs: pairs, turns: m.turns(pairs), lock: semaphore.NewWeighted(1), state: make([]kept, len(pairs))}
 	for _, name := range slices.Sorted(maps.Keys(state)) {
 		i := slices.IndexFunc(pairs, func(p pair) bool { return p.input.Name == name })

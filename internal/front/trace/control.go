@@ -180,7 +180,7 @@ func rowsAt(owner string, xs []*Value, i *Value) []*Value {
 func noRows(types []array.Type) []*Value {
 	stacks := make([]*Value, len(types))
 	for i, t := range types {
-		stacks[i] = Concrete(array.New(stacked(0, t)))
+		stacks[i] = Concrete(array.NewSpelled(stacked(0, t)))
 	}
 	return stacks
 }
@@ -199,9 +199,10 @@ func (g *Graph) stackEach(n int, row func(i *Value) []*Value) []*Value {
 func withRow(stacks []*array.Array, n, i int, row []*Value) []*array.Array {
 	for j, result := range arrays(row) {
 		if j == len(stacks) {
-			stacks = append(stacks, array.New(stacked(n, result.Type)))
+			stacks = append(stacks, array.NewSpelled(stacked(n, result.Type)))
 		}
 		copy(stacks[j].Data[i*len(result.Data):], result.Data)
+		copy(stacks[j].Strings[i*len(result.Strings):], result.Strings)
 	}
 	return stacks
 }

@@ -34,6 +34,9 @@ func (g *Graph) Fail(name string, args []*Value, says func([]string) string, fn 
 
 func (g *Graph) host(h *ir.Host, args []*Value, fn HostFunc) []*Value {
 	pos := Caller()
+	if slices.ContainsFunc(slices.Concat(Bounds(args), h.Results), func(t array.Type) bool { return t.DType == array.String }) {
+		fault.Raise(fault.ErrInvalid, "it can neither take nor give strings")
+	}
 	if slices.ContainsFunc(args, (*Value).IsOpen) && !g.eager() {
 		args, fn = g.withShapes(h, args, fn)
 	}

@@ -136,8 +136,6 @@ func (v *Value) follow() *array.Array {
 // emit gives b a concrete value.
 func (v *Value) emit(b *ir.Builder) *ir.Value {
 	switch {
-	case v.dense.Strings != nil:
-		return b.Op(ir.HostCall, ir.StringsHost(&v.dense))
 	case v.lazy == nil:
 		return b.Constant(&v.dense)
 	case v.lazy.decoder != nil:

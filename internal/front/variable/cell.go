@@ -93,6 +93,9 @@ func (c *Cell) wait(weight int64) {
 // Set copies a into the cell.
 func (c *Cell) Set(a *array.Array) {
 	c.requireStorage()
+	if a.DType == array.String {
+		fault.Raise(fault.ErrUnsupported, "a variable cannot hold strings")
+	}
 	c.wait(exclusive)
 	defer c.lock.Release(exclusive)
 	if held := c.Type(); held == nil {

@@ -48,6 +48,9 @@ func setReal(a *array.Array, x float64) (fits bool) {
 	if a.DType.Is(array.Inexact) {
 		return math.IsInf(x, 0) || !math.IsInf(a.Float(0), 0)
 	}
+	if a.DType == array.String { // Zero is the handle of the empty string.
+		return x == 0
+	}
 	_, most := a.DType.Limits()
 	return a.DType != array.Bool && a.Float(0) == x && x < float64(most)+1
 }

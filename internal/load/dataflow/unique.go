@@ -3,6 +3,8 @@ package dataflow
 import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/run/text"
+	"github.com/weft/weft/internal/run/text/basic"
 )
 
 // Distinct describes the distinct slices of a tensor along an axis, with Int32 vectors.
@@ -15,6 +17,9 @@ type Distinct struct {
 // Unique finds the distinct slices of x along an axis: in lexicographic order if sorted, and otherwise
 // in that of their first occurrence. A slice with a NaN equals no other. Their number is a length, as that of Positions is.
 func (c *Context) Unique(x *ir.Value, axis int, sorted bool) Distinct {
+	if x.DType == array.String {
+		x = c.Step(text.Must(basic.Rank{}), []*ir.Value{x}, Like(array.Int32, x))[0]
+	}
 	lengths, length := c.Lengths(), c.Dim(x, axis)
 	if length.Is(0) {
 		none := c.Full(array.Of(array.Int32, 0), 0)

@@ -82,6 +82,7 @@ const (
 	Fail Kind = iota // end the run with Message
 	Draw             // fill the results with random bits
 	Save             // log what an update in place will overwrite, as in variable.PlanBounded
+	Step             // make the call of package text that has the number Var
 )
 
 // Service is what the driver does on a Host request.

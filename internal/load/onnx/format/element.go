@@ -52,7 +52,7 @@ var elements = map[Element]struct {
 	5:  {dtype: array.Int16, list: int32s},
 	6:  {dtype: array.Int32, list: int32s},
 	7:  {dtype: array.Int64, list: int64s},
-	8:  {name: "string"},
+	8:  {dtype: array.String},
 	9:  {dtype: array.Bool, list: int32s},
 	10: {dtype: array.Float16, list: int32s},
 	11: {dtype: array.Float64, list: doubles},

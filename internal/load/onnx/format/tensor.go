@@ -131,8 +131,10 @@ func (l *loader) read(t *Tensor) *array.Array {
 		typ = array.Of(array.Uint8, arith.CeilDiv(typ.Len(), 8/cmp.Or(elements[t.Element].packed, 8)))
 	}
 	switch {
-	case t.values != nil && t.Element.Encoded():
+	case t.values != nil && (t.Element.Encoded() || typ.DType == array.String):
 		return nil
+	case typ.DType == array.String:
+		return t.readStrings(typ)
 	case t.values != nil:
 		return l.densify(t, typ)
 	case t.external != nil:
@@ -193,6 +195,19 @@ func (t *Tensor) readList(typ array.Type) *array.Array {
 		t.fail("is %v, but holds %d numbers", typ, got)
 	}
 	return normalised(a)
+}
+
+func (t *Tensor) readStrings(typ array.Type) *array.Array {
+	var list []string
+	for number, f := range t.message.fields() {
+		if number == 6 {
+			list = append(list, f.text())
+		}
+	}
+	if len(list) != typ.Len() {
+		t.fail("is %v, but holds %d strings", typ, len(list))
+	}
+	return array.FromStrings(list, typ.Shape...)
 }
 
 // normalised makes each Bool 0 or 1, in place.

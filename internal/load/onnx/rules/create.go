@@ -34,6 +34,10 @@ func constant(n *node) dataflow.Lowering {
 			a = array.Scalar(array.Float32, n.float(name, 0))
 		case "value_floats":
 			a = arrayOf(array.Float32, n.floats(name))
+		case "value_string":
+			a = array.FromStrings([]string{n.text(name, "")})
+		case "value_strings":
+			a = stringList(n.texts(name))
 		default:
 			refuse("attribute %s", name)
 		}

@@ -25,7 +25,7 @@ func init() {
 		define(op, 2, plain(func(c *dataflow.Context) { c.Return(c.Do(kind, c.In(0), c.In(1))) }))
 	}
 	for op, relation := range map[string]ir.Direction{
-		"Equal": ir.EQ, "Greater": ir.GT, "GreaterOrEqual": ir.GE, "Less": ir.LT, "LessOrEqual": ir.LE,
+		"Greater": ir.GT, "GreaterOrEqual": ir.GE, "Less": ir.LT, "LessOrEqual": ir.LE,
 	} {
 		define(op, 2, plain(func(c *dataflow.Context) { c.Return(c.Test(relation, c.In(0), c.In(1))) }))
 	}
@@ -40,6 +40,7 @@ func init() {
 	define("Sign", 1, plain(func(c *dataflow.Context) { c.Return(c.Sign(c.In(0))) }))
 	define("Reciprocal", 1, plain(func(c *dataflow.Context) { c.Return(reciprocal(c, c.In(0))) }))
 	define("Div", 2, plain(func(c *dataflow.Context) { c.Return(c.Div(c.In(0), divisor(c))) }))
+	define("Equal", 2, plain(equal))
 	define("Mod", 2, mod)
 	define("Pow", 2, plain(pow))
 	define("BitShift", 2, bitShift)
@@ -179,12 +180,12 @@ func target(n *node) array.DType {
 func cast(n *node) dataflow.Lowering {
 	n.hints(float8Attributes...)
 	to, x := target(n), n.encoded(0)
-	return func(c *dataflow.Context) { c.Return(c.Convert(x.numbers(c), to)) }
+	return func(c *dataflow.Context) { c.Return(castTo(c, x.numbers(c), to)) }
 }
 
 func castLike(n *node) dataflow.Lowering {
 	n.hints(float8Attributes...)
-	return func(c *dataflow.Context) { returnAs(c, c.In(1), c.In(0)) }
+	return func(c *dataflow.Context) { c.Return(castTo(c, c.In(0), c.In(1).DType)) }
 }
 
 func bitCast(n *node) dataflow.Lowering {

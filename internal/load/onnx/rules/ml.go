@@ -80,10 +80,10 @@ func (n *node) labels(integers, strings string) model.Labels {
 
 // classifier is the lowering of a classifier. decide gives the position of each example's class among the labels, and the scores.
 func (n *node) classifier(labels model.Labels, decide func(c *dataflow.Context) (class, scores *ir.Value)) dataflow.Lowering {
-	if labels.Ints == nil {
-		refuse("labels that are strings")
-	}
 	known := array.From(labels.Ints, len(labels.Ints))
+	if labels.Ints == nil {
+		known = stringList(labels.Text)
+	}
 	return func(c *dataflow.Context) {
 		class, scores := decide(c)
 		c.Return(c.TakeInRange(c.Constant(known), 0, c.Convert(class, array.Int32)), c.Convert(scores, array.Float32))

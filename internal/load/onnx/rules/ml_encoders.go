@@ -9,15 +9,13 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/dataflow"
+	"github.com/weft/weft/internal/run/text/basic"
 )
 
 func init() {
 	defineML("OneHotEncoder", 1, oneHotEncoder)
 	defineML("LabelEncoder", 1, labelEncoder)
-	defineML("CategoryMapper", 1, func(*node) dataflow.Lowering {
-		refuse("strings")
-		return nil
-	})
+	defineML("CategoryMapper", 1, categoryMapper)
 }
 
 // finder gives, for each element of x, its Int32 position in a list of keys, or the length of the list if it is not there.
@@ -64,12 +62,15 @@ func lastPlaces[K cmp.Ordered](n int, key func(int) K) []int {
 }
 
 func oneHotEncoder(n *node) dataflow.Lowering {
-	if len(n.texts("cats_strings")) > 0 {
-		refuse("strings")
+	categories, lenient := n.labels("cats_int64s", "cats_strings"), n.flag("zeros", true)
+	count := len(categories.Text)
+	if categories.Ints == nil {
+		table := placesOf(stringList(categories.Text))
+		table.Strict = !lenient
+		find := byTable(table)
+		return func(c *dataflow.Context) { c.Return(c.OneHot(find(c, c.In(0)), array.Float32, count)) }
 	}
-	ints, lenient := n.int64s("cats_int64s"), n.flag("zeros", true)
-	require(len(ints) > 0, "needs either cats_int64s or cats_strings")
-	find, count := newFinder(array.From(ints, len(ints))), len(ints)
+	find := newFinder(array.From(categories.Ints, count))
 	return func(c *dataflow.Context) {
 		x := c.In(0)
 		place := find(c, c.Convert(x, array.Int64))
@@ -94,8 +95,8 @@ func encoderList(n *node, role string) *array.Array {
 	if floats := n.floats(role + "_floats"); len(floats) > 0 {
 		given = append(given, arrayOf(array.Float32, floats))
 	}
-	if len(n.texts(role+"_strings")) > 0 {
-		refuse("strings")
+	if texts := n.texts(role + "_strings"); len(texts) > 0 {
+		given = append(given, stringList(texts))
 	}
 	if n.Opset >= 4 && n.has(role+"_tensor") {
 		given = append(given, n.array(role+"_tensor"))
@@ -106,13 +107,14 @@ func encoderList(n *node, role string) *array.Array {
 
 // encoderDefault reads the value that a LabelEncoder gives for an unknown key.
 func encoderDefault(n *node, dtype array.DType) *array.Array {
-	n.hints("default_string")
-	integer, float := n.int64("default_int64", -1), n.float("default_float", math.Copysign(0, -1))
+	unused, integer, float := n.text("default_string", "_Unused"), n.int64("default_int64", -1), n.float("default_float", math.Copysign(0, -1))
 	switch {
 	case n.Opset >= 4 && n.has("default_tensor"):
 		given := n.array("default_tensor")
 		require(given.Len() == 1 && given.DType == dtype, "default_tensor must hold one %v, not be %v", dtype, given.Type)
 		return given
+	case dtype == array.String:
+		return array.FromStrings([]string{unused})
 	case dtype.Is(array.Float):
 		return array.Scalar(dtype, float)
 	}
@@ -121,16 +123,42 @@ func encoderDefault(n *node, dtype array.DType) *array.Array {
 
 func labelEncoder(n *node) dataflow.Lowering {
 	if n.Opset < 2 {
-		refuse("strings")
+		classes := n.texts("classes_strings")
+		return bothWays(n, classes, countUp(len(classes)))
 	}
 	keys, values := encoderList(n, "keys"), encoderList(n, "values")
 	return encode(keys, values, encoderDefault(n, values.DType))
 }
 
+func categoryMapper(n *node) dataflow.Lowering {
+	return bothWays(n, n.texts("cats_strings"), n.int64s("cats_int64s"))
+}
+
+// bothWays encodes strings as integers, or integers as strings, whichever the input holds.
+func bothWays(n *node, texts []string, ints []int64) dataflow.Lowering {
+	names, numbers := stringList(texts), array.From(ints, len(ints))
+	toNumbers, toNames := encode(names, numbers, encoderDefault(n, array.Int64)), encode(numbers, names, encoderDefault(n, array.String))
+	return func(c *dataflow.Context) {
+		if c.In(0).DType == array.String {
+			toNumbers(c)
+		} else {
+			toNames(c)
+		}
+	}
+}
+
 // encode replaces each key with its value, and anything else with the one element of otherwise.
 func encode(keys, values, otherwise *array.Array) dataflow.Lowering {
 	require(keys.Len() == values.Len(), "has %d keys and %d values", keys.Len(), values.Len())
+	if keys.DType == array.String {
+		find := byTable(basic.Lookup{Keys: keys, Values: values, Default: otherwise})
+		return func(c *dataflow.Context) { c.Return(find(c, c.In(0))) }
+	}
 	find := newFinder(keys)
+	if values.DType == array.String { // As a constant, all of them would be handed to each call.
+		spell := byTable(basic.Lookup{Keys: placesOf(values).Values, Values: values, Default: otherwise})
+		return func(c *dataflow.Context) { c.Return(spell(c, find(c, c.In(0)))) }
+	}
 	return func(c *dataflow.Context) {
 		all := c.Join(0, []*ir.Value{c.Constant(values), c.Reshape(c.Constant(otherwise), 1)}, false)
 		c.Return(c.TakeInRange(all, 0, find(c, c.In(0))))

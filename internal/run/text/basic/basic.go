@@ -48,6 +48,7 @@ type Lookup struct {
 	Keys    *array.Array // strings or integers
 	Values  *array.Array // of any type, one for each key
 	Default *array.Array // one element. If it is nil, a second input gives it.
+	Strict  bool         // an unknown key is an error
 }
 
 // Kernel implements text.Op.
@@ -82,6 +83,8 @@ func lookUp[Key comparable](l Lookup, key func(*array.Array, int) Key) text.Kern
 		for i := range x.Len() {
 			if at, found := places[key(x, i)]; found {
 				y.CopyElement(i, l.Values, at)
+			} else if l.Strict {
+				return nil, fault.New(fault.ErrInvalid, "%#.40v is not among the categories", key(x, i))
 			} else {
 				y.CopyElement(i, otherwise, 0)
 			}
