@@ -16,7 +16,13 @@ require (
 
 require go.uber.org/goleak v1.3.0
 
-require github.com/google/pprof v0.0.0-20261207092506-5fc685c84086
+require (
+	github.com/dchest/siphash v1.2.3
+	github.com/dgryski/go-farm v0.0.0-20240924180020-3414d57e47da
+	github.com/google/pprof v0.0.0-20261207092506-5fc685c84086
+	golang.org/x/image v0.48.0
+	golang.org/x/text v0.44.0
+)
 
 require (
 	github.com/ebitengine/purego v0.11.3

@@ -40,9 +40,13 @@ func TestSignaturesAndTags(t *testing.T) {
 		t.Errorf("the inputs are %v", in)
 	}
 
-	_, err := tensorflow.Load(folder, tensorflow.WithSignature("text"))
-	wantError(t, err, weft.ErrUnsupported, `AsString at "AsString"`, "StringLength")
-	_, err = tensorflow.Load(folder, tensorflow.WithSignature("predict"))
+	other := must(tensorflow.Load(folder, tensorflow.WithSignature("text")))
+	defer other.Close()
+	if out := other.Outputs(); len(out) != 1 || out[0].DType != weft.Int32 {
+		t.Errorf("the results of the other signature are %v", out)
+	}
+
+	_, err := tensorflow.Load(folder, tensorflow.WithSignature("predict"))
 	wantError(t, err, weft.ErrInvalid, `no signature "predict"`, `"serving_default" "text"`)
 	_, err = tensorflow.Load(folder, tensorflow.WithTags("train"))
 	wantError(t, err, weft.ErrInvalid, `"train"`, `"serve"`)

@@ -20,7 +20,7 @@ func gradientOf(model *weft.Model) func(*weft.Graph, weft.Tensor) weft.Tensor {
 
 func TestCustomGradients(t *testing.T) {
 	refused := map[string]string{
-		"dropped": "experimental_custom_gradients", "unsupported_rule": "StringToNumber",
+		"dropped": "experimental_custom_gradients", "unsupported_rule": "UnicodeScript",
 		"rule_that_writes": `writes the variable "state"`,
 	}
 	files := openArchive(t, "testdata/gradients.zip")

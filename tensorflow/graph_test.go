@@ -131,8 +131,8 @@ func TestUnsupportedOpsAreListedAtOnce(t *testing.T) {
 	if strings.Contains(err.Error(), "Idle") {
 		t.Errorf("it lists a node that is not needed: %v", err)
 	}
-	_, err = loadText(node("y", "Placeholder", "dtype=type: DT_STRING"), tensorflow.WithFetches("y"))
-	wantError(t, err, weft.ErrUnsupported, `an input (type string) at "y"`, "a result")
+	_, err = loadText(node("y", "Placeholder", "dtype=type: DT_QINT8"), tensorflow.WithFetches("y"))
+	wantError(t, err, weft.ErrUnsupported, `an input (type qint8) at "y"`, "a result")
 }
 
 func TestMalformedGraphs(t *testing.T) {

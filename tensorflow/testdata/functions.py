@@ -66,7 +66,7 @@ def lstm_gradient(rng: Rng) -> Case:
 
 @case
 def sharded_checkpoint(rng: Rng) -> Case:
-    """Its tensors are stored in slices over several files. A second signature cannot run."""
+    """Its tensors are stored in slices over several files. It has a second signature."""
     root, inputs = tf.Module(), {"x": normal(rng, 2, 150)}
     root.a, root.b = tf.Variable(normal(rng, 150, 2) / 9), tf.Variable(normal(rng, 2, 9, 11))
     signatures = {

@@ -131,7 +131,10 @@ def written(x: Any) -> Any:
 
 @held
 def unsupported_rule(x: Any) -> Any:
-    return custom_gradient(lambda x: (2 * x, lambda dy: dy * tf.strings.to_number(tf.strings.as_string(x))))(x * w)
+    def script(x: Any) -> Any:
+        return tf.cast(tf.strings.unicode_script(tf.cast(x, tf.int32)), tf.float32)
+
+    return custom_gradient(lambda x: (2 * x, lambda dy: dy * script(x)))(x * w)
 
 
 @held

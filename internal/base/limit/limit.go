@@ -31,6 +31,17 @@ const (
 	Sequence = 1 << 16
 )
 
+// Sizes of what TensorFlow's ops make of strings.
+const (
+	// MadeElements bounds the crosses, n-grams or padded features of one op, which a few short strings can make vast.
+	MadeElements = 1 << 27
+	// ImagePixels bounds a decoded image.
+	ImagePixels = 1 << 26
+	// ImageSide and RawBytes are the room for an image, and for the bytes of a string, in a program that cannot be cut.
+	ImageSide = 1 << 12
+	RawBytes  = 1 << 20
+)
+
 // Depths, which bound Go's stack.
 const (
 	// Nesting bounds brackets and messages within each other, in a file.

@@ -4,6 +4,7 @@ import (
 	"os"
 
 	"github.com/weft/weft/internal/front/model"
+	"github.com/weft/weft/internal/load/beside"
 	"github.com/weft/weft/internal/load/onnx/format"
 )
 
@@ -13,5 +14,5 @@ func LoadMapped(path string, results ...string) (model.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return load(path, file.Mappable(), format.Mapping(format.Beside(path)), results)
+	return load(path, file.Mappable(), format.Mapping(format.External(beside.OnDisk(path))), results)
 }

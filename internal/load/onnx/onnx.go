@@ -15,6 +15,7 @@ import (
 	"github.com/weft/weft/internal/base/limit"
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/load/beside"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/onnx/format"
 	"github.com/weft/weft/internal/load/onnx/rules"
@@ -26,7 +27,7 @@ func Load(path string, results ...string) (model.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return load(path, file, format.Beside(path), results)
+	return load(path, file, format.External(beside.OnDisk(path)), results)
 }
 
 // LoadFS reads the model at a path in fsys.
@@ -35,10 +36,10 @@ func LoadFS(fsys fs.FS, path string, results ...string) (model.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return load(path, file, format.BesideIn(fsys, path), results)
+	return load(path, file, format.External(beside.In(fsys, path)), results)
 }
 
-func load(path string, file format.File, beside func(string) (format.File, error), results model.Results) (_ model.Source, err error) {
+func load(path string, file format.File, external func(string) (format.File, error), results model.Results) (_ model.Source, err error) {
 	defer func() {
 		_ = file.Close() // it was only read
 		if placed, ok := errors.AsType[*fault.Error](err); ok && placed.Pos.File == "" {
@@ -52,7 +53,7 @@ func load(path string, file format.File, beside func(string) (format.File, error
 	if err != nil {
 		return nil, err
 	}
-	if err := m.ReadTensors(beside); err != nil {
+	if err := m.ReadTensors(external); err != nil {
 		return nil, err
 	}
 	program := translate(m, results, nil)

@@ -9,24 +9,12 @@ import (
 	"github.com/weft/weft/internal/load/tensorflow/pb"
 )
 
-// texts is a constant of strings. Those serve for messages and for the keys of a checkpoint.
-type texts []string
-
 func (s *scope) constant(a *array.Array) value {
-	return value{ref: s.root.Const(a), graph: s.root, fixed: true}
+	return value{ref: s.root.Const(a), graph: s.root, fixed: true, literal: a}
 }
 
 func (s *scope) literal(v *vertex, _ []value) []value {
 	tensor := v.Tensor("value")
-	if tensor.GetDtype() == pb.DataType_DT_STRING {
-		list := make(texts, len(tensor.GetStringVal()))
-		for i, text := range tensor.GetStringVal() {
-			list[i] = string(text)
-		}
-		x := s.static(&list)
-		x.texts = &list
-		return []value{x}
-	}
 	if v.literal == nil {
 		_, v.literal = tensor.Decode()
 	}

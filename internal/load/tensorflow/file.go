@@ -15,6 +15,7 @@ import (
 
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/base/limit"
+	"github.com/weft/weft/internal/load/beside"
 	"github.com/weft/weft/internal/load/tensorflow/pb"
 )
 
@@ -22,6 +23,7 @@ import (
 type File struct {
 	name   string
 	folder fs.FS // of a SavedModel
+	beside beside.Opener
 	saved  *pb.SavedModel
 	graph  *pb.Graph
 }
@@ -33,13 +35,15 @@ func Open(name string) (*File, error) {
 		return nil, err
 	}
 	if info.IsDir() {
-		return openFolder(name, os.DirFS(name))
+		return openFolder(name, os.DirFS(name), beside.OnDisk(filepath.Join(name, "saved_model.pb")))
 	}
 	data, err := os.ReadFile(name)
 	if err != nil {
 		return nil, err
 	}
-	return Parse(name, data, os.DirFS(filepath.Dir(name)))
+	f, err := Parse(name, data, os.DirFS(filepath.Dir(name)))
+	f.beside = beside.OnDisk(name)
+	return f, err
 }
 
 // OpenFS is Open within fsys.
@@ -53,7 +57,7 @@ func OpenFS(fsys fs.FS, name string) (*File, error) {
 		if err != nil {
 			return nil, err
 		}
-		return openFolder(name, folder)
+		return openFolder(name, folder, beside.In(folder, "."))
 	}
 	data, err := fs.ReadFile(fsys, name)
 	if err != nil {
@@ -66,7 +70,7 @@ func OpenFS(fsys fs.FS, name string) (*File, error) {
 	return Parse(name, data, folder)
 }
 
-func openFolder(name string, folder fs.FS) (*File, error) {
+func openFolder(name string, folder fs.FS, open beside.Opener) (*File, error) {
 	for _, file := range []string{"saved_model.pb", "saved_model.pbtxt"} {
 		data, err := fs.ReadFile(folder, file)
 		if errors.Is(err, fs.ErrNotExist) {
@@ -75,7 +79,7 @@ func openFolder(name string, folder fs.FS) (*File, error) {
 		if err != nil {
 			return nil, err
 		}
-		f := &File{name: name, folder: folder, saved: &pb.SavedModel{}}
+		f := &File{name: name, folder: folder, beside: open, saved: &pb.SavedModel{}}
 		return f, f.try(func() { f.parse(file, data) })
 	}
 	what := "a folder with no saved_model.pb, so it is no SavedModel"
@@ -91,7 +95,7 @@ var savedModelStart = regexp.MustCompile(`^(\x08\x01|(\s|#[^\n]*\n)*(saved_model
 
 // Parse reads the content of a file, which lies in folder.
 func Parse(name string, data []byte, folder fs.FS) (*File, error) {
-	f := &File{name: name, folder: folder}
+	f := &File{name: name, folder: folder, beside: beside.In(folder, ".")}
 	if savedModelStart.Match(head(data)) || path.Base(filepath.ToSlash(name)) == "saved_model.pb" {
 		f.saved = &pb.SavedModel{}
 	} else {

@@ -17,12 +17,13 @@ type loader struct {
 	graph   *pb.Graph
 	objects *pb.Objects       // of a SavedModel
 	devices *ir.ReplicateSpec // for clusters; nil for those of the back end
+	assets  *assets
 	shared  map[string]*resource
 	names   map[*array.Array]string // of constants
 }
 
-func newLoader(g *pb.Graph) *loader {
-	return &loader{library: newLibrary(g), graph: g, shared: map[string]*resource{}, names: map[*array.Array]string{}}
+func newLoader(g *pb.Graph, files *assets) *loader {
+	return &loader{library: newLibrary(g), graph: g, assets: files, shared: map[string]*resource{}, names: map[*array.Array]string{}}
 }
 
 // builder builds one dataflow.Graph, with all that is nested in it.
@@ -42,7 +43,7 @@ type builder struct {
 type pruned struct {
 	body
 	inputs, outputs []model.Port
-	// unusable refuses the ports that are not numeric, along with any unsupported ops.
+	// unusable refuses the ports of other types than tensors have, along with any unsupported ops.
 	unusable []dataflow.Node
 }
 
@@ -81,7 +82,7 @@ func (l *loader) prune(feeds []Feed, fetches []Fetch, targets []string, open pla
 	var found []*vertex
 	ports := map[*vertex]model.Port{} // read before the vertex stops being a placeholder
 	clusters := r.linkClusters(func(v *vertex) bool {
-		takes := open != nil && v.isPlaceholder() && open(v)
+		takes := open != nil && l.assets.paths[v.GetName()] == "" && v.isPlaceholder() && open(v)
 		if takes {
 			port := l.portFor(Feed{Tensor: v.GetName()}, edge{v, 0})
 			port.Default = l.defaultOf(v)
@@ -100,7 +101,7 @@ func (l *loader) prune(feeds []Feed, fetches []Fetch, targets []string, open pla
 }
 
 func (p *pruned) usable(what, name string, dtype pb.DataType) bool {
-	if dtype == pb.DataType_DT_INVALID || dtype.Numeric() {
+	if dtype == pb.DataType_DT_INVALID || dtype.Supported() {
 		return true
 	}
 	p.unusable = append(p.unusable, dataflow.Node{Name: name, Op: what, Refusal: "type " + dtype.Name(), Effect: true})
@@ -121,7 +122,7 @@ func (p *pruned) addOutput(fetch Fetch, dtype pb.DataType) {
 	}
 	if port.DType == 0 {
 		port.AnyRank = true
-		if dtype.Numeric() {
+		if dtype.Supported() {
 			port.DType = dtype.DType()
 		}
 	}
@@ -135,7 +136,7 @@ func (p *pruned) addOutput(fetch Fetch, dtype pb.DataType) {
 func portOf(name string, dtype pb.DataType, shape *pb.Shape) model.Port {
 	dims, rankKnown := shape.Dims()
 	port := model.Port{Name: name, Type: array.Type{Shape: dims}, AnyRank: !rankKnown}
-	if dtype.Numeric() {
+	if dtype.Supported() {
 		port.DType = dtype.DType()
 	}
 	return port
@@ -165,7 +166,7 @@ func (l *loader) portFor(feed Feed, e edge) model.Port {
 	return port
 }
 
-// defaultOf gives the default of a placeholder, if it is a numeric constant of moderate size.
+// defaultOf gives the default of a placeholder, if it is a constant of moderate size.
 func (l *loader) defaultOf(v *vertex) *array.Array {
 	if v.GetOp() != "PlaceholderWithDefault" || len(v.GetInput()) != 1 {
 		return nil
@@ -173,7 +174,7 @@ func (l *loader) defaultOf(v *vertex) *array.Array {
 	name := parseTensorName(v.GetInput()[0]).node
 	l.spend(len(l.graph.GetNode()) / 16)
 	for _, n := range l.graph.GetNode() {
-		if t := n.GetAttr()["value"].GetTensor(); n.GetName() == name && n.GetOp() == "Const" && t.GetDtype().Numeric() {
+		if t := n.GetAttr()["value"].GetTensor(); n.GetName() == name && n.GetOp() == "Const" && t.GetDtype().Supported() {
 			return smallTensor(t)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow/node"
+	"github.com/weft/weft/internal/load/tensorflow/pb"
 )
 
 // message is text with tensors in it, as a format with a %v for each.
@@ -24,14 +25,21 @@ type message struct {
 // formatted is the Tag of a Tuple that holds a message's tensors. It is the format.
 type formatted string
 
+// omitted stands for what a message does not show.
+const omitted = "…"
+
 func quoteFormat(text string) string { return strings.ReplaceAll(text, "%", "%%") }
 
-func (m *message) add(v dataflow.Value) {
+func (m *message) add(c *dataflow.Context, v dataflow.Value) {
 	switch v := v.(type) {
-	case *texts:
-		m.format += quoteFormat(strings.Join(*v, " "))
 	case *ir.Value:
-		m.format, m.tensors = m.format+"%v", append(m.tensors, v)
+		if v.DType != array.String {
+			m.format, m.tensors = m.format+"%v", append(m.tensors, v)
+		} else if known := c.Known(v); known != nil {
+			m.format += quoteFormat(strings.Join(known.Strings, " "))
+		} else {
+			m.format += omitted
+		}
 	case dataflow.Tuple:
 		if format, ok := v.Tag.(formatted); ok {
 			m.format, m.tensors = m.format+string(format), append(m.tensors, dataflow.Tensors(v.Items)...)
@@ -39,23 +47,31 @@ func (m *message) add(v dataflow.Value) {
 	}
 }
 
-func messageOf(start string, parts []dataflow.Value) *message {
+func messageOf(c *dataflow.Context, start string, parts []dataflow.Value) *message {
 	m := &message{format: quoteFormat(start)}
 	for i, part := range parts {
 		if i > 0 {
 			m.format += " "
 		}
-		m.add(part)
+		m.add(c, part)
 	}
 	return m
 }
 
-// showable leaves out of a message what only unsupported ops could tell, so that those are not needed.
+// noteStrings marks those of v's outputs that are strings as made by the program.
+func (v *vertex) noteStrings(out []value) []value {
+	for i := range out {
+		out[i].made = v.OutputType(i) == pb.DataType_DT_STRING
+	}
+	return out
+}
+
+// showable leaves out of a message what only unsupported ops or those on strings could tell, so that those are not needed.
 func (s *scope) showable(parts []value) []value {
 	parts = s.tensors(parts)
 	for i, x := range parts {
-		if x.refused {
-			parts[i] = s.static(&texts{"…"})
+		if x.refused || x.made {
+			parts[i] = s.static(dataflow.Tuple{Tag: formatted(omitted)})
 		}
 	}
 	return parts
@@ -63,7 +79,7 @@ func (s *scope) showable(parts []value) []value {
 
 func (s *scope) assert(v *vertex, in []value) []value {
 	return s.add(v, dataflow.Node{Effect: true, Open: dataflow.AllOpen, Lower: func(c *dataflow.Context) {
-		m := messageOf("assertion failed: ", c.Values()[1:])
+		m := messageOf(c, "assertion failed: ", c.Values()[1:])
 		c.Check(c.Reshape(c.In(0)), m.format, dataflow.Values(m.tensors)...)
 	}}, append(s.tensors(in[:1]), s.showable(in[1:])...))
 }
@@ -84,7 +100,7 @@ func (s *scope) format(v *vertex, in []value) []value {
 	return s.add(v, dataflow.Node{Outputs: 1, Open: dataflow.AllOpen, Lower: func(c *dataflow.Context) {
 		m := &message{format: quoteFormat(pieces[0])}
 		for i, part := range c.Values() {
-			m.add(part)
+			m.add(c, part)
 			m.format += quoteFormat(pieces[i+1])
 		}
 		c.ReturnValues(dataflow.Tuple{Tag: formatted(m.format), Items: dataflow.Values(m.tensors)})
@@ -101,7 +117,7 @@ func (s *scope) print(v *vertex, in []value) []value {
 	}
 	var printed atomic.Int64
 	s.add(v, dataflow.Node{Effect: true, Lower: func(c *dataflow.Context) {
-		m := messageOf(start, c.Values())
+		m := messageOf(c, start, c.Values())
 		format := m.format + quoteFormat(end)
 		c.Emit(ir.HostCall, &ir.Host{Name: "Print", Role: ir.RolePrint, Run: func(_ context.Context, args, _ []*array.Array) error {
 			if most >= 0 && printed.Add(1) > most {

@@ -125,7 +125,7 @@ func settleTransposes(vertices []*vertex) {
 // spells reports whether e is a constant of these integers, or of bools for 0 and 1.
 func (e edge) spells(numbers ...int) bool {
 	t := e.GetAttr()["value"].GetTensor()
-	if !e.is("Const") || !t.GetDtype().Numeric() {
+	if !e.is("Const") || !t.GetDtype().Supported() || t.GetDtype() == pb.DataType_DT_STRING {
 		return false
 	}
 	full, stored := t.Decode()

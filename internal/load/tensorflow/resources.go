@@ -10,13 +10,14 @@ import (
 	"github.com/weft/weft/internal/load/tensorflow/variables"
 )
 
-// resource is a variable, a TensorArray or a stack.
+// resource is a variable, a half of a table, a TensorArray or a stack.
 type resource struct {
 	name     string
 	variable *model.Variable
 	dtype    pb.DataType
 	shape    *pb.Shape
-	saved    *savedTensor // where a checkpoint has it
+	saved    *savedTensor     // where a checkpoint has it
+	table    *variables.Table // of which it is the keys or the values
 	array    *lists.Array
 	written  bool
 	holds    []*resource // the handles that are pushed on a stack
@@ -48,15 +49,6 @@ func (s *scope) variable(v *vertex, _ []value) []value {
 	return []value{handle}
 }
 
-func (s *scope) hashTable(v *vertex, _ []value) []value {
-	v.DType("key_dtype")
-	v.DType("value_dtype")
-	keys, values := s.stored(v, "/keys", v.Type("key_dtype"), nil), s.stored(v, "/values", v.Type("value_dtype"), nil)
-	handle := s.static(variables.Table{Keys: keys.variable, Values: values.variable})
-	handle.resources = []*resource{keys, values}
-	return []value{handle}
-}
-
 // touch notes that the graph uses a variable.
 func (b *builder) touch(r *resource, writes bool) {
 	r.written = r.written || writes
@@ -74,10 +66,13 @@ func (b *builder) touch(r *resource, writes bool) {
 func (s *scope) access(v *vertex, op variables.Op, in []value) []value {
 	handles := in[:op.Variables]
 	for _, handle := range handles {
-		for _, r := range handle.resources {
+		for i, r := range handle.resources {
 			s.touch(r, op.Writes)
 			if (v.GetOp() == "Assign" || v.GetOp() == "AssignVariableOp") && in[1].saved != nil {
 				r.saved = in[1].saved
+			}
+			if r.table != nil && op.Writes && 1+i < len(in) && in[1+i].saved != nil {
+				r.saved = in[1+i].saved
 			}
 		}
 	}

@@ -4,8 +4,10 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/load/tensorflow/checkpoint"
+	"github.com/weft/weft/internal/load/tensorflow/variables"
 )
 
 // A checkpoint's keys are not the names of variables. The model's restore op says which goes
@@ -16,22 +18,17 @@ type savedTensor struct{ key, part string }
 
 func (s *scope) restore(v *vertex, in []value) []value {
 	out := s.refuse(v, "", in)
-	keys, parts := in[1].texts, in[2].texts
-	if keys == nil || parts == nil || len(*keys) == 0 {
+	keys, parts := in[1].literal, in[2].literal
+	if keys == nil || len(keys.Strings) < len(out) {
 		return out
 	}
 	for i := range out {
-		out[i].saved = &savedTensor{keys.at(i), parts.at(i)}
+		out[i].saved = &savedTensor{key: keys.Strings[i]}
+		if parts != nil && i < len(parts.Strings) {
+			out[i].saved.part = parts.Strings[i]
+		}
 	}
 	return out
-}
-
-// at gives an element. The last stands for all after it.
-func (t texts) at(i int) string {
-	if len(t) == 0 {
-		return ""
-	}
-	return t[min(i, len(t)-1)]
 }
 
 // restore gives variables their values from the checkpoint.
@@ -48,11 +45,20 @@ func (f *File) restore(l *loader, restoreOp string, wanted []*resource) {
 	}
 	reader := checkpoint.Open(f.folder, "variables/variables")
 	defer reader.Close()
+	keys := map[*variables.Table]*array.Array{}
 	for _, r := range wanted {
 		if r.saved == nil {
 			continue
 		}
 		a := reader.Read(r.saved.key, r.saved.part)
+		if r.table != nil { // Its keys come first.
+			if keys[r.table] == nil {
+				keys[r.table] = a
+			} else {
+				r.table.Restore(keys[r.table], a)
+			}
+			continue
+		}
 		declared := portOf(r.name, r.dtype, r.shape)
 		// A reference variable whose shape is open states that of a scalar.
 		declared.AnyRank = declared.AnyRank || declared.Rank() == 0

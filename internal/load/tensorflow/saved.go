@@ -17,7 +17,7 @@ const (
 )
 
 // Signature is one way to call a SavedModel. Its ports are in the order of their names.
-// One that is not numeric has no DType, and one that is sparse or ragged no Tensor.
+// One whose type is not supported has no DType, and one that is sparse or ragged no Tensor.
 type Signature struct {
 	Name    string
 	Feeds   []Feed
@@ -69,7 +69,7 @@ func signatureOf(g *pb.MetaGraph, name string) Signature {
 	for _, key := range slices.Sorted(maps.Keys(def.GetInputs())) {
 		info := def.GetInputs()[key]
 		port := portOf(key, info.GetDtype(), info.GetTensorShape())
-		if given := def.GetDefaults()[key]; given.GetDtype().Numeric() {
+		if given := def.GetDefaults()[key]; given.GetDtype().Supported() {
 			port.Default = smallTensor(given)
 		}
 		s.Feeds = append(s.Feeds, Feed{info.GetName(), port})
@@ -129,7 +129,7 @@ func (f *File) savedProgram(options Options) dataflow.Program {
 	if options.Signature != "" || len(options.Fetches) == 0 || len(options.Feeds) == 0 && len(signatureNames(g)) > 0 {
 		options = chooseSignature(g, options.Signature).apply(options)
 	}
-	l := newLoader(g.GetGraphDef())
+	l := newLoader(g.GetGraphDef(), f.assets(g))
 	l.objects = g.GetObjectGraphDef()
 	p, used := l.program(options, l.members(initOps(g)))
 	p.Metadata = metadataOf(g.GetGraphDef(), g.GetMetaInfoDef())
@@ -151,7 +151,7 @@ func initOps(g *pb.MetaGraph) []string {
 }
 
 // members replaces the NoOps among names with the nodes that they group, so that
-// a table of strings for one signature does not keep another from loading.
+// an unsupported table of one signature does not keep another from loading.
 func (l *loader) members(names []string) (members []string) {
 	r, seen := l.newResolver(l.graph.GetNode()), map[string]bool{}
 	for queue := slices.Clone(names); len(queue) > 0; queue = queue[1:] {

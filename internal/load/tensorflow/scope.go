@@ -4,12 +4,14 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/base/limit"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 	"github.com/weft/weft/internal/load/tensorflow/numeric"
+	"github.com/weft/weft/internal/load/tensorflow/textual"
 	"github.com/weft/weft/internal/load/tensorflow/variables"
 )
 
@@ -22,9 +24,10 @@ type value struct {
 	resources []*resource
 	// reference says that it stands for a reference variable, whose value an op reads when it runs.
 	reference bool
-	fixed     bool // it follows from shapes and constants
-	refused   bool // it follows from an op that is not supported
-	texts     *texts
+	fixed     bool         // it follows from shapes and constants
+	refused   bool         // it follows from an op that is not supported
+	made      bool         // it holds strings that the program computes
+	literal   *array.Array // of a constant
 	saved     *savedTensor
 	part      *share // of an output of a DynamicPartition
 }
@@ -124,6 +127,9 @@ func (s *scope) visit(v *vertex) {
 // convert adds what v does to the graph. It raises ErrUnsupported to refuse it.
 func (s *scope) convert(v *vertex, in []value) []value {
 	op := v.GetOp()
+	if path, isAsset := s.asset(v); isAsset {
+		return path
+	}
 	switch {
 	case s.body.overrides[v] != nil:
 		return s.body.overrides[v](s, v, in)
@@ -139,13 +145,16 @@ func (s *scope) convert(v *vertex, in []value) []value {
 	case structural[op] != nil:
 		return structural[op](s, v, in)
 	case variableOps()[op].Rule != nil:
-		return s.access(v, variableOps()[op], in)
+		return v.noteStrings(s.access(v, variableOps()[op], in))
+	case textual.Lowers(v.Node):
+		lower := textual.Lower(v.Node, ir.Each(in, func(x value) *array.Array { return x.literal }))
+		return v.noteStrings(s.add(v, dataflow.Node{Outputs: v.outputs, Lower: lower, Open: dataflow.AllOpen}, s.tensors(in)))
 	case ruleFor(v) != nil:
 		out := s.emit(v, ruleFor(v), s.tensors(in[:len(in)-numeric.Unread(op)]))
 		for i := range out {
 			out[i].fixed = givesShape[op] || allFixed(in)
 		}
-		return out
+		return v.noteStrings(out)
 	}
 	return s.refuse(v, "", in)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/weft/weft/internal/load/tensorflow/node"
 	"github.com/weft/weft/internal/load/tensorflow/numeric"
 	"github.com/weft/weft/internal/load/tensorflow/pb"
+	"github.com/weft/weft/internal/load/tensorflow/textual"
 	"github.com/weft/weft/internal/load/tensorflow/tpu"
 	"github.com/weft/weft/internal/load/tensorflow/variables"
 )
@@ -54,7 +55,9 @@ func init() {
 	define(unusable("there is no TPU to report on"), "TPUCompilationResult", "ConfigureDistributedTPU", "ShutdownDistributedTPU")
 
 	define((*scope).variable, "VarHandleOp", "VariableV2", "Variable")
-	define((*scope).hashTable, "HashTableV2")
+	define((*scope).lookupTable, "HashTable", "HashTableV2", "MutableHashTable", "MutableHashTableV2",
+		"MutableHashTableOfTensors", "MutableHashTableOfTensorsV2", "MutableDenseHashTable", "MutableDenseHashTableV2")
+	define((*scope).tableFromFile, "InitializeTableFromTextFile", "InitializeTableFromTextFileV2")
 	define((*scope).tensorArray, "TensorArrayV3")
 	define((*scope).tensorArrayGradient, "TensorArrayGradV3", "TensorArrayGradWithShape")
 	define((*scope).stack, "Stack", "StackV2")
@@ -114,13 +117,13 @@ var givesShape = map[string]bool{
 // hasEffect reports whether an op that weft knows must run even if nothing uses its outputs.
 func hasEffect(op string) bool {
 	return variableOps()[op].Writes || lists.Changes(op) ||
-		slices.Contains([]string{"Assert", "CheckNumerics", "CheckNumericsV2", "Print", "PrintV2"}, op)
+		slices.Contains([]string{"Assert", "CheckNumerics", "CheckNumericsV2", "Print", "PrintV2", "InitializeTableFromTextFile", "InitializeTableFromTextFileV2"}, op)
 }
 
 // Ops lists the supported ops in order.
 func Ops() []string {
 	ops := slices.Concat(slices.Collect(maps.Keys(structural)), slices.Collect(maps.Keys(variableOps())), slices.Collect(maps.Keys(rules())))
-	ops = append(ops, "Switch", "RefSwitch", switchN)
+	ops = append(append(ops, textual.Ops()...), "Switch", "RefSwitch", switchN)
 	slices.Sort(ops)
 	return slices.DeleteFunc(slices.Compact(ops), func(op string) bool { return op == "RestoreV2" })
 }

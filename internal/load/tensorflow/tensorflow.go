@@ -80,7 +80,7 @@ func (f *File) Program(options Options) (p dataflow.Program, err error) {
 		if options.Signature != "" || len(options.Tags) > 0 {
 			fault.Raise(fault.ErrInvalid, "this is a GraphDef, which has neither signatures nor tags: name the tensors to fetch")
 		}
-		l := newLoader(f.graph)
+		l := newLoader(f.graph, f.assets(nil))
 		if len(options.Fetches) == 0 {
 			fault.Raise(fault.ErrInvalid, "a GraphDef does not say what its results are: name them with --fetch, or tensorflow.WithFetches%s", l.sinks())
 		}

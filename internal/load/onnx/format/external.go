@@ -5,15 +5,13 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
-	"path/filepath"
 	"strconv"
-	"strings"
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/base/memory"
 	"github.com/weft/weft/internal/base/store"
+	"github.com/weft/weft/internal/load/beside"
 )
 
 // File is an open file that can be read in any order.
@@ -42,53 +40,9 @@ func RandomAccess(f fs.File, err error) (File, error) {
 	return File{ReaderAt: bytes.NewReader(data), Closer: f, Size: int64(len(data))}, nil
 }
 
-// Beside opens the external data of the model at a path on disk. Links are followed, and must
-// end inside the model's folder or, if the model is itself a link, inside that of its target:
-// a model hub's cache keeps all of a model's files so.
-func Beside(model string) func(string) (File, error) {
-	return func(name string) (File, error) {
-		target, err := resolve(filepath.Join(filepath.Dir(model), filepath.FromSlash(name)))
-		if err != nil {
-			return File{}, err
-		}
-		folder, _ := resolve(filepath.Dir(model))
-		linked, _ := resolve(model)
-		for _, root := range []string{folder, filepath.Dir(linked)} {
-			if inside, err := filepath.Rel(root, target); err == nil && filepath.IsLocal(inside) {
-				if info, err := os.Stat(target); err == nil && !info.Mode().IsRegular() {
-					return File{}, fault.New(fault.ErrInvalid, "it is not a regular file")
-				}
-				return RandomAccess(os.OpenInRoot(root, inside))
-			}
-		}
-		return File{}, fault.New(fault.ErrInvalid, "it is a link that leaves the model's folder")
-	}
-}
-
-func resolve(name string) (string, error) {
-	name, err := filepath.EvalSymlinks(name)
-	if err != nil {
-		return "", err
-	}
-	return filepath.Abs(name)
-}
-
-// BesideIn opens the external data of the model at a path in fsys. It follows no link.
-func BesideIn(fsys fs.FS, model string) func(string) (File, error) {
-	return func(name string) (File, error) {
-		at := path.Dir(model)
-		for part := range strings.SplitSeq(name, "/") {
-			at = path.Join(at, part)
-			info, err := fs.Lstat(fsys, at)
-			if err != nil {
-				return File{}, err
-			}
-			if !info.IsDir() && !info.Mode().IsRegular() {
-				return File{}, fault.New(fault.ErrInvalid, "%s is a link or a special file, which could leave the model's folder", at)
-			}
-		}
-		return RandomAccess(fsys.Open(at))
-	}
+// External opens the external data of a model.
+func External(open beside.Opener) func(string) (File, error) {
+	return func(name string) (File, error) { return RandomAccess(open(name)) }
 }
 
 // Mappable is f, with leave to map it on the terms of memory.MapFile.
@@ -138,8 +92,8 @@ const maxOpenFiles = 64
 
 func (l *loader) file(t *Tensor) *dataFile {
 	name := t.external["location"]
-	clean := path.Clean(strings.ReplaceAll(name, `\`, "/"))
-	if !fs.ValidPath(clean) || !filepath.IsLocal(clean) || clean == "." {
+	clean, inside := beside.Local(name)
+	if !inside {
 		fault.Raise(fault.ErrInvalid, "tensor %q: external data must be inside the model's folder, and %q is not", t.Name, name)
 	}
 	f := l.files[clean]

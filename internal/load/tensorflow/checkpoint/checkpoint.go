@@ -71,6 +71,12 @@ func (r *Reader) Close() {
 func (r *Reader) Read(key, spec string) *array.Array {
 	entry := r.entry(key, key)
 	t := pb.TypeOf(entry.GetDtype(), entry.GetShape())
+	if t.DType == array.String {
+		if spec != "" || len(entry.GetSlices()) > 0 {
+			fault.Raise(fault.ErrUnsupported, "the strings of %q are partitioned", key)
+		}
+		return r.strings(key, t)
+	}
 	wanted := parseBox(key, spec, t.Shape)
 	if len(entry.GetSlices()) == 0 {
 		return assemble(key, t.DType, wanted, []piece{{wholeBox(t.Shape), r.stored(key, key, t)}})
@@ -102,8 +108,27 @@ func (r *Reader) stored(name, key string, t array.Type) *array.Array {
 		return a
 	}
 	entry := r.entry(name, key)
-	if entry.GetSize() != int64(t.Bytes()) || entry.GetOffset() < 0 {
+	if entry.GetSize() != int64(t.Bytes()) {
 		corrupt(fmt.Sprintf("corrupt: %q is %v, but has %d bytes at %d", name, t, entry.GetSize(), entry.GetOffset()))
+	}
+	s := r.claim(name, entry)
+	a := r.store.Read(t, s.ReaderAt, entry.GetOffset())
+	if a == nil {
+		a = s.read(t, entry)
+	}
+	s.verify(name, a.Data, entry)
+	if t.DType == array.Bool && t.Len() > 0 && slices.Max(a.Data) > 1 {
+		fault.Raise(fault.ErrInvalid, "%s is corrupt: %q holds a value that is neither true nor false", s.name, name)
+	}
+	store.Evict(a.Data) // which the checksum has made resident
+	r.read[key] = a
+	return a
+}
+
+// claim gives the shard that holds an entry's bytes.
+func (r *Reader) claim(name string, entry *pb.BundleEntry) *shard {
+	if entry.GetOffset() < 0 {
+		corrupt(fmt.Sprintf("corrupt: %q has %d bytes at %d", name, entry.GetSize(), entry.GetOffset()))
 	}
 	s := r.shard(entry.GetShardId())
 	if entry.GetOffset() > s.size-entry.GetSize() {
@@ -113,22 +138,21 @@ func (r *Reader) stored(name, key string, t array.Type) *array.Array {
 	if s.unread < 0 {
 		corrupt("corrupt: its tensors overlap")
 	}
-	a := r.store.Read(t, s.ReaderAt, entry.GetOffset())
-	if a == nil {
-		a = array.New(t)
-		if n, err := s.ReadAt(a.Data, entry.GetOffset()); n < len(a.Data) {
-			fault.Raise(fault.ErrInvalid, "%s cannot be read: %v", s.name, err)
-		}
+	return s
+}
+
+func (s *shard) read(t array.Type, entry *pb.BundleEntry) *array.Array {
+	a := array.New(t)
+	if n, err := s.ReadAt(a.Data, entry.GetOffset()); n < len(a.Data) {
+		fault.Raise(fault.ErrInvalid, "%s cannot be read: %v", s.name, err)
 	}
-	if checksum(a.Data) != entry.GetCrc32C() {
+	return a
+}
+
+func (s *shard) verify(name string, data []byte, entry *pb.BundleEntry) {
+	if checksum(data) != entry.GetCrc32C() {
 		fault.Raise(fault.ErrInvalid, "%s is corrupt: the checksum of %q does not match; %s", s.name, name, advice)
 	}
-	if t.DType == array.Bool && t.Len() > 0 && slices.Max(a.Data) > 1 {
-		fault.Raise(fault.ErrInvalid, "%s is corrupt: %q holds a value that is neither true nor false", s.name, name)
-	}
-	store.Evict(a.Data) // which the checksum has made resident
-	r.read[key] = a
-	return a
 }
 
 func (r *Reader) shard(id int32) *shard {

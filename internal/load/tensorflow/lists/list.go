@@ -171,7 +171,7 @@ func (l *list) admit(item dataflow.Value) {
 	if x, ok := item.(*ir.Value); ok && len(l.declared.dims()) == x.Rank() {
 		l.c.Fix(x, slices.DeleteFunc(ir.Axes(x.Rank()), func(axis int) bool { return l.declared.dims()[axis] < 0 })...)
 	}
-	if x, ok := item.(*ir.Value); ok && (!l.dtype.Numeric() || x.DType != l.dtype.DType() || !l.declared.fits(x.Shape)) {
+	if x, ok := item.(*ir.Value); ok && (!l.dtype.Supported() || x.DType != l.dtype.DType() || !l.declared.fits(x.Shape)) {
 		l.c.Invalid("the list holds %s%s, not %v", l.dtype.Name(), l.declared, x.Type)
 	}
 	l.spell()
@@ -291,7 +291,7 @@ func (l *list) pop() dataflow.Value {
 
 // element makes zeros of a Blank element. hint is the shape that the node itself states.
 func (l *list) element(item dataflow.Value, hint func() partialShape) dataflow.Value {
-	if _, blank := item.(dataflow.Blank); !blank || !l.dtype.Numeric() {
+	if _, blank := item.(dataflow.Blank); !blank || !l.dtype.Supported() {
 		return item
 	}
 	shape, known := l.declared.with(hint()).full()

@@ -101,10 +101,10 @@ func (n *Node) Type(name string) pb.DataType {
 	return value[*pb.Attr_Type](n, name, "a type").GetType()
 }
 
-// DType returns a type attribute, and refuses one that is not numeric.
+// DType returns a type attribute, and refuses one of which weft has no tensors.
 func (n *Node) DType(name string) array.DType {
 	t := n.Type(name)
-	if !t.Numeric() {
+	if !t.Supported() {
 		n.Refuse("type %s", t.Name())
 	}
 	return t.DType()

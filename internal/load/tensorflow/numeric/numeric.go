@@ -94,7 +94,7 @@ func Unread(op string) int {
 	return 0
 }
 
-// refuseOtherTypes refuses a node that works on strings, variants or quantised numbers.
+// refuseOtherTypes refuses a node that works on variants or quantised numbers.
 func refuseOtherTypes(n *node.Node) {
 	for _, name := range slices.Sorted(maps.Keys(n.GetAttr())) {
 		if _, isType := n.GetAttr()[name].GetValue().(*pb.Attr_Type); isType && n.Def.Attrs[name].Implied {

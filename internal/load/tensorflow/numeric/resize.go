@@ -20,8 +20,8 @@ func init() {
 	resizing("ResizeBicubic", "ResizeBicubicGrad", grid.bicubic)
 	resizing("ResizeArea", "", grid.area)
 	define("ResizeNearestNeighbor", func(n *node.Node) single {
-		g := gridOf(n)
-		return func(s site, in values) value { return s.resize(in[0], s.imageSize(in[1]), g.nearest) }
+		g, op := gridOf(n), n.GetOp()
+		return func(s site, in values) value { return s.resizeAny(op, g, in[0], s.imageSize(in[1]), g.nearest) }
 	})
 	define("ResizeNearestNeighborGrad", func(n *node.Node) single {
 		g := gridOf(n)
@@ -49,9 +49,9 @@ func resizing(name, gradient string, method func(g grid, axis, i, from, to int) 
 		return func(axis, i, from, to int) []tap { return method(g, axis, i, from, to) }
 	}
 	define(name, func(n *node.Node) single {
-		taps := samplerOf(n)
+		g, taps := gridOf(n), samplerOf(n)
 		return func(s site, in values) value {
-			return s.resize(s.Convert(in[0], array.Float32), s.imageSize(in[1]), taps)
+			return s.resizeAny(name, g, s.Convert(in[0], array.Float32), s.imageSize(in[1]), taps)
 		}
 	})
 	define(gradient, func(n *node.Node) single {

@@ -60,7 +60,7 @@ func TestUnimplementedAttributesAreRefusedAtLoad(t *testing.T) {
 		{"ScaleAndTranslate", "kernel_type", text("sinc"), `kernel_type "sinc"`},
 		{"TridiagonalSolve", "perturb_singular", yes, "perturb_singular"},
 		{"Relu", "from_a_later_version", yes, "attribute from_a_later_version"},
-		{"Reshape", "T", &pb.Attr{Value: &pb.Attr_Type{Type: pb.DataType_DT_STRING}}, "type string"},
+		{"Reshape", "T", &pb.Attr{Value: &pb.Attr_Type{Type: pb.DataType_DT_QINT8}}, "type qint8"},
 		{"_FusedMatMul", "fused_ops", &pb.Attr{Value: &pb.Attr_List_{List: &pb.Attr_List{S: [][]byte{[]byte("Mish")}}}}, `fused op "Mish"`},
 	} {
 		n, inputs := example(t, c.op)

@@ -1,6 +1,7 @@
 package pb
 
 import (
+	"encoding/binary"
 	"slices"
 	"unsafe"
 
@@ -13,6 +14,9 @@ import (
 // the last stands for the rest: so a small file never makes a large array here.
 func (x *Tensor) Decode() (t array.Type, stored *array.Array) {
 	t = TypeOf(x.GetDtype(), x.GetTensorShape())
+	if t.DType == array.String {
+		return t, x.strings(t)
+	}
 	data := x.GetTensorContent()
 	if len(data) == 0 {
 		data = x.listed(t.DType)
@@ -42,16 +46,57 @@ func (x *Tensor) Decode() (t array.Type, stored *array.Array) {
 	return t, stored
 }
 
+func (x *Tensor) strings(t array.Type) *array.Array {
+	listed := x.GetStringVal()
+	if len(x.GetTensorContent()) > 0 {
+		listed = unpacked(x.GetTensorContent(), t.Len())
+	}
+	if len(listed) > max(t.Len(), 1) {
+		fault.Raise(fault.ErrInvalid, "a constant of type %v holds too many values", t)
+	}
+	// A short list is filled up at once if that costs little, so that names and keys are known at load.
+	const mostAdded = 1 << 16
+	if t.Len() > len(listed)+mostAdded {
+		t = array.Of(t.DType, max(len(listed), 1))
+	}
+	stored, last := array.NewSpelled(t), ""
+	for i := range stored.Strings {
+		if i < len(listed) {
+			last = string(listed[i])
+		}
+		stored.Strings[i] = last
+	}
+	return stored
+}
+
+// unpacked reads n strings that are stored as their lengths, in varints, and then their bytes.
+func unpacked(data []byte, n int) (strings [][]byte) {
+	var lengths []uint64
+	for len(lengths) < n {
+		length, size := binary.Uvarint(data)
+		if size <= 0 {
+			fault.Raise(fault.ErrInvalid, "a constant holds fewer than its %d strings", n)
+		}
+		lengths, data = append(lengths, length), data[size:]
+	}
+	for _, length := range lengths {
+		if length > uint64(len(data)) {
+			fault.Raise(fault.ErrInvalid, "a constant holds fewer bytes than its strings have")
+		}
+		strings, data = append(strings, data[:length]), data[length:]
+	}
+	return strings
+}
+
 // Dense gives all of the tensor's elements.
 func (x *Tensor) Dense() *array.Array {
 	t, stored := x.Decode()
 	if stored.Len() == t.Len() {
 		return stored
 	}
-	dense := array.New(t)
-	last := stored.Data[len(stored.Data)-t.DType.Size():]
-	for at := copy(dense.Data, stored.Data); at < len(dense.Data); {
-		at += copy(dense.Data[at:], last)
+	dense := array.NewSpelled(t)
+	for i := range t.Len() {
+		dense.CopyElement(i, stored, min(i, stored.Len()-1))
 	}
 	return dense
 }

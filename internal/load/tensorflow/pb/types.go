@@ -11,7 +11,7 @@ import (
 const refOffset = DataType_DT_FLOAT_REF - DataType_DT_FLOAT
 
 var dtypes = map[DataType]array.DType{
-	DataType_DT_BOOL: array.Bool,
+	DataType_DT_BOOL: array.Bool, DataType_DT_STRING: array.String,
 	DataType_DT_INT8: array.Int8, DataType_DT_INT16: array.Int16, DataType_DT_INT32: array.Int32, DataType_DT_INT64: array.Int64,
 	DataType_DT_UINT8: array.Uint8, DataType_DT_UINT16: array.Uint16, DataType_DT_UINT32: array.Uint32, DataType_DT_UINT64: array.Uint64,
 	DataType_DT_HALF: array.Float16, DataType_DT_BFLOAT16: array.BFloat16, DataType_DT_FLOAT: array.Float32, DataType_DT_DOUBLE: array.Float64,
@@ -26,15 +26,15 @@ func (x DataType) Base() DataType {
 	return x
 }
 
-// Numeric reports whether weft has tensors of this type.
-func (x DataType) Numeric() bool { return dtypes[x.Base()] != 0 }
+// Supported reports whether weft has tensors of this type.
+func (x DataType) Supported() bool { return dtypes[x.Base()] != 0 }
 
 // DType is weft's element type for x. It raises a fault if there is none.
 func (x DataType) DType() array.DType {
 	if x == DataType_DT_INVALID {
 		fault.Raise(fault.ErrInvalid, "an element type is missing")
 	}
-	if !x.Numeric() {
+	if !x.Supported() {
 		fault.Raise(fault.ErrUnsupported, "tensors of type %s are not supported", x.Name())
 	}
 	return dtypes[x.Base()]

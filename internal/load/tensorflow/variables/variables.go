@@ -29,16 +29,16 @@ func Ops() map[string]Op {
 	ops := map[string]Op{}
 	for name, rule := range (node.Table{
 		"ReadVariableOp": read, "VarIsInitializedOp": isInitialized, "IsVariableInitialized": isInitialized,
-		"VariableShape": shape, "LookupTableSizeV2": tableSize, "ReadVariableXlaSplitND": readTiles,
+		"VariableShape": shape, "LookupTableSize": tableSize, "LookupTableSizeV2": tableSize, "ReadVariableXlaSplitND": readTiles,
 	}) {
 		ops[name] = Op{Rule: rule, Variables: 1}
 	}
-	for name, rule := range (node.Table{"ResourceGather": gather, "ResourceGatherNd": gatherNd, "LookupTableFindV2": find}) {
+	for name, rule := range (node.Table{"ResourceGather": gather, "ResourceGatherNd": gatherNd, "LookupTableFind": find, "LookupTableFindV2": find}) {
 		ops[name] = Op{Rule: rule, Variables: 1, Open: dataflow.AllOpen}
 	}
 	for name, rule := range (node.Table{
 		"CountUpTo": countUp, "ResourceCountUpTo": countUp, "RngReadAndSkip": skipRandom, "RngSkip": skipRandom,
-		"InitializeTableV2": fillTable, "LookupTableImportV2": fillTable,
+		"InitializeTable": fillTable, "InitializeTableV2": fillTable, "LookupTableImport": fillTable, "LookupTableImportV2": fillTable,
 	}) {
 		ops[name] = Op{Rule: rule, Variables: 1, Writes: true}
 	}
