@@ -53,6 +53,9 @@ func (p *Placement) viewOperands(op *ir.Op, d demand) {
 	indices := p.often(d)
 	if spec, ok := op.Attr.(ir.GatherSpec); ok {
 		indices.repeated, indices.vectorAxis = d.repeated || array.Count(spec.Sizes) > 1, spec.VectorAxis+1
+		if len(spec.WindowAxes) == 0 && spec.VectorAxis == op.Args[1].Rank() {
+			indices.context = d.context // Each element needs the index at its own place, as if the op were pointwise.
+		}
 	}
 	p.demand(indices, op.Args[1:]...)
 }

@@ -8,7 +8,7 @@ func (n *Nest) AppendKey(key []byte) []byte {
 	k := keyWriter{key}
 	k.ints(len(n.Buffers), len(n.Atoms), len(n.Live), len(n.Controls), len(n.Loops))
 	for _, b := range n.Buffers {
-		k.ints(int(b.Type), b.Size, flag(b.Signed), len(b.Table))
+		k.ints(int(b.Type), b.Size, flag(b.Signed), flag(b.Partial), len(b.Table))
 		for _, entry := range b.Table {
 			k.bytes = binary.AppendUvarint(k.bytes, entry)
 		}

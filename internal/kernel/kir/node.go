@@ -139,4 +139,6 @@ type Buffer struct {
 	Element
 	// Table holds the elements' bits if the kernel carries them itself.
 	Table []uint64
+	// Partial means that the array may end early, so that only the elements which the nest names may be read.
+	Partial bool
 }

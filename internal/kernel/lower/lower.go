@@ -110,6 +110,9 @@ func (l *Lowerer) nest(op *ir.Op, build builder) *Nest {
 		n.Trace()
 		if round == rounds || !n.refine() {
 			n.Collapse()
+			for i, v := range n.values {
+				n.Buffers[i].Partial = slices.Contains(n.dense, v)
+			}
 			return &Nest{n.Nest, append(n.values, make([]*ir.Value, len(n.Buffers)-len(n.values))...), n.dense}
 		}
 	}

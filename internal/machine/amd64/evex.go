@@ -23,6 +23,8 @@ const (
 	vpmovm2d      = pF3 | map0F38 | 0x38
 	vpmovd2m      = pF3 | map0F38 | 0x39
 	vpternlogd    = p66 | map0F3A | 0x25
+	vpermi2d      = p66 | map0F38 | 0x76
+	vpermt2d      = p66 | map0F38 | 0x7E
 	vpmovdb       = pF3 | map0F38 | 0x31
 	vpmovdw       = pF3 | map0F38 | 0x33
 	vpmovqd       = pF3 | map0F38 | 0x35

@@ -65,6 +65,7 @@ const (
 	vpshufd      = p66 | map0F | 0x70
 	vpshufb      = p66 | map0F38      // opcode 0
 	vpermq       = p66 | map0F3A | w1 // opcode 0
+	vpermd       = p66 | map0F38 | 0x36
 	vperm2f128   = p66 | map0F3A | 0x06
 	vinsertf128  = p66 | map0F3A | 0x18
 	vextractf128 = p66 | map0F3A | 0x19

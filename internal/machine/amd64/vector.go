@@ -56,6 +56,8 @@ func (e *encoder) vector(in *mir.Instr, dst uint8, args [3]operand) {
 		e.compare(in, dst, a, b)
 	case mir.VSelect:
 		e.vex(vblendvps, dst, e.inRegister(args[2]), b, e.inRegister(a)<<4)
+	case mir.VPermute:
+		e.vex(vpermd, dst, a.base, b)
 	case mir.VAndNot:
 		e.binary(in, dst, b, a)
 	case mir.VShl, mir.VShr, mir.VSar:

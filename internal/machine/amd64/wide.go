@@ -106,6 +106,8 @@ func (e wideEncoder) vector(in *mir.Instr, dst uint8, args [3]operand) {
 		e.compare(in, dst, a, b)
 	case mir.VSelect:
 		e.choose(dst, args)
+	case mir.VPermute:
+		e.permute(in, dst, args)
 	case mir.VAndNot:
 		e.binary(in, dst, b, a)
 	case mir.VShl, mir.VShr, mir.VSar:
@@ -173,6 +175,24 @@ func (e wideEncoder) choose(dst uint8, args [3]operand) {
 	var column [3]byte
 	column[first], column[second], column[third] = 0xF0, 0xCC, 0xAA
 	e.evex(vpternlogd, dst, args[second].base, args[third], column[0]&column[1]|column[2]&^column[0])
+}
+
+// permute picks the form by which operand it may overwrite. All are in registers.
+func (e wideEncoder) permute(in *mir.Instr, dst uint8, args [3]operand) {
+	index, low, high := args[0], args[1], args[2]
+	switch {
+	case in.Args[2] == 0:
+		e.evex(vpermd, dst, index.base, low)
+	case low == reg(dst):
+		e.evex(vpermt2d, dst, index.base, high)
+	default:
+		if high == reg(dst) {
+			e.loadVector(wideScratch, high)
+			high = reg(wideScratch)
+		}
+		e.loadVector(dst, index)
+		e.evex(vpermi2d, dst, low.base, high)
+	}
 }
 
 func (e wideEncoder) rearrange(in *mir.Instr, dst uint8, a, b operand) {

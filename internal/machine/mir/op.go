@@ -75,7 +75,10 @@ const (
 	VHigh     // the high half of a, as the low half
 	VJoin     // the low half of a, then the low half of b
 	VZip      // within each 16 bytes, the lanes of the low (Imm 0) or high (Imm 1) halves of a and b in turn
-	VSwap     // each group of Imm bytes trades places with its neighbour
+	// VPermute gives each 32-bit lane the lane of b that a numbers, modulo their count. A present c continues b.
+	// Only some targets have it: see Permuted.
+	VPermute
+	VSwap // each group of Imm bytes trades places with its neighbour
 )
 
 // Ops that give nothing, and structure.
@@ -93,6 +96,9 @@ const (
 	Param  // number Imm of the Loop that owns the block
 	Result // number Imm of Control
 )
+
+// Permuted is how many registers of a width one VPermute can read. NEON has none, as its gathers are short.
+func Permuted(vectorBytes int) int { return vectorBytes / 32 }
 
 // Lane is the type of a vector's lanes.
 type Lane uint8

@@ -24,7 +24,7 @@ var signatures = [...]signature{
 	VEq: {"veq", "vv"}, VNe: {"vne", "vv"}, VLt: {"vlt", "vv"}, VLe: {"vle", "vv"}, VSelect: {"vselect", "vvv"},
 	VConvert: {"vconvert", "v"}, VExtend: {"vextend", "v"}, VPack: {"vpack", "v"},
 	VFromHalf: {"vfromhalf", "v"}, VToHalf: {"vtohalf", "v"},
-	VHigh: {"vhigh", "v"}, VJoin: {"vjoin", "vv"}, VZip: {"vzip", "vv"}, VSwap: {"vswap", "v"},
+	VHigh: {"vhigh", "v"}, VJoin: {"vjoin", "vv"}, VZip: {"vzip", "vv"}, VPermute: {"vpermute", "vvV"}, VSwap: {"vswap", "v"},
 
 	Store: {"store", "iIi"}, VStore: {"vstore", "iIv"}, VStoreEvery: {"vstoreevery", "iIv"}, Prefetch: {"prefetch", "iI"},
 	SetWord: {"setword", "i"}, Call: {"call", ""}, Yield: {"yield", ""}, Poll: {"poll", ""},

@@ -71,7 +71,9 @@ func (a *Analysis) cost(nodes []*kir.Node, stores []kir.Store, v *kir.Atom) floa
 				cost = a.costs.Contiguous
 			}
 		}
-		if d.Node(n) {
+		if s := a.shortcutFor(n, d); s != nil && !math.IsInf(cost, 1) {
+			cost = min(s.cost(a), byLane(cost))
+		} else if d.Node(n) {
 			cost = byLane(cost) * registers(n.Type)
 		}
 		total += cost * a.repeatsOf(n)

@@ -3,6 +3,7 @@ package vectorize
 import (
 	"cmp"
 	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"github.com/weft/weft/internal/kernel/kir"
@@ -98,6 +99,9 @@ func (e *Emitter) varyingTerm(t kir.Term) Value {
 	}
 	if t.Scale == 1 {
 		return v
+	}
+	if t.Scale > 0 && t.Scale&(t.Scale-1) == 0 {
+		return e.applyImm(mir.VShl, mir.I32, bits.TrailingZeros(uint(t.Scale)), v)
 	}
 	return e.apply(mir.VMul, mir.I32, v, e.constant(false, uint64(t.Scale)))
 }

@@ -18,6 +18,9 @@ func (e *Emitter) load(n *kir.Node) Value {
 	}
 	step := stride * element.Size * e.perRegister(wide)
 
+	if s := e.shortcutFor(n, e.across); s != nil && !e.isGuarding() {
+		return e.cleared(n.Type, s.load(e, n))
+	}
 	var v Value
 	switch {
 	case !regular || stride != 0 && e.isGuarding():

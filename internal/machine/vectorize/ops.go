@@ -64,6 +64,9 @@ func (e *Emitter) compute(n *kir.Node) Value {
 	case kir.Bitcast, kir.Convert, kir.ZeroExtend, kir.FromHalf, kir.ToHalf:
 		return e.cast(n)
 	}
+	if n.Op == kir.Add && n.Type == kir.I32 && isCount(n.Args[1]) { // A mask that is set is -1.
+		return e.apply(mir.VSub, lane, e.Eval(n.Args[0]), e.resize(e.Eval(n.Args[1].Args[0]), false))
+	}
 	x, y := e.Eval(n.Args[0]), e.Eval(n.Args[1])
 	switch {
 	case n.Type == kir.Bool:
@@ -74,6 +77,11 @@ func (e *Emitter) compute(n *kir.Node) Value {
 		return e.extreme64(n.Op, x, y)
 	}
 	return e.apply(direct[n.Op], lane, x, y)
+}
+
+// isCount reports whether n is a Bool that has been converted to an integer.
+func isCount(n *kir.Node) bool {
+	return n.Op == kir.Select && n.Args[1].Op == kir.Const && n.Args[1].Bits == 1 && isZero(n.Args[2])
 }
 
 // test evaluates a Bool, or its opposite if that is cheaper.
