@@ -12,7 +12,8 @@ case ${1:-} in
   # These add wheels to another peer. Bare wheels come without their requirements, which include telemetry.
   exporters) base=torch wheels=(onnxruntime==1.26.0) bare=(onnxruntime-genai==0.18.0) ;;
   runtimes) base=onnx bare=(openvino==2026.5.1) ;;
-  *) echo "usage: $0 jax|jax-newest|tensorflow|onnx|torch|exporters|runtimes" >&2; exit 2 ;;
+  classical) base=onnx wheels=(scikit-learn==1.9.1 skl2onnx==1.20.0 onnxmltools==1.16.0 xgboost-cpu==3.2.0 lightgbm==4.7.0) ;;
+  *) echo "usage: $0 jax|jax-newest|tensorflow|onnx|torch|exporters|runtimes|classical" >&2; exit 2 ;;
 esac
 prefix=${WEFT_PEERS:-${XDG_CACHE_HOME:-$HOME/.cache}/weft-peers}/$1
 if [[ ! -x $prefix/bin/python && -z $base ]]; then

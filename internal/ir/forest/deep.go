@@ -59,12 +59,12 @@ func (l *Layout) newDeep(rounds [][]tree) *deep {
 }
 
 // score takes a block of trees at a time through all rows, so that their slots stay in the cache.
-func (g *deep) score(b compose.Builder, columns *ir.Value) *ir.Value {
+func (g *deep) score(b compose.Builder, x *ir.Value) *ir.Value {
 	const (
 		blockBytes = 512 << 10
 		fewRows    = 32 // with fewer, no slot is read often enough to gain from the cache
 	)
-	blocks := 1
+	columns, blocks := b.Squeeze(g.of(b, x, 1), 2), 1
 	if columns.Shape[0] >= fewRows {
 		blocks = min(arith.CeilDiv(g.slots.Bytes(), blockBytes), len(g.roots))
 	}
@@ -87,7 +87,7 @@ func (g *deep) score(b compose.Builder, columns *ir.Value) *ir.Value {
 		if g.leafWidth() == 1 {
 			leaves = b.Reshape(leaves, leaves.Len())
 		}
-		return []*ir.Value{b.Apply(g.forest.Combine, total[0], g.combine(b, b.Take(leaves, 0, rows)))}
+		return []*ir.Value{b.Apply(g.forest.Combine, total[0], g.combine(b, x, b.Take(leaves, 0, b.ExpandDims(rows, 2))))}
 	})[0]
 }
 

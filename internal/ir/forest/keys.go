@@ -8,6 +8,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/ir/open"
 )
 
 // keying maps floats to integers of their width, in the same order. The least and the greatest integer are left for NaN.
@@ -61,7 +62,7 @@ func integers(dtype array.DType, values []int64, shape ...int) *array.Array {
 	return a
 }
 
-// columns describes the matrix that the slots test. It has only the features that some node asks for.
+// columns describes what the slots test. It has only the features that some node asks for.
 //
 // The first columns hold keys. A feature has two of them if NaN goes left at some nodes and right at others.
 // The rest hold codes: a category's position among those that the forest names for its feature.
@@ -72,7 +73,7 @@ type columns struct {
 	// categories has the sorted keys of each column of codes. Two more codes follow theirs: for any other number, and for NaN.
 	categories [][]int64
 
-	// These arrays serve every program, so that they are made once.
+	// These arrays are made once, and serve every program.
 	keyFeatures, missingKeys, codeFeatures, sorted, counts *array.Array
 }
 
@@ -83,8 +84,8 @@ func (c *columns) seal() {
 	for i, keys := range c.categories {
 		counts[i], width = int64(len(keys)), max(width, 1<<bits.Len(uint(len(keys))))
 	}
-	c.keyFeatures, c.missingKeys = integers(array.Int32, c.features[:keyed], keyed), integers(c.integer, c.missing, keyed)
-	c.codeFeatures, c.counts = integers(array.Int32, c.features[keyed:], coded), integers(array.Int32, counts, coded)
+	c.keyFeatures, c.missingKeys = integers(array.Int32, c.features[:keyed], keyed), integers(c.integer, c.missing, keyed, 1)
+	c.codeFeatures, c.counts = integers(array.Int32, c.features[keyed:], coded), integers(array.Int32, counts, coded, 1)
 	c.sorted = allocate(c.integer, coded, width)
 	for i, keys := range c.categories {
 		for j, key := range slices.Concat(keys, ir.Repeat(c.greatest, width-len(keys))) {
@@ -93,13 +94,18 @@ func (c *columns) seal() {
 	}
 }
 
-// of emits the columns for a matrix of features.
-func (c *columns) of(b compose.Builder, x *ir.Value) *ir.Value {
-	keys := c.keys(b, b.Take(x, 1, b.Constant(c.keyFeatures)), b.Constant(c.missingKeys))
+// of emits the columns for a matrix of features, in blocks of some rows. The axes are the block, the column and the row.
+// What follows the last row is undefined, which is harmless: any keys lead to some leaf.
+func (c *columns) of(b compose.Builder, x *ir.Value, block int) *ir.Value {
+	lengths := b.Lengths()
+	shape := []open.Size{lengths.CeilDiv(lengths.Dim(x, 0), block), open.Const(block), open.Const(x.Shape[1])}
+	x = b.ReshapeDims(lengths.Resize(x, []open.Size{open.Product(shape[:2]), shape[2]}), shape)
+	take := func(features *array.Array) *ir.Value { return b.Take(b.Transpose(x, 0, 2, 1), 1, b.Constant(features)) }
+	keys := c.keys(b, take(c.keyFeatures), b.Constant(c.missingKeys))
 	if len(c.categories) == 0 {
 		return keys
 	}
-	return b.Concat(1, keys, b.Convert(c.codes(b, b.Take(x, 1, b.Constant(c.codeFeatures))), c.integer))
+	return b.Concat(1, keys, b.Convert(c.codes(b, take(c.codeFeatures)), c.integer))
 }
 
 // codes finds each element of x among the categories of its column, by a binary search of fixed length.
@@ -113,12 +119,12 @@ func (c *columns) codes(b compose.Builder, x *ir.Value) *ir.Value {
 	return other.Unless(key.Eq(lookUp(b, sorted, at.Value)), at).Unless(b.Expr(x).IsNaN(), other.Add(1)).Value
 }
 
-// lookUp gives table[j, at[i, j]] for each i and j.
-func lookUp(b compose.Builder, table, at *ir.Value) *ir.Value { return pick(b, table, at, 1) }
-
-// pick takes an element of a row of a matrix for each element of at, whose position along an axis is the number of the row.
-func pick(b compose.Builder, matrix, at *ir.Value, axis int) *ir.Value {
-	return b.Op(ir.Gather, ir.GatherSpec{Sizes: []int{min(matrix.Shape[0], 1), 1}, Indexing: ir.Indexing{
-		CollapsedAxes: []int{1}, IndexedAxes: []int{1}, OperandBatchAxes: []int{0}, IndexBatchAxes: []int{axis}, VectorAxis: at.Rank(),
-	}}, matrix, at)
+// lookUp gives table[j, at[i, j, k]] for each i, j and k.
+func lookUp(b compose.Builder, table, at *ir.Value) *ir.Value {
+	if table.Shape[1] == 1 {
+		return b.BroadcastLike(table, at)
+	}
+	return b.Op(ir.Gather, ir.GatherSpec{Sizes: []int{1, 1}, Indexing: ir.Indexing{
+		CollapsedAxes: []int{1}, IndexedAxes: []int{1}, OperandBatchAxes: []int{0}, IndexBatchAxes: []int{1}, VectorAxis: at.Rank(),
+	}}, table, at)
 }

@@ -25,8 +25,8 @@ type Layout struct {
 
 // A group is some rounds that are walked alike.
 type group interface {
-	// score emits the group's combined votes for each row of the columns.
-	score(b compose.Builder, columns *ir.Value) *ir.Value
+	// score emits the group's combined votes for each row of a matrix of features.
+	score(b compose.Builder, x *ir.Value) *ir.Value
 }
 
 // tree is what the grouping knows of one.
@@ -122,9 +122,8 @@ func (l *Layout) Score(b compose.Builder, x *ir.Value) *ir.Value {
 		if x.Shape[1] == 0 { // All trees are leaves.
 			x = b.PadTo(x, []int{x.Shape[0], 1})
 		}
-		columns := l.of(b, x)
 		for _, g := range l.groups {
-			total = b.Apply(l.forest.Combine, total, g.score(b, columns))
+			total = b.Apply(l.forest.Combine, total, g.score(b, x))
 		}
 	}
 	if l.forest.Combine == ir.Add {
@@ -175,14 +174,20 @@ func (l *Layout) leafTable(nodes []int32) *array.Array {
 	return table
 }
 
-// combine joins the votes of some rounds. They have an axis for rows, one for the trees in the order of byTarget, and perhaps one for targets.
-func (l *Layout) combine(b compose.Builder, votes *ir.Value) *ir.Value {
+// combine joins the votes of some rounds into a row of scores for each row of x. The votes' axes are the block,
+// the tree in the order of byTarget, the row in the block, and the target if a leaf has several.
+func (l *Layout) combine(b compose.Builder, x, votes *ir.Value) *ir.Value {
+	lengths := b.Lengths()
+	blocks, block := lengths.Dim(votes, 0), votes.Shape[2]
 	votes = b.Convert(votes, array.Float64)
 	if votes.Rank() == 3 {
-		return b.Reduce(l.forest.Combine, votes, 1)
+		votes = b.ReshapeDims(votes, append([]open.Size{blocks}, open.Consts(l.stride, votes.Shape[1]/l.stride, block)...))
+		votes = b.Transpose(b.Reduce(l.forest.Combine, votes, 2), 0, 2, 1)
+	} else {
+		votes = b.Reduce(l.forest.Combine, votes, 1)
 	}
-	votes = b.ReshapeDims(votes, append(l.scoreDims(b, votes), open.Const(votes.Shape[1]/l.stride)))
-	return b.Reduce(l.forest.Combine, votes, 2)
+	scores := b.ReshapeDims(votes, []open.Size{open.Product([]open.Size{blocks, open.Const(block)}), open.Const(l.forest.Targets)})
+	return lengths.Resize(scores, l.scoreDims(b, x))
 }
 
 // byTarget lists the first trees of all rounds, then the second ones, and so on.

@@ -3,6 +3,7 @@ package forest
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
@@ -14,6 +15,9 @@ const (
 	mostSteps = 24
 	mostSlots = 4096
 )
+
+// vector is the most lanes in a register.
+const vector = 16
 
 // survey lists the levels of trees.
 func (l *Layout) survey(roots []int) []tree {
@@ -61,7 +65,6 @@ func divide(rounds [][]tree) (groups [][][]tree) {
 	const (
 		slotsPerStep = 256 // that cost as much as a step
 		leastSaved   = 192 // steps
-		vector       = 16
 	)
 	cost := func(round []tree) (most int) {
 		for _, t := range round {
@@ -113,6 +116,9 @@ func (l *Layout) newLevels(rounds [][]tree) *levels {
 		for _, t := range trees {
 			most = max(most, len(level(t, i)))
 		}
+		if most > vector { // Then no load of a row straddles cache lines.
+			return arith.RoundUp(most, vector)
+		}
 		return most
 	}
 	g := &levels{Layout: l, trees: len(trees)}
@@ -142,17 +148,27 @@ func (l *Layout) newLevels(rounds [][]tree) *levels {
 	return g
 }
 
-func (g *levels) score(b compose.Builder, columns *ir.Value) *ir.Value {
-	at := b.Lengths().Splat(b.Scalar(array.Int32, 0), []open.Size{b.Lengths().Dim(columns, 0), open.Const(g.trees)})
+// blockFor is the number of rows in a block, whose columns lie side by side so that a node can test them all with plain loads.
+func blockFor(rows int) int {
+	const most = 4 * vector
+	if rows <= vector/2 {
+		return 1
+	}
+	return min(arith.RoundUp(rows, vector), most)
+}
+
+func (g *levels) score(b compose.Builder, x *ir.Value) *ir.Value {
+	columns := g.of(b, x, blockFor(x.Shape[0]))
+	at := b.Lengths().Splat(b.Scalar(array.Int32, 0), ir.With(b.Lengths().Dims(columns), 1, open.Const(g.trees)))
 	for _, s := range g.steps {
 		word, threshold := b.Expr(lookUp(b, b.Constant(s.words), at)), lookUp(b, b.Constant(s.thresholds), at)
 		column := s.column(word)
-		at = s.child(word, g.passes(b, column, pick(b, columns, column, 0), threshold, s.anySet))
+		at = s.child(word, g.passes(b, column, b.TakeAlong(columns, 1, column), threshold, s.anySet))
 	}
 	leaves, slots := b.Constant(g.leaves), g.leaves.Shape[0]/g.trees
 	if g.leafWidth() == 1 {
-		return g.combine(b, lookUp(b, b.Reshape(leaves, g.trees, slots), at))
+		return g.combine(b, x, lookUp(b, b.Reshape(leaves, g.trees, slots), at))
 	}
-	first := b.Mul(b.Iota(array.Of(array.Int32, g.trees), 0), slots)
-	return g.combine(b, b.Take(leaves, 0, b.Add(at, first)))
+	first := b.Mul(b.Iota(array.Of(array.Int32, g.trees, 1), 0), slots)
+	return g.combine(b, x, b.Take(leaves, 0, b.Add(at, first)))
 }

@@ -223,7 +223,7 @@ func (m *Model) attribute(s span) *Attribute {
 		case 3, 8:
 			a.Ints = f.appendIntegers(a.Ints)
 		case 4, 9:
-			a.Strings = append(a.Strings, f.text())
+			a.Strings = append(roomy(a.Strings), f.text())
 		case 5:
 			a.Tensor = m.keep(parseTensor(f.message()))
 		case 6:

@@ -5,6 +5,7 @@ import (
 	"io"
 	"iter"
 	"math"
+	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
@@ -144,16 +145,24 @@ func (f field) numbers(encoding protowire.Type) iter.Seq[uint64] {
 	}
 }
 
+// roomy doubles a list that is full. A forest's attributes have millions of values, which append would copy five times over.
+func roomy[T any](list []T) []T {
+	if len(list) < cap(list) {
+		return list
+	}
+	return slices.Grow(list, len(list))
+}
+
 func (f field) appendIntegers(list []int64) []int64 {
 	for bits := range f.numbers(protowire.VarintType) {
-		list = append(list, int64(bits))
+		list = append(roomy(list), int64(bits))
 	}
 	return list
 }
 
 func (f field) appendFloats(list []float64) []float64 {
 	for bits := range f.numbers(protowire.Fixed32Type) {
-		list = append(list, float64(math.Float32frombits(uint32(bits))))
+		list = append(roomy(list), float64(math.Float32frombits(uint32(bits))))
 	}
 	return list
 }

@@ -53,8 +53,9 @@ func (n *node) attribute(name, kind string, own func(*format.Attribute) int) *fo
 
 // ints saturates where Go's int is narrower.
 func (n *node) ints(name string) []int {
-	var list []int
-	for _, x := range n.int64s(name) {
+	given := n.int64s(name)
+	list := slices.Grow([]int(nil), len(given))
+	for _, x := range given {
 		list = append(list, int(min(max(x, math.MinInt), math.MaxInt)))
 	}
 	return list

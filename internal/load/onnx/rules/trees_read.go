@@ -1,10 +1,12 @@
 package rules
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/forest"
 )
 
@@ -98,21 +100,7 @@ func (n *node) eitherFloats(name string) ([]float64, array.DType) {
 func (n *node) listedTrees(prefix string, targets int) *ensemble {
 	modes, e := n.texts("nodes_modes"), &ensemble{}
 	trees, ids := n.intsFor("nodes_treeids", len(modes)), n.intsFor("nodes_nodeids", len(modes))
-	positions := make(map[[2]int]int, len(modes))
-	for i := range modes {
-		positions[[2]int{trees[i], ids[i]}] = i
-		if len(positions) <= i {
-			invalid("tree %d has two nodes %d", trees[i], ids[i])
-		}
-	}
-	find := func(tree, id int) int {
-		i, found := positions[[2]int{tree, id}]
-		if !found {
-			invalid("tree %d has no node %d", tree, id)
-		}
-		return i
-	}
-
+	find := nodeFinder(trees, ids)
 	values, dtype := n.eitherFloats("nodes_values")
 	b, isChild := n.branches(len(modes), values), make([]bool, len(modes))
 	e.Nodes, e.Targets, e.thresholds = make([]forest.Node, len(modes)), targets, dtype
@@ -134,14 +122,40 @@ func (n *node) listedTrees(prefix string, targets int) *ensemble {
 	}
 
 	weights, dtype := n.eitherFloats(prefix + "_weights")
-	trees, ids = n.intsFor(prefix+"_treeids", len(weights)), n.intsFor(prefix+"_nodeids", len(weights))
+	voteTrees, voteIDs := n.intsFor(prefix+"_treeids", len(weights)), n.intsFor(prefix+"_nodeids", len(weights))
 	for i, target := range n.intsFor(prefix+"_ids", len(weights)) {
-		leaf := &e.Nodes[find(trees[i], ids[i])]
+		leaf := &e.Nodes[find(voteTrees[i], voteIDs[i])]
 		leaf.Votes = append(leaf.Votes, forest.Vote{Target: target, Weight: weights[i]})
 	}
 	e.weights = dtype
 	e.base, _ = n.eitherFloats("base_values")
 	return e
+}
+
+// nodeFinder returns what gives the position of a node, given its tree and its number.
+func nodeFinder(trees, ids []int) func(tree, id int) int {
+	order := ir.Axes(len(trees))
+	slices.SortFunc(order, func(i, j int) int { return cmp.Or(cmp.Compare(trees[i], trees[j]), cmp.Compare(ids[i], ids[j])) })
+	byTree, first := map[int][]int{}, 0
+	for k, i := range order {
+		if k > first && ids[i] == ids[order[k-1]] {
+			invalid("tree %d has two nodes %d", trees[i], ids[i])
+		}
+		if k+1 == len(order) || trees[order[k+1]] != trees[i] {
+			byTree[trees[i]], first = order[first:k+1], k+1
+		}
+	}
+	return func(tree, id int) int {
+		nodes := byTree[tree]
+		if id >= 0 && id < len(nodes) && ids[nodes[id]] == id { // Converters leave no gaps in the numbers.
+			return nodes[id]
+		}
+		k, found := slices.BinarySearchFunc(nodes, id, func(i, id int) int { return cmp.Compare(ids[i], id) })
+		if !found {
+			invalid("tree %d has no node %d", tree, id)
+		}
+		return nodes[k]
+	}
 }
 
 // linkedTrees reads the form of TreeEnsemble, which lists branches and leaves apart, and names them by position.
