@@ -1,6 +1,7 @@
 package tensorflow_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/weft/weft"
@@ -19,7 +20,7 @@ func TestOnlySomeResults(t *testing.T) {
 	if len(out) != 1 {
 		t.Errorf("got %d results, want 1", len(out))
 	}
-	if got := model.Metadata(); got.Producer != "tensorflow" || got.Properties["tags"] != "serve" {
+	if got := model.Metadata(); got.Producer != "tensorflow" || !strings.HasPrefix(got.ProducerVersion, "2.") || got.Properties["tags"] != "serve" {
 		t.Errorf("the metadata is %+v", got)
 	}
 }

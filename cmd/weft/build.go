@@ -135,8 +135,10 @@ func (f *buildFlags) load(modelPath string) (l loaded, err error) {
 		}
 		flags.configure(l.config)
 	}
-	l.source, err = loadModel(modelPath, flags, l.given)
-	return l, err
+	if l.source, err = loadModel(modelPath, flags, l.given); err != nil {
+		return l, err
+	}
+	return l, readTables(l.source.Inputs(), l.given, &f.programFlags)
 }
 
 func (f *buildFlags) printFetches(cmd *cobra.Command, modelPath string) error {

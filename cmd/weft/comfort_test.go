@@ -38,7 +38,7 @@ func TestCompletion(t *testing.T) {
 	for line, want := range map[string]string{
 		"run ":                                "mlir mlirbc onnx pb pbtxt :8",
 		"run --backend ":                      "native interp pjrt :4",
-		"run --inputs ":                       "npz safetensors :8",
+		"run --inputs ":                       "npz safetensors csv :8",
 		"run --threads ":                      ":4",
 		"build -o ":                           ":16",
 		"export -o ":                          "mlir :8",

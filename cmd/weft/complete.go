@@ -21,8 +21,8 @@ import (
 func addCompletions(root *cobra.Command) {
 	inputs := fromModel(func(s model.Source) []string { return portNames(s.Inputs()) })
 	completions := map[string]cobra.CompletionFunc{
-		"inputs": files("npz", "safetensors"), "input": completeInput(inputs), "config": files("pbtxt", "pb"), "plugin": files("so", "dylib"),
-		"run output": files("npz"), "export output": files("mlir"), "build output": folders, "profile": files("html", "txt", "pprof", "gz"),
+		"inputs": files("npz", "safetensors", "csv"), "input": completeInput(inputs), "config": files("pbtxt", "pb"), "plugin": files("so", "dylib"),
+		"run output": files("npz", "csv"), "export output": files("mlir"), "build output": folders, "profile": files("html", "txt", "pprof", "gz"),
 		"backend": words("native", "interp", "pjrt"), "lang": words("go", "c"), "isa": words(isa.Names()...), "ir": words(listing.Stages()...),
 		"target": listOf(words(strings.Split(aot.DefaultGoTargets, ",")...)),
 		"vmap":   listOf(inputs), "grad": listOf(inputs), "shard": listOf(inputs), "variable": listOf(fromModel(variableNames)),

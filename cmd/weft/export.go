@@ -62,6 +62,9 @@ func programToExport(modelPath string, flags *programFlags) (_ *ir.Func, notes [
 	if err != nil {
 		return nil, nil, err
 	}
+	if err := readTables(source.Inputs(), given, flags); err != nil {
+		return nil, nil, err
+	}
 	if len(flags.archives)+len(flags.files)+len(flags.vmap)+len(flags.grad)+len(flags.shard) == 0 {
 		for _, port := range source.Inputs() {
 			if port.IsOpen() {

@@ -26,6 +26,7 @@ type programFlags struct {
 	threads, calls    int
 	vmapAxis, chunk   int
 	noFallback, debug bool
+	notes             []string // from reading the files
 }
 
 // namedFile is the value of an --input flag.
@@ -35,7 +36,7 @@ type namedFile struct{ name, path string }
 func (f *programFlags) registerInputs(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags, cmd.PreRunE = false, f.checkMapping
-	flags.StringArrayVar(&f.archives, "inputs", nil, "read inputs, by name, from `F.npz` or F.safetensors")
+	flags.StringArrayVar(&f.archives, "inputs", nil, "read inputs, by name, from `F.npz`, F.safetensors or F.csv")
 	flags.Func("input", "read one input, as `NAME=F.npy`; it overrides --inputs", f.addFile)
 	flags.StringVar(&f.signature, "signature", "", "use the signature `S` of a SavedModel (default serving_default)")
 	flags.StringSliceVar(&f.fetch, "fetch", nil, "give only the results `A,B`; of a GraphDef, any tensors, as NODE[:I]")

@@ -42,6 +42,9 @@ func loadBoth(modelPath string, flags *programFlags) (_ model.Source, _ *inputs,
 		return nil, nil, 0, err
 	}
 	took = time.Since(start)
+	if err := readTables(source.Inputs(), given, flags); err != nil {
+		return nil, nil, 0, err
+	}
 	in, err := bindInputs(source.Inputs(), given, flags)
 	return source, in, took, err
 }
@@ -49,7 +52,7 @@ func loadBoth(modelPath string, flags *programFlags) (_ model.Source, _ *inputs,
 // bindInputs checks the given arrays against ports.
 func bindInputs(ports []model.Port, given map[string]*array.Array, flags *programFlags) (_ *inputs, err error) {
 	model.FillDefaults(ports, given, func(a *array.Array) *array.Array { return a })
-	in := &inputs{vmap: mapping{axis: flags.vmapAxis, chunk: flags.chunk}}
+	in := &inputs{vmap: mapping{axis: flags.vmapAxis, chunk: flags.chunk}, notes: slices.Clone(flags.notes)}
 	if in.arrays, err = model.Order(ports, given); err != nil {
 		return nil, err
 	}
@@ -89,9 +92,13 @@ func bindInputs(ports []model.Port, given map[string]*array.Array, flags *progra
 	return in, nil
 }
 
+// readFiles leaves CSV files to readTables.
 func readFiles(flags *programFlags) (map[string]*array.Array, error) {
 	given := map[string]*array.Array{}
 	for _, path := range flags.archives {
+		if isCSV(path) {
+			continue
+		}
 		read := npy.ReadArchiveFile
 		if isSafetensors(path) {
 			read = safetensors.ReadFile
@@ -108,6 +115,9 @@ func readFiles(flags *programFlags) (map[string]*array.Array, error) {
 		}
 	}
 	for _, file := range flags.files {
+		if isCSV(file.path) {
+			continue
+		}
 		a, err := npy.ReadFile(file.path)
 		if err != nil {
 			return nil, err

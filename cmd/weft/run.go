@@ -1,7 +1,10 @@
 package main
 
 import (
+	"errors"
 	"io"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -19,9 +22,13 @@ func newRunCommand() *cobra.Command {
 A StableHLO program's inputs are named arg0, arg1... and its results out0, out1...`,
 		Example: `  weft run model.mlir --inputs in.npz --output out.npz
   weft run model.mlir --input arg0=weights.npy --input arg1=examples.npy --vmap arg1
+  weft run pipeline.onnx --inputs rows.csv --output scores.csv
   weft run saved_model/ --signature classify --inputs in.npz
   weft run graph.pb --input x=x.npy --fetch logits:0 --init init`,
 		RunE: action(func(cmd *cobra.Command, modelPath string) error {
+			if strings.EqualFold(filepath.Ext(output), ".tsv") {
+				return errors.New("--output writes .npz and .csv files, but not .tsv")
+			}
 			limitGarbage()
 			p, err := prepare(cmd, modelPath, &flags)
 			if err != nil {
@@ -39,11 +46,16 @@ A StableHLO program's inputs are named arg0, arg1... and its results out0, out1.
 			if output == "" {
 				return printArrays(cmd.OutOrStdout(), outputs)
 			}
-			return atomicfile.Write(cmd.Context(), output, func(w io.Writer) error { return npy.WriteArchive(w, outputs) })
+			return atomicfile.Write(cmd.Context(), output, func(w io.Writer) error {
+				if isCSV(output) {
+					return writeCSV(w, p.in.outputs(p.source), outputs)
+				}
+				return npy.WriteArchive(w, outputs)
+			})
 		}),
 	}
 	flags.register(cmd)
 	cmd.Flags().BoolVar(&flags.debug, "debug", false, "run op by op, and stop at the first NaN or index out of range")
-	cmd.Flags().StringVar(&output, "output", "", "write all results, by name, to `F.npz` instead of printing them")
+	cmd.Flags().StringVar(&output, "output", "", "write all results, by name, to `F.npz` or F.csv instead of printing them")
 	return cmd
 }

@@ -97,7 +97,7 @@ func metadataOf(g *pb.Graph, info *pb.MetaGraph_Info) model.Metadata {
 		properties["graph_version"] = strconv.Itoa(int(version))
 	}
 	maps.DeleteFunc(properties, func(_, value string) bool { return value == "" })
-	return model.Metadata{Producer: "tensorflow", Properties: properties}
+	return model.Metadata{Producer: "tensorflow", ProducerVersion: info.GetTensorflowVersion(), Properties: properties}
 }
 
 // try names the file in any fault.

@@ -1890,10 +1890,11 @@ func (x *Signature_Port) GetTensorShape() *Shape {
 }
 
 type MetaGraph_Info struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Tags          []string               `protobuf:"bytes,4,rep,name=tags,proto3" json:"tags,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state             protoimpl.MessageState `protogen:"open.v1"`
+	Tags              []string               `protobuf:"bytes,4,rep,name=tags,proto3" json:"tags,omitempty"`
+	TensorflowVersion string                 `protobuf:"bytes,5,opt,name=tensorflow_version,json=tensorflowVersion,proto3" json:"tensorflow_version,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *MetaGraph_Info) Reset() {
@@ -1931,6 +1932,13 @@ func (x *MetaGraph_Info) GetTags() []string {
 		return x.Tags
 	}
 	return nil
+}
+
+func (x *MetaGraph_Info) GetTensorflowVersion() string {
+	if x != nil {
+		return x.TensorflowVersion
+	}
+	return ""
 }
 
 type MetaGraph_Saver struct {
@@ -2804,7 +2812,7 @@ const file_internal_load_tensorflow_pb_tensorflow_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x1f.weft.tensorflow.Signature.PortR\x05value:\x028\x01\x1aT\n" +
 	"\rDefaultsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12-\n" +
-	"\x05value\x18\x02 \x01(\v2\x17.weft.tensorflow.TensorR\x05value:\x028\x01\"\xaa\t\n" +
+	"\x05value\x18\x02 \x01(\v2\x17.weft.tensorflow.TensorR\x05value:\x028\x01\"\xd9\t\n" +
 	"\tMetaGraph\x12C\n" +
 	"\rmeta_info_def\x18\x01 \x01(\v2\x1f.weft.tensorflow.MetaGraph.InfoR\vmetaInfoDef\x123\n" +
 	"\tgraph_def\x18\x02 \x01(\v2\x16.weft.tensorflow.GraphR\bgraphDef\x12=\n" +
@@ -2812,9 +2820,10 @@ const file_internal_load_tensorflow_pb_tensorflow_proto_rawDesc = "" +
 	"\x0ecollection_def\x18\x04 \x03(\v2-.weft.tensorflow.MetaGraph.CollectionDefEntryR\rcollectionDef\x12Q\n" +
 	"\rsignature_def\x18\x05 \x03(\v2,.weft.tensorflow.MetaGraph.SignatureDefEntryR\fsignatureDef\x12F\n" +
 	"\x0easset_file_def\x18\x06 \x03(\v2 .weft.tensorflow.MetaGraph.AssetR\fassetFileDef\x12B\n" +
-	"\x10object_graph_def\x18\a \x01(\v2\x18.weft.tensorflow.ObjectsR\x0eobjectGraphDef\x1a\x1a\n" +
+	"\x10object_graph_def\x18\a \x01(\v2\x18.weft.tensorflow.ObjectsR\x0eobjectGraphDef\x1aI\n" +
 	"\x04Info\x12\x12\n" +
-	"\x04tags\x18\x04 \x03(\tR\x04tags\x1a/\n" +
+	"\x04tags\x18\x04 \x03(\tR\x04tags\x12-\n" +
+	"\x12tensorflow_version\x18\x05 \x01(\tR\x11tensorflowVersion\x1a/\n" +
 	"\x05Saver\x12&\n" +
 	"\x0frestore_op_name\x18\x03 \x01(\tR\rrestoreOpName\x1a\xb4\x02\n" +
 	"\n" +
