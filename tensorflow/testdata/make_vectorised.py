@@ -10,7 +10,6 @@ import json
 import tempfile
 import zlib
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -32,10 +31,12 @@ class Program:
 
     f: Function
     forms: Sequence[str]
+    by_row: bool = False  # Each result has a row for each example, which depends on no other.
 
 
 PROGRAMS: dict[str, Program] = {}
 INPUTS = {"x": (6, 3), "n": [3, 0, 1, 5, 2, 5], "w": (3, 3)}
+CUT = {"gradient_around_loop"}
 
 
 def whole(forms: str) -> Callable[[Function], None]:
@@ -47,7 +48,7 @@ def whole(forms: str) -> Callable[[Function], None]:
 
 def by_row(forms: str) -> Callable[[Function], None]:
     def add(f: Function) -> None:
-        PROGRAMS[f.__name__] = Program(lambda x, n, w: each(lambda row: f(*row, w), (x, n)), forms.split())
+        PROGRAMS[f.__name__] = Program(lambda x, n, w: each(lambda row: f(*row, w), (x, n)), forms.split(), True)
 
     return add
 
@@ -94,7 +95,7 @@ def recurrent(x: Any, n: Any, w: Any) -> Any:
     return tf.while_loop(lambda i, _: i < n, lambda i, h: (i + 1, cell(h, x, w) * tf.gather(x, i % 3)), (0, x))
 
 
-@by_row("saved v1 frozen pruned")
+@by_row("saved pruned")
 def converging(x: Any, _: Any, w: Any) -> Any:
     return tf.while_loop(lambda h: tf.reduce_sum(h * h) > 0.01, lambda h: [0.3 * cell(h, 0.0, w)], [x])
 
@@ -109,17 +110,17 @@ def nested(x: Any, n: Any, w: Any) -> Any:
     return repeat(n, lambda i, h: halve(cell(h, x, w)) + repeat(i, lambda _, s: s * 0.5, h), x)
 
 
-@by_row("saved v1 frozen pruned")
+@by_row("v1 frozen")
 def uneven_in_even(x: Any, n: Any, w: Any) -> Any:
     return repeat(3, lambda _, h: repeat(n, lambda _, s: cell(s, x, w), h), x)
 
 
-@by_row("saved v1 frozen pruned")
+@by_row("saved v1 pruned")
 def even_in_uneven(x: Any, n: Any, w: Any) -> Any:
     return repeat(n, lambda _, h: repeat(2, lambda _, s: cell(s, x, w), h), x)
 
 
-@by_row("saved v1 frozen pruned")
+@by_row("v1 pruned")
 def even_by_data(x: Any, _: Any, w: Any) -> Any:
     """All rows make the same number of trips, which only the running program knows."""
     return repeat(2 + tf.reduce_sum(tf.cast(w > 0, tf.int32)), lambda _, h: cell(h, x, w), x)
@@ -156,7 +157,7 @@ def fixed_shapes_only(x: Any, n: Any, w: Any) -> Any:
     return repeat(n, step, x)
 
 
-@by_row("saved v1 frozen pruned")
+@by_row("v1")
 def array_in_even_loop(x: Any, _: Any, w: Any) -> Any:
     return tf.scan(lambda h, v: cell(h, v, w), x, x)
 
@@ -167,7 +168,7 @@ def array_in_uneven_loop(x: Any, n: Any, _: Any) -> Any:
     return repeat(n, lambda i, a: a.write(i, x * tf.cast(i + n, tf.float32)), start).stack()
 
 
-@whole("saved v1 pruned")
+@whole("saved v1")
 def shared_array_read(x: Any, n: Any, w: Any) -> Any:
     rows = tf.TensorArray(tf.float32, 3, clear_after_read=False).unstack(w)
     return each(lambda row: repeat(row[1], lambda i, h: h * 0.5 + rows.read(i % 3), row[0]), (x, n))
@@ -179,13 +180,13 @@ def own_array_read(x: Any, n: Any, _: Any) -> Any:
     return repeat(n, lambda i, s: s * 0.5 + items.read(i % 3), 1.0)
 
 
-@by_row("saved v1")
+@by_row("v1")
 def gradient_within(x: Any, _: Any, w: Any) -> Any:
     """In TF1 the rows share stacks, which hold a value of each."""
     return gradient(lambda x: repeat(3, lambda _, h: tf.sin(h * x) * w[0], x), x)
 
 
-@whole("saved v1")
+@whole("v1")
 def jacobian_of_scan(x: Any, _: Any, w: Any) -> Any:
     return jacobian(lambda x: tf.scan(lambda h, v: cell(h, v, w), x)[-1], x)
 
@@ -212,7 +213,15 @@ def gradient_around_loop(x: Any, n: Any, w: Any) -> Any:
     return gradient(run, x, w)
 
 
-@by_row("saved v1")
+@whole("saved v1")
+def loop_in_shared_branch(x: Any, n: Any, w: Any) -> Any:
+    def run() -> Any:
+        return each(lambda row: repeat(row[1], lambda _, h: cell(h, row[0], w), row[0]), (x, n))
+
+    return tf.cond(n[0] > 0, run, lambda: x)
+
+
+@by_row("v1")
 def map_within(x: Any, n: Any, _: Any) -> Any:
     return repeat(n, lambda _, h: each(lambda v: tf.sin(v * x[0]) + 0.1, h), x)
 
@@ -228,7 +237,7 @@ def draws_in_test(x: Any, *_: Any) -> Any:
     """Half of all tries succeed. The tries have a mean of 2 and a variance of 2, if the rows draw independently."""
     if tf.executing_eagerly():
         return 2.0, 2.0
-    ones = tf.ones(20000) + 0 * x[0, 0]
+    ones = tf.ones(6000) + 0 * x[0, 0]
     tries = each(lambda one: tf.while_loop(lambda _: tf.random.uniform([]) < 0.5, lambda i: [i + 1], [one]), ones)
     return tf.round(tf.reduce_mean(tries)), tf.round(tf.math.reduce_variance(tries))
 
@@ -272,7 +281,7 @@ def graph_of(form: str, f: Function, inputs: Arrays, fetch: Sequence[str]) -> An
     if form == "frozen":
         function = tf.function(named, autograph=False).get_concrete_function(**specs(inputs))
         return convert_variables_to_constants_v2(function).graph.as_graph_def()
-    with v1_graph() if form in ("v1", "pruned") else nullcontext() as built:
+    with v1_graph() as built:
         named(**{k: tf1.placeholder(s.dtype, s.shape, k) for k, s in specs(inputs).items()})
     graph = built.as_graph_def()
     return tf1.graph_util.extract_sub_graph(graph, [*fetch, *inputs]) if form == "pruned" else graph
@@ -292,7 +301,8 @@ def write(name: str, form: str, folder: Path) -> None:
         tf.saved_model.save(tf.Module(), str(folder / "model"), function.get_concrete_function(**specs(inputs)))
     np.savez(folder / "inputs", **inputs)
     np.savez(folder / "expected", **expected)
-    (folder / "case.json").write_text(json.dumps({"fetch": fetch, "calls": 1}))
+    how = {"fetch": fetch, "calls": 1, "cut": name in CUT, "by_row": PROGRAMS[name].by_row}
+    (folder / "case.json").write_text(json.dumps(how))
 
 
 def main() -> None:

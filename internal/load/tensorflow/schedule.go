@@ -46,6 +46,10 @@ func (b *body) schedule() []step {
 		if v.isSwitch() { // any later fork may test it again
 			s.uses[choiceOf(v).selector]++
 		}
+		// TensorFlow writes a Switch where a branch first uses its value. Left there, it would split the branch into two forks.
+		if v.isSwitch() && v.inputs[0] != v.inputs[1] {
+			v.place = min(v.place, v.inputs[1].place)
+		}
 	}
 	b.steps = s.arrange(order, 0)
 	return b.steps
