@@ -77,24 +77,38 @@ var wantError = expect.Is
 
 func TestAgreesWithTensorFlow(t *testing.T) { runCases(t, cases(t)) }
 
+// description is a folder's case.json.
+type description struct {
+	Feed    []string
+	Fetch   []string
+	Calls   int
+	Cut     bool
+	Refused string // part of the error, if one is expected
+	ByRow   bool   `json:"by_row"`
+}
+
+func describe(t *testing.T, archive fs.FS, name string) (how description) {
+	t.Helper()
+	if err := json.Unmarshal(must(fs.ReadFile(archive, name+"/case.json")), &how); err != nil {
+		t.Fatal(err)
+	}
+	return how
+}
+
+func (how description) options() []weft.Option {
+	if len(how.Fetch) == 0 {
+		return nil
+	}
+	return []weft.Option{tensorflow.WithFeeds(how.Feed...), tensorflow.WithFetches(how.Fetch...), tensorflow.WithInit("init")}
+}
+
 // runCases runs each folder of an archive on both back ends.
 func runCases(t *testing.T, archive fs.FS) {
 	t.Helper()
 	for _, entry := range must(fs.ReadDir(archive, ".")) {
 		name := entry.Name()
-		var how struct {
-			Fetch   []string
-			Calls   int
-			Cut     bool
-			Refused string // part of the error, if one is expected
-		}
-		if err := json.Unmarshal(must(fs.ReadFile(archive, name+"/case.json")), &how); err != nil {
-			t.Fatal(err)
-		}
-		var options []weft.Option
-		if len(how.Fetch) > 0 {
-			options = []weft.Option{tensorflow.WithFetches(how.Fetch...), tensorflow.WithInit("init")}
-		}
+		how := describe(t, archive, name)
+		options := how.options()
 		for backend, options := range map[string][]weft.Option{"default": options, "interp": append(options, weft.WithBackend(weft.Interpreter))} {
 			t.Run(name+"/"+backend, func(t *testing.T) {
 				model, err := tensorflow.LoadFS(archive, name+"/model", options...)
@@ -139,7 +153,6 @@ func TestGradAndVmap(t *testing.T) {
 	wantClose(t, "the examples' gradients", must(each.Call(t.Context(), x)), want["o1"])
 }
 
-// A row that has finished is replaced by a copy of another, which must not add to that one's gradient.
 func TestGradientOfAVectorizedLoop(t *testing.T) {
 	model := must(tensorflow.LoadFS(cases(t), "vectorized_loops/model"))
 	defer model.Close()

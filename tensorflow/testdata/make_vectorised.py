@@ -301,7 +301,7 @@ def write(name: str, form: str, folder: Path) -> None:
         tf.saved_model.save(tf.Module(), str(folder / "model"), function.get_concrete_function(**specs(inputs)))
     np.savez(folder / "inputs", **inputs)
     np.savez(folder / "expected", **expected)
-    how = {"fetch": fetch, "calls": 1, "cut": name in CUT, "by_row": PROGRAMS[name].by_row}
+    how = {"feed": list(inputs), "fetch": fetch, "calls": 1, "cut": name in CUT, "by_row": PROGRAMS[name].by_row}
     (folder / "case.json").write_text(json.dumps(how))
 
 
