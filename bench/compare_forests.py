@@ -1,8 +1,8 @@
 """Times tree ensembles in weft, in ONNX Runtime and in the library that trained them, after checking weft's answers.
 
-It trains its own models, on 50 features, most with missing values. The libraries are called by their
-fastest way in Python: XGBoost's inplace_predict, and the predict of LightGBM's booster and of scikit-learn.
-Their times include the call from Python. The verdict is on weft's speed over that of the faster peer.
+It trains its own models, on 50 features, most with missing values. The libraries' predictors are XGBoost's
+inplace_predict, and the predict of LightGBM's booster and of scikit-learn. The peers' times include the call from
+Python. The verdict is on weft's speed over that of the faster peer.
 """
 
 from __future__ import annotations
@@ -56,7 +56,8 @@ def forests() -> dict[str, Forest]:
         "XGBoost, 10 classes, 300 trees of depth 6": Forest(xgb(n_estimators=30, max_depth=6), 10),
         "XGBoost, 500 stumps": Forest(xgb(n_estimators=500, max_depth=1), 2),
         "scikit-learn, 100 unpruned trees": Forest(
-            RandomForestRegressor(100, max_features=0.2, random_state=0), missing=0  # skl2onnx drops their direction
+            RandomForestRegressor(100, max_features=0.2, random_state=0),
+            missing=0,  # skl2onnx drops their direction
         ),
     }
 
@@ -95,7 +96,7 @@ def race(folder: Path, x: Matrix, predict: Callable[[Matrix], Any], args: argpar
     want, name = predict(x).reshape(len(x), -1), list(session({"X": x}))[-1]
     if isinstance(got, cases.Fault) or not np.allclose(got[name][:, -want.shape[1] :], want, TOLERANCE, TOLERANCE):
         return None
-    sides = [
+    sides: list[Callable[[], timing.Times]] = [
         lambda: timing.time_weft(args.weft, folder, args.seconds, flags),
         lambda: timing.time_calls(lambda: session({"X": x}), args.seconds),
         lambda: timing.time_calls(lambda: predict(x), args.seconds),

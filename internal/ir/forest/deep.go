@@ -22,8 +22,7 @@ type deep struct {
 
 func (l *Layout) newDeep(rounds [][]tree) *deep {
 	g := &deep{Layout: l}
-	nodes := []int32{l.blank()}
-	next := 0
+	nodes, next := []int32{l.blank()}, 0
 	for _, round := range rounds {
 		var roots []int64
 		for _, t := range round {
@@ -64,7 +63,8 @@ func (g *deep) score(b compose.Builder, x *ir.Value) *ir.Value {
 		blockBytes = 512 << 10
 		fewRows    = 32 // with fewer, no slot is read often enough to gain from the cache
 	)
-	columns, blocks := b.Squeeze(g.of(b, x, 1), 2), 1
+	columns := b.Squeeze(g.of(b, x, 1), 2)
+	blocks := 1
 	if columns.Shape[0] >= fewRows {
 		blocks = min(arith.CeilDiv(g.slots.Bytes(), blockBytes), len(g.roots))
 	}

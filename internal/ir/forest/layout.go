@@ -20,7 +20,10 @@ type Layout struct {
 	// Otherwise it is one tree, whose leaves hold a score for each target.
 	stride int
 	groups []group
-	marks  []int32 // by node: a note that is 0 except during a walk
+
+	// Only Lay uses these.
+	marks    []int32 // by node: where its children are, or 0 outside a walk
+	surveyed int     // slots
 }
 
 // A group is some rounds that are walked alike.

@@ -11,9 +11,11 @@ import (
 )
 
 // A tree is deep if it has more steps than mostSteps, or if its levels would have more than mostSlots.
+// So are all trees after the first mostSurveyed slots: trees may share nodes, and only the deep ones then share slots.
 const (
-	mostSteps = 24
-	mostSlots = 4096
+	mostSteps    = 24
+	mostSlots    = 4096
+	mostSurveyed = 1 << 25
 )
 
 // vector is the most lanes in a register.
@@ -27,7 +29,8 @@ func (l *Layout) survey(roots []int) []tree {
 		for !t.isDeep() && slices.ContainsFunc(t.levels[len(t.levels)-1], l.isBranch) {
 			below := l.below(t.levels[len(t.levels)-1], func(int, int) {})
 			t.levels, t.slots = append(t.levels, below), t.slots+len(below)
-			if len(t.levels)-1 > mostSteps || t.slots > mostSlots {
+			l.surveyed += len(below)
+			if len(t.levels)-1 > mostSteps || t.slots > mostSlots || l.surveyed > mostSurveyed {
 				t.levels = nil
 			}
 		}
