@@ -43,8 +43,9 @@ type edge struct {
 	output int
 }
 
+// is reports whether v is this op, and so has its inputs. A function that has taken the op's name is not.
 func (v *vertex) is(op string) bool {
-	return v.role == asWritten && strings.TrimPrefix(v.GetOp(), "Ref") == op
+	return v.role == asWritten && strings.TrimPrefix(v.GetOp(), "Ref") == op && (v.Def != nil || op == switchN)
 }
 
 // needs lists the vertices that must run before v.

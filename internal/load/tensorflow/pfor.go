@@ -49,7 +49,7 @@ func (e edge) source() edge {
 }
 
 func isPartition(v *vertex) bool {
-	return v.is("DynamicPartition") && v.Def != nil && !holdsVariants(v)
+	return v.is("DynamicPartition") && !holdsVariants(v)
 }
 
 func isCondition(v *vertex) bool {

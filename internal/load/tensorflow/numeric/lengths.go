@@ -90,7 +90,7 @@ func (s site) isNatural(x value) bool {
 func (b calc) broadcasts(x, y []open.Size) bool {
 	x, y = aligned(x, y)
 	return slices.EqualFunc(x, y, func(m, n open.Size) bool {
-		return m.Same(n) || b.equal(m, open.Const(1)) || b.equal(n, open.Const(1)) || b.equal(m, n)
+		return m.Same(n) || m.Is(1) || n.Is(1) || b.equal(m, open.Const(1)) || b.equal(n, open.Const(1)) || b.equal(m, n)
 	})
 }
 
