@@ -153,6 +153,10 @@ def by_sign(x: Any) -> Any:
     return tf1.cond(x[0] > 0, lambda: tf.exp(x), lambda: x * x)
 
 
+def scanned(x: Any) -> Any:
+    return tf.scan(lambda a, b: tf.sin(a) * b + a, x)
+
+
 def recurrence(x: Any, n: Any) -> Any:
     return tf1.while_loop(lambda i, _: i < n, lambda i, y: (i + 1, tf.sin(y) * x), (0, x), maximum_iterations=6)[1]
 
@@ -451,6 +455,28 @@ def strategy_cores(strategy: Any, x: Any) -> Any:
         return strategy.experimental_assign_to_logical_device(y, 1) + 1
 
     return strategy.gather(strategy.run(f, [distributed(strategy, tf.split(x, 2))]), 0)
+
+
+@case(lambda x, v: (x + v.assign_add(x[0])) * 2, state={"v": (3,)}, x=(2, 3))
+def after_a_write(x: Any, v: Any) -> Any:
+    with tf.control_dependencies([v.assign_add(x[0])]):
+        (y,) = each(lambda row: row + v, x, 2)
+    return each(lambda row: row * 2, y, 2)
+
+
+@case(lambda x: tf.stack([gradient(scanned, row) for row in x]) + tf.reduce_sum(x, 0), x=(2, 5))
+def inner_scan_gradient(x: Any) -> Any:
+    return each(lambda row: tf.gradients(scanned(row), row)[0] + total(row), x, 2)
+
+
+@case(lambda x: [tf.stack([tf.reduce_sum(tf.range(tf.exp(row[0]) * 5)) for row in x])], "v1", cut=True, x=(2, 3))
+def cut_in_each_replica(x: Any) -> Any:
+    return each(lambda row: tf.reduce_sum(tf.range(tf.exp(row[0]) * 5)), x, 2)
+
+
+@case(lambda x: tf.fill([2], tf.reduce_sum(tf.range(x[0])) + tf.reduce_sum(tf.range(x[1]))), "v1", cut=True, x=[3, 5])
+def bounded(x: Any) -> Any:
+    return each(lambda n: total(tf.reduce_sum(tf.range(xla.xla_set_bound(n, 9)))), x, 2)
 
 
 @case(lambda: [[False, True]], "v1")

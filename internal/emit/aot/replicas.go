@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/emit/standard"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/pass"
 	"github.com/weft/weft/internal/pass/simplify"
@@ -22,7 +23,9 @@ var apart = &ir.Host{Name: "collective", Role: ir.RoleCheck, Message: func([]str
 func asLanes(f *ir.Func) *ir.Func {
 	for op := range f.Body.WithCallees() {
 		if op.Kind == ir.Replicate {
-			return pass.Run(f, simplify.Pass, pass.Pass{Name: "replica-lanes", Run: func(f *ir.Func) *ir.Func { return ir.Rewrite(f, new(lanes).rule) }})
+			return pass.Run(f, simplify.Pass,
+				pass.Pass{Name: "hoist-collectives", Run: standard.HoistCollectives},
+				pass.Pass{Name: "replica-lanes", Run: func(f *ir.Func) *ir.Func { return ir.Rewrite(f, new(lanes).rule) }})
 		}
 	}
 	return f

@@ -37,7 +37,11 @@ func TestLanesExchangeAsReplicasDo(t *testing.T) {
 		b := ir.NewBuilder()
 		args := []*ir.Value{b.Param(input.Type)}
 		body := b.Region([]array.Type{array.Of(array.Int32), array.Of(array.Int32, 2, 3)}, func(p []*ir.Value) []*ir.Value {
-			return b.Emit(ir.Collective, spec, p[1:])
+			// Replicas with shards of unequal lengths reach it in different branches.
+			branch := func(kind ir.Kind) *ir.Region {
+				return b.Region(nil, func([]*ir.Value) []*ir.Value { return b.Emit(ir.Collective, spec, []*ir.Value{b.Apply(kind, p[1], p[1])}) })
+			}
+			return b.Emit(ir.Case, nil, p[:1], branch(ir.Add), branch(ir.Mul))
 		})
 		f := b.Finish("main", b.Emit(ir.Replicate, ir.ReplicateSpec{Devices: ir.Axes(4)}, args, body)...)
 		if got, want := run(asLanes(f), compiler.Default), run(f, compiler.Interpreter); !bytes.Equal(got, want) {

@@ -65,7 +65,7 @@ func Prepare(f *ir.Func, target Target) *Source {
 	// Maps come first, so that the replicas which become lanes are the innermost.
 	f = pass.Run(f, vectorize)
 	s.f = pass.Run(f,
-		pass.Pass{Name: "hoist-collectives", Run: hoistCollectives},
+		pass.Pass{Name: "hoist-collectives", Run: standard.HoistCollectives},
 		pass.Pass{Name: "place", Run: func(f *ir.Func) (placed *ir.Func) {
 			placed, s.devices = place(f, target)
 			return placed

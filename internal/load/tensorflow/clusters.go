@@ -221,13 +221,14 @@ func (c *cluster) cutOutputs(whole *vertex, outer *body, outside []*vertex) {
 				v.inputs[i] = outputsFor(in)[0]
 			}
 		}
-		if v != ends && (v.is("TPUReplicatedInput") || isPartitionedInput(v)) { // A handle is made where it is first used.
-			v.after = slices.DeleteFunc(v.after, c.holds)
-		}
 		for i, needed := range v.after {
 			if c.holds(needed) {
 				c.body.targets, v.after[i] = union(c.body.targets, []*vertex{needed}), whole
 			}
+		}
+		// These come before the cluster, but were made within it, under its control dependencies.
+		if v == c.metadata || v.is("TPUReplicatedInput") || isPartitionedInput(v) {
+			v.after = slices.DeleteFunc(v.after, func(needed *vertex) bool { return needed == whole })
 		}
 	}
 }

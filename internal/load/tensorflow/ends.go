@@ -33,7 +33,7 @@ func ends(g *pb.Graph) (names []string) {
 		depths[n.GetName()] = max(depth, 0)
 	}
 	for _, n := range slices.Backward(g.GetNode()) {
-		if op := n.GetOp(); !used[n.GetName()] && depths[n.GetName()] == 0 && len(n.GetInput()) > 0 && op != "NoOp" && !hasEffect(op) {
+		if op := n.GetOp(); !used[n.GetName()] && depths[n.GetName()] == 0 && len(n.GetInput()) > 0 && op != "NoOp" && op != "TPUCompilationResult" && !hasEffect(op) {
 			names = append(names, n.GetName())
 		}
 	}

@@ -150,7 +150,7 @@ func (s *scope) atEdge(v *vertex, in []value) []value {
 	if len(in) == 1 && v.outputs == 1 {
 		return in
 	}
-	return unusable("it is not at the edge of a cluster with that many replicas")(s, v, nil)
+	return unusable("no cluster is marked at it, as happens when a function is frozen: load the SavedModel")(s, v, nil)
 }
 
 // unusable is for an op that has nothing to do here, so that it may be awaited, but whose outputs cannot be had.

@@ -1,4 +1,4 @@
-package offload
+package standard
 
 import (
 	"reflect"
@@ -7,9 +7,10 @@ import (
 	"github.com/weft/weft/internal/ir"
 )
 
-// hoistCollectives takes out of a Case the collectives that all its branches have in common, as those of
+// HoistCollectives takes out of a Case the collectives that all its branches have in common, as those of
 // unequal shards do. To XLA they would be different ops, which it may reorder or combine differently.
-func hoistCollectives(f *ir.Func) *ir.Func {
+// Replicas that have become the lanes of a map would not meet in them at all.
+func HoistCollectives(f *ir.Func) *ir.Func {
 	for slices.ContainsFunc(slices.Collect(f.Body.All()), sharesCollectives) { // once for each level of nesting
 		f = ir.Rewrite(f, func(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
 			if sharesCollectives(op) {
