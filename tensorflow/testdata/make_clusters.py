@@ -23,7 +23,7 @@ from tensorflow.compiler.tf2xla.ops import gen_xla_ops as xla
 from tensorflow.python.client.session import _DeviceAttributes
 from tensorflow.python.compiler.xla.experimental import xla_sharding
 from tensorflow.python.tpu import tpu as tpu_library
-from tensorflow.python.tpu import tpu_system_metadata, training_loop
+from tensorflow.python.tpu import tpu_replication, tpu_system_metadata, training_loop
 from tensorflow.python.tpu.ops import tpu_ops
 
 tf1, raw = tf.compat.v1, tf.raw_ops
@@ -178,7 +178,14 @@ def compile_effects(x: Any, v: Any, u: Any) -> Any:
         return y, v.read_value(), u.read_value()
 
 
-@case(lambda x, n, v: [gradient(lambda x: recurrence(x, n), x), v.assign_add(3 * x)], "v1", {"v": (3,)}, cut=True, x=(3,), n=4)
+@case(
+    lambda x, n, v: [gradient(lambda x: recurrence(x, n), x), v.assign_add(3 * x)],
+    "v1",
+    {"v": (3,)},
+    cut=True,
+    x=(3,),
+    n=4,
+)
 def compile_in_control_flow(x: Any, n: Any, v: Any) -> Any:
     def add() -> Any:
         v.assign_add(x)
@@ -201,7 +208,7 @@ def rewrite(x: Any) -> Any:
 
 @case(lambda x, w: [x, x + 1, tf.fill([3], 3), x * w, tf.range(3)], x=(3, 2), w=(2,))
 def replicate_nested(x: Any, w: Any) -> Any:
-    ids = tpu.replicate(lambda: xla.xla_replica_id(), [[], [], []])  # noqa: PLW0108
+    ids = tpu.replicate(lambda: xla.xla_replica_id(), [[], [], []])
     return each(nested, x, 3), each(lambda row: row * w, x, 3), tf.stack([i for (i,) in ids])
 
 
@@ -423,7 +430,12 @@ def distributed(strategy: Any, parts: list[Any]) -> Any:
 
 
 def plain_strategy_run(x: Any, w: Any) -> Any:
-    return x @ w + tf.repeat([0.0, 1, 2, 3], 2)[:, None], tf.reduce_mean(x, 0), tf.tile(x, [4, 1]), tf.tile(x > 0, [4, 1])
+    return (
+        x @ w + tf.repeat([0.0, 1, 2, 3], 2)[:, None],
+        tf.reduce_mean(x, 0),
+        tf.tile(x, [4, 1]),
+        tf.tile(x > 0, [4, 1]),
+    )
 
 
 @case(plain_strategy_run, state={"w": (3, 2)}, strategy=(4,), x=(8, 3))
@@ -431,7 +443,11 @@ def strategy_run(strategy: Any, x: Any, w: Any) -> Any:
     def f(part: Any) -> Any:
         replica = tf.distribute.get_replica_context()
         y = part @ w + tf.cast(replica.replica_id_in_sync_group, tf.float32)
-        return y, replica.all_reduce("mean", tf.reduce_mean(part, 0)), [replica.all_gather(p, 0) for p in (part, part > 0)]
+        return (
+            y,
+            replica.all_reduce("mean", tf.reduce_mean(part, 0)),
+            [replica.all_gather(p, 0) for p in (part, part > 0)],
+        )
 
     y, mean, gathered = strategy.run(f, [distributed(strategy, tf.split(x, 4))])
     return strategy.gather(y, 0), strategy.reduce("mean", mean, None), [strategy.gather(p, 0) for p in gathered]
@@ -499,6 +515,14 @@ def outfeed(x: Any) -> Any:
 @case(None, "v1", refused="replicas 0 and 1 differ in argument 0", x=(5,))
 def unequal_shapes(x: Any) -> Any:
     return tpu.replicate(tf.reduce_sum, [[x[:2]], [x[2:]]])
+
+
+@case(None, "v1", refused="the tile of each of a replica's cores", x=(2, 4))
+def map_over_tiles(x: Any) -> Any:
+    def f(x: Any) -> Any:
+        return tpu_replication.experimental_map_outside_compilation(tf.cumsum, xla_sharding.split(x, 1, 2, True))
+
+    return tpu.rewrite(f, [x], device_assignment=assignment(1, 2))
 
 
 @case(None, "v1", refused="leave out replica 1", x=(2, 3))

@@ -39,8 +39,8 @@ func clusterOf(v *vertex) clusterName {
 // cluster is a computation that runs as a whole, once for each replica.
 type cluster struct {
 	clusterName
-	metadata        *vertex
-	replicas, cores int
+	metadata *vertex
+	replicas int
 	// effects lists the writes that nothing awaits. They run whenever any of the cluster does.
 	effects []*vertex
 
@@ -74,13 +74,13 @@ func (r *resolver) linkClusters(takeOver func(*vertex) bool) (clusters []*cluste
 }
 
 func (r *resolver) newCluster(name clusterName) *cluster {
-	c := &cluster{clusterName: name, replicas: 1, cores: 1}
+	c := &cluster{clusterName: name, replicas: 1}
 	r.spend(len(r.nodes) / 16)
 	for _, n := range r.nodes {
 		switch {
 		case markOf(n) != name:
 		case n.GetOp() == "TPUReplicateMetadata":
-			c.describe(r.vertex(n.GetName()))
+			r.describeCluster(c, r.vertex(n.GetName()))
 		case r.vertices[n.GetName()] == nil && writes(n.GetOp()):
 			c.effects = append(c.effects, r.vertex(n.GetName()))
 		}
@@ -88,12 +88,15 @@ func (r *resolver) newCluster(name clusterName) *cluster {
 	return c
 }
 
-func (c *cluster) describe(metadata *vertex) {
+func (l *library) describeCluster(c *cluster, metadata *vertex) {
 	if c.metadata != nil {
 		metadata.fail("the cluster %q is described by %q too", c.name, c.metadata.GetName())
 	}
 	c.metadata = metadata
-	metadata.attempt(func() { c.replicas, c.cores = metadata.Int("num_replicas"), metadata.Int("num_cores_per_replica") })
+	metadata.attempt(func() {
+		c.replicas = metadata.Int("num_replicas")
+		l.manyCores = l.manyCores || metadata.Int("num_cores_per_replica") > 1
+	})
 	if c.replicas < 1 || c.replicas > ir.MaxReplicas {
 		metadata.fail("the number of replicas is %d, but must be from 1 to %d", c.replicas, ir.MaxReplicas)
 	}
@@ -111,7 +114,6 @@ func (l *library) structureClusters(b *body, vertices []*vertex, clusters []*clu
 				outside = append(outside, v)
 			}
 		}
-		c.refuseMaps()
 		c.freeTriggers()
 		if c.replicas > 1 || len(c.effects) > 0 || slices.ContainsFunc(outside, joinsVariables) {
 			vertices = append(outside, l.collapse(c, b, outside))
@@ -133,18 +135,6 @@ func (c *cluster) freeTriggers() {
 	for _, v := range c.members {
 		if v.is("ControlTrigger") {
 			v.after = slices.DeleteFunc(v.after, c.lacks)
-		}
-	}
-}
-
-// refuseMaps refuses what would run on each core's own tile, since a replica here has only whole tensors.
-func (c *cluster) refuseMaps() {
-	for _, v := range c.members {
-		if c.cores > 1 && v.GetAttr()["_xla_map_outside_compilation"].GetB() && !v.is("Const") && !v.is("Identity") {
-			v.special = func(*scope, *vertex, []value) []value {
-				v.Refuse("experimental_map_outside_compilation runs it on each core's tile")
-				return nil
-			}
 		}
 	}
 }

@@ -16,6 +16,7 @@ type library struct {
 	functions map[string]*pb.Function
 	bodies    map[string]*body // by the encoding of a reference to the function
 	sizes     map[string]int
+	manyCores bool // a cluster has several for each replica
 	work      int
 	// rowwise says that pfor has written some of the graph, and has been asked for no reduction across rows.
 	rowwise bool

@@ -145,6 +145,13 @@ func (s *scope) metadata(v *vertex, _ []value) []value {
 	return nil
 }
 
+// worksOnTiles reports whether v computes on each core's own tile, where a replica here has only whole tensors.
+func (l *library) worksOnTiles(v *vertex) bool {
+	attrs := v.GetAttr()
+	return l.manyCores && (attrs["_xla_map_outside_compilation"].GetB() && !v.is("Const") && !v.is("Identity") ||
+		v.is("XlaAllReduce") && string(attrs["mode"].GetS()) != "CrossReplica")
+}
+
 // atEdge is for a TPUReplicatedInput or a TPUReplicatedOutput whose cluster has no vertex.
 func (s *scope) atEdge(v *vertex, in []value) []value {
 	if len(in) == 1 && v.outputs == 1 {

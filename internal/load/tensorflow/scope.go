@@ -135,6 +135,8 @@ func (s *scope) convert(v *vertex, in []value) []value {
 		return s.body.overrides[v](s, v, in)
 	case v.role == passing, v.isSwitch():
 		return slices.Repeat(in[:1], v.outputs)
+	case s.worksOnTiles(v):
+		return s.refuse(v, "it works on the tile of each of a replica's cores", in)
 	case v.special != nil:
 		return v.special(s, v, in)
 	case v.frame != nil:

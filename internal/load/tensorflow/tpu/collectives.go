@@ -69,7 +69,7 @@ func crossReplicaSum(c *dataflow.Context) {
 
 func allReduce(n *node.Node) dataflow.Lowering {
 	r := reductionOf(n, "reduce_op")
-	n.Choice("mode", "CrossReplica") // The other also combines the cores of a replica, which are one here.
+	n.Choice("mode", "CrossReplica", "CrossReplicaAndPartition") // The importer refuses the second if a replica has several cores.
 	return func(c *dataflow.Context) { c.Return(r.emit(c, within(c, c.In(1)), ir.AllReduce, c.In(0))) }
 }
 
