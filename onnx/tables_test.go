@@ -58,3 +58,57 @@ func TestTablesRowByRow(t *testing.T) {
 		})
 	}
 }
+
+// classical is a model of one node of ai.onnx.ml, from x to y.
+func classical(x []byte, op string, attributes ...[]byte) []byte {
+	const domain = "ai.onnx.ml"
+	only := field(1, nodeBody(op, "y", of("x"), attributes...), field(7, domain))
+	return append(model(17, x, only, output("y")), field(8, field(1, domain), integers(2, 3))...)
+}
+
+func TestCornersOfClassicalOps(t *testing.T) {
+	x := input("x", float32Type, -1, 2)
+	call := func(data []byte, elements ...float32) []float32 {
+		return result(t, must(load(data)), map[string]weft.Tensor{"x": weft.From(elements, 1, 2)})
+	}
+	wantElements(t, call(classical(x, "Normalizer"), 1, -4), 0.25, -1)
+
+	identity := [][]byte{attribute("coefficients", floats(7, 1, 0, 0, 1)), attribute("targets", integers(3, 2))}
+	quantiles := call(classical(x, "LinearRegressor", append(identity, attribute("post_transform", texts(4, "PROBIT")))...), 0.5, 0.975)
+	if quantiles[0] != 0 || !(math.Abs(float64(quantiles[1])-1.959964) <= 1e-5) {
+		t.Errorf("the quantiles are %v, want 0 and 1.959964", quantiles)
+	}
+	wantElements(t, call(classical(x, "LinearRegressor", append(identity, attribute("post_transform", texts(4, "SOFTMAX_ZERO")))...), 0, 0), 0.5, 0.5)
+
+	// Each of three classes repeats the leaf's number, as in skl2onnx's decision_leaf.
+	leaf := [][]byte{attribute("nodes_modes", texts(9, "LEAF")), attribute("nodes_values", floats(7, 0)), attribute("target_weights", floats(7, 5, 5, 5))}
+	for _, name := range []string{"treeids", "nodeids", "featureids", "truenodeids", "falsenodeids"} {
+		leaf = append(leaf, attribute("nodes_"+name, integers(8, 0)))
+	}
+	for _, name := range []string{"treeids", "nodeids", "ids"} {
+		leaf = append(leaf, attribute("target_"+name, integers(8, 0, 0, 0)))
+	}
+	wantElements(t, call(classical(x, "TreeEnsembleRegressor", leaf...), 0, 0), 5)
+}
+
+func TestMapsAreMatrices(t *testing.T) {
+	maps := field(11, field(1, "x"), field(2, field(5, integers(1, int64Type), field(2, field(1, integers(1, float32Type))))))
+	for _, c := range []struct {
+		data []byte
+		keys []int64
+	}{
+		{classical(maps, "DictVectorizer", attribute("int64_vocabulary", integers(8, 9, -4))), []int64{9, -4}},
+		{classical(maps, "CastMap", attribute("map_form", texts(4, "SPARSE")), attribute("max_map", integers(3, 2))), []int64{0, 1}},
+		{classical(maps, "CastMap"), nil},
+	} {
+		m := must(load(c.data))
+		wantSame(t, m.Inputs()[0].IntLabels, c.keys)
+		wantElements(t, result(t, m, map[string]weft.Tensor{"x": weft.From([]float32{1, 2, 3, 4}, 2, 2)}), 1, 2, 3, 4)
+	}
+	zipped := must(load(classical(input("x", float32Type, -1, 2), "ZipMap", attribute("classlabels_int64s", integers(8, 10, 20)))))
+	wantSame(t, zipped.Outputs(), []weft.Port{{
+		Name: "y", DType: weft.Float32, Shape: []int{-1, 2}, DimNames: of("", ""), Labels: of("10", "20"), IntLabels: []int64{10, 20},
+	}})
+	_, err := load(classical(input("x", float32Type, 2), "CastMap"))
+	wantError(t, err, weft.ErrUnsupported, "a map that is not an input")
+}

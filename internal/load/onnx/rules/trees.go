@@ -68,6 +68,11 @@ func (n *node) scorer(e *ensemble) func(*dataflow.Context) *ir.Value {
 
 func treeRegressor(n *node) dataflow.Lowering {
 	e := n.listedTrees("target", n.count("n_targets", 1))
+	if e.Targets == 1 { // skl2onnx repeats a leaf's number for each class, and relies on ONNX Runtime to count only the first.
+		for i, node := range e.Nodes {
+			e.Nodes[i].Votes = node.Votes[:min(len(node.Votes), 1)]
+		}
+	}
 	e.aggregate(n.choice("aggregate_function", "SUM", "AVERAGE", "MIN", "MAX"))
 	score, post := n.scorer(e), transforms[n.postTransform()]
 	return func(c *dataflow.Context) { c.Return(post(c, c.Convert(score(c), array.Float32))) }
