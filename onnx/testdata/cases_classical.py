@@ -17,7 +17,9 @@ def by_rows(case: Case) -> Case:
     return case
 
 
-def ml(op: str, *operands: Any, version: int = 1, **attributes: Any) -> Case:
+def ml(op: str, *operands: Any, **attributes: Any) -> Case:
+    """A model of one node. The attribute version is that of the domain."""
+    version = attributes.pop("version", 1)
     case = node(f"ai.onnx.ml.{op}", 17, *operands, **attributes)
     case.model.opset_import[1].version = version
     return by_rows(case)
@@ -101,7 +103,7 @@ def table_label_encoder(d: Draw) -> Case:
     count = d.pick(1, 5, 37)
     keys = d.rng.permutation(64)[:count] - 32
     x = d.rng.choice(np.append(keys, [-40, 0, 40]), (6, 3))
-    values = d.pick(
+    values: Any = d.pick(
         {"values_floats": d.floats(count), "default_float": d.maybe(9.5)},
         {"values_int64s": d.ints(count, 0, 1 << 60), "default_int64": d.maybe(-7)},
     )
@@ -137,7 +139,9 @@ def kernel(d: Draw, vectors: int) -> dict[str, Any]:
 def table_svm_regressor(d: Draw) -> Case:
     vectors = d.in_turn(5, 5, 1, 5, 0)
     weights = {"coefficients": uneven(d, vectors or 3), "rho": uneven(d, 1), "n_supports": vectors}
-    return ml("SVMRegressor", features(d, 3, np.float32), one_class=d.pick(0, 0, 1), **weights, **kernel(d, vectors or 1))
+    return ml(
+        "SVMRegressor", features(d, 3, np.float32), one_class=d.pick(0, 0, 1), **weights, **kernel(d, vectors or 1)
+    )
 
 
 @family(10)
@@ -160,4 +164,11 @@ def table_svm_without_vectors(d: Draw) -> Case:
 @family(2)
 def table_distances(d: Draw) -> Case:
     x = features(d, 3, np.float32, np.float64)
-    return by_rows(fused("CDist", x, Stored(uneven(d, 12).reshape(4, 3).astype(x.dtype)), metric=d.in_turn("euclidean", "sqeuclidean")))
+    return by_rows(
+        fused(
+            "CDist",
+            x,
+            Stored(uneven(d, 12).reshape(4, 3).astype(x.dtype)),
+            metric=d.in_turn("euclidean", "sqeuclidean"),
+        )
+    )
