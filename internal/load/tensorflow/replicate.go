@@ -3,6 +3,7 @@ package tensorflow
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/dataflow"
@@ -143,6 +144,11 @@ func (s *scope) metadata(v *vertex, _ []value) []value {
 		v.Refuse("padding_map, in place of which TensorFlow now writes XlaSetDynamicDimensionSize")
 	}
 	return nil
+}
+
+// compilationResult is the empty message that means success. A cluster that cannot be compiled fails the call that runs it.
+func (s *scope) compilationResult(*vertex, []value) []value {
+	return []value{s.constant(array.FromStrings([]string{""}))}
 }
 
 // worksOnTiles reports whether v computes on each core's own tile, where a replica here has only whole tensors.

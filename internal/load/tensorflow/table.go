@@ -52,7 +52,8 @@ func init() {
 	define((*scope).partitionedInput, "TPUPartitionedInput", "TPUPartitionedInputV2")
 	define((*scope).partitionedCall, "TPUPartitionedCall")
 	define((*scope).batchFunction, "BatchFunction")
-	define(unusable("there is no TPU to report on"), "TPUCompilationResult", "ConfigureDistributedTPU", "ShutdownDistributedTPU")
+	define((*scope).compilationResult, "TPUCompilationResult")
+	define(unusable("there is no TPU to report on"), "ConfigureDistributedTPU", "ShutdownDistributedTPU")
 
 	define((*scope).variable, "VarHandleOp", "VariableV2", "Variable")
 	define((*scope).lookupTable, "HashTable", "HashTableV2", "MutableHashTable", "MutableHashTableV2",
