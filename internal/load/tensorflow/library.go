@@ -21,6 +21,7 @@ type library struct {
 	// rowwise says that pfor has written some of the graph, and has been asked for no reduction across rows.
 	rowwise bool
 	loops   map[*vertex]*vectorisedLoop // nil for any other loop
+	encodes bool                        // some node makes variants of sparse or ragged tensors
 
 	// These name gradient functions: by the function that each is for, and by the _gradient_op_type of its nodes.
 	gradients, registered map[string]string
@@ -32,6 +33,7 @@ func newLibrary(g *pb.Graph) *library {
 		l.functions[f.GetSignature().GetName()] = f
 	}
 	l.rowwise, l.loops = isRowwise(g), map[*vertex]*vectorisedLoop{}
+	l.encodes = hasEncoders(g)
 	l.gradients, l.registered = map[string]string{}, map[string]string{}
 	for _, entry := range g.GetLibrary().GetGradient() {
 		l.gradients[entry.GetFunctionName()] = entry.GetGradientFunc()

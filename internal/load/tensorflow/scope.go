@@ -151,8 +151,8 @@ func (s *scope) convert(v *vertex, in []value) []value {
 	case textual.Lowers(v.Node):
 		lower := textual.Lower(v.Node, ir.Each(in, func(x value) *array.Array { return x.literal }))
 		return v.noteStrings(s.add(v, dataflow.Node{Outputs: v.outputs, Lower: lower, Open: dataflow.AllOpen}, s.tensors(in)))
-	case ruleFor(v) != nil:
-		out := s.emit(v, ruleFor(v), s.tensors(in[:len(in)-numeric.Unread(op)]))
+	case s.ruleFor(v) != nil:
+		out := s.emit(v, s.ruleFor(v), s.tensors(in[:len(in)-numeric.Unread(op)]))
 		for i := range out {
 			out[i].fixed = givesShape[op] || allFixed(in)
 		}

@@ -88,6 +88,7 @@ var (
 		table := numeric.Rules()
 		maps.Copy(table, lists.Rules())
 		maps.Copy(table, tpuRules())
+		maps.Copy(table, numeric.Encoders())
 		table["CheckNumerics"], table["CheckNumericsV2"] = checkNumerics, checkNumerics
 		return table
 	})

@@ -112,7 +112,7 @@ func hintOf(n *node.Node, attr string) func() partialShape {
 func noHint() partialShape { return "" }
 
 func readArray(n *node.Node) dataflow.Lowering {
-	n.DType("dtype")
+	elementType(n, "dtype")
 	return func(c *dataflow.Context) {
 		_, l := referred(c)
 		c.ReturnValues(l.element(l.get(index(c, 1)), noHint))
@@ -120,11 +120,11 @@ func readArray(n *node.Node) dataflow.Lowering {
 }
 
 func gatherArray(n *node.Node) dataflow.Lowering {
-	n.DType("dtype")
+	elementType(n, "dtype")
 	hint := hintOf(n, "element_shape")
 	return func(c *dataflow.Context) {
 		_, l := referred(c)
-		c.Return(l.gather(c.In(1), hint))
+		c.ReturnValues(l.takeOut(func(l *list) *ir.Value { return l.gather(c.In(1), hint) }))
 	}
 }
 
@@ -162,12 +162,20 @@ func writing(end func(c *dataflow.Context, l *list) *ir.Value, write func(c *dat
 
 func writeArray(*node.Node) dataflow.Lowering {
 	return writing(func(c *dataflow.Context, l *list) *ir.Value { return l.end(c.In(1)) },
-		func(c *dataflow.Context, l *list, monoid ir.Kind) { l.combine(monoid, index(c, 1), c.In(2)) })
+		func(c *dataflow.Context, l *list, monoid ir.Kind) {
+			if monoid == 0 {
+				l.set(index(c, 1), c.Value(2))
+			} else {
+				l.combine(monoid, index(c, 1), c.In(2))
+			}
+		})
 }
 
 func scatterArray(*node.Node) dataflow.Lowering {
 	return writing(func(c *dataflow.Context, l *list) *ir.Value { return l.end(c.In(1)) },
-		func(c *dataflow.Context, l *list, monoid ir.Kind) { l.scatter(monoid, c.In(1), c.In(2)) })
+		func(c *dataflow.Context, l *list, monoid ir.Kind) {
+			l.putIn(c.Value(2), func(l *list, x *ir.Value) { l.scatter(monoid, c.In(1), x) })
+		})
 }
 
 func splitArray(*node.Node) dataflow.Lowering {

@@ -18,7 +18,7 @@ func Rules() node.Table {
 		"TensorListReserve": making(func(c *dataflow.Context, dtype pb.DataType) *list {
 			return newList(c, dtype, knownShapeIn(c, c.In(0)), c.Size(c.In(1)))
 		}),
-		"TensorListFromTensor":              making(fromTensor),
+		"TensorListFromTensor":              making(fromRows),
 		"TensorListScatter":                 making(scattered),
 		"TensorListScatterV2":               making(scattered),
 		"TensorListSplit":                   making(fromPieces),
@@ -34,7 +34,9 @@ func Rules() node.Table {
 			item := l.element(l.pop(), stated(c, 1))
 			c.ReturnValues(l.value(), item)
 		}),
-		"TensorListGather":       reading(func(c *dataflow.Context, l *list) { c.Return(l.gather(c.In(1), stated(c, 2))) }),
+		"TensorListGather": reading(func(c *dataflow.Context, l *list) {
+			c.ReturnValues(l.takeOut(func(l *list) *ir.Value { return l.gather(c.In(1), stated(c, 2)) }))
+		}),
 		"TensorListStack":        stackList,
 		"TensorListConcat":       concatList,
 		"TensorListConcatV2":     concatList,
@@ -177,14 +179,13 @@ func PushBack(fixed bool) node.Rule {
 }
 
 func stackList(n *node.Node) dataflow.Lowering {
-	n.DType("element_dtype")
 	want := n.Int("num_elements")
 	return reading(func(c *dataflow.Context, l *list) {
 		if want >= 0 && !l.apart {
 			c.Check(c.Eq(l.length, l.number(want)), "the list has %v elements, not %d", l.length, want)
 			l.length = l.number(min(want, l.room())) // which a loop may have made unknown
 		}
-		c.Return(l.stack(stated(c, 1)))
+		c.ReturnValues(l.takeOut(func(l *list) *ir.Value { return l.stack(stated(c, 1)) }))
 	})(n)
 }
 

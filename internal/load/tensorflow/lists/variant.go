@@ -8,6 +8,7 @@ import (
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow/node"
+	"github.com/weft/weft/internal/load/tensorflow/numeric"
 )
 
 // optional is the Tag of a Tuple of a Bool and the components, which are Blank if it is false.
@@ -125,6 +126,8 @@ func add(c *dataflow.Context, x, y dataflow.Value) dataflow.Value {
 	case !leftTuple || !rightTuple:
 		pair := dataflow.Tensors([]dataflow.Value{x, y})
 		return c.Apply(ir.Add, pair...)
+	case numeric.IsEncoded(x):
+		return numeric.AddEncoded(c, x, y)
 	case isList(x) && isList(y):
 		return addLists(listIn(c, x), listIn(c, y))
 	case left.Tag != right.Tag || len(left.Items) != len(right.Items):

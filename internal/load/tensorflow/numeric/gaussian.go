@@ -2,7 +2,6 @@ package numeric
 
 import (
 	"math"
-	"slices"
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
@@ -58,8 +57,7 @@ func truncatedNormal(s site, state value, t array.Type, _ values) value {
 func gamma(s site, state value, t array.Type, args values) value {
 	const blocks = 24 // Each gives two normal or two uniform numbers, and at least 19 attempts of 20 pass.
 	compose.Require(t.DType, array.Float)
-	parameters := args[0].Len()
-	require(args[0].Rank() <= t.Rank() && slices.Equal(t.Shape[t.Rank()-args[0].Rank():], args[0].Shape), "the shape %v must end with %v", t.Shape, args[0].Shape)
+	parameters := s.batched(t.Shape, args[:1])[0].Len()
 	if t.Len() == 0 {
 		return s.Full(t, 0)
 	}

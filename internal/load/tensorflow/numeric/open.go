@@ -16,6 +16,7 @@ var opens = dataflow.OpenByOp(map[int]string{
 	dataflow.AllOpen: `
 		Neg LogicalNot Invert Sqrt Rsqrt Exp Expm1 Log Log1p Sigmoid Sin Cos Tan Asin Acos Atan Sinh Cosh Tanh Asinh Acosh Atanh
 		Erf Erfc Erfinv Lgamma Digamma IsFinite IsNan IsInf Floor Ceil Round Rint Abs Conj Square Sign Reciprocal Inv PopulationCount
+		BesselJ0 BesselJ1 BesselY0 BesselY1 BesselK0 BesselK1 BesselK0e BesselK1e Dawsn Expint Spence FresnelCos FresnelSin
 		Add AddV2 Sub Mul Div RealDiv Mod TruncateMod Pow Maximum Minimum LogicalAnd BitwiseAnd LogicalOr BitwiseOr BitwiseXor Atan2
 		TruncateDiv FloorDiv FloorMod SquaredDifference MulNoNan DivNoNan Xdivy Xlogy Xlog1py LeftShift RightShift
 		AddN AccumulateNV2 ClipByValue Select SelectV2 Equal NotEqual Less LessEqual Greater GreaterEqual ApproximateEqual
@@ -30,7 +31,12 @@ var opens = dataflow.OpenByOp(map[int]string{
 		SegmentSum SegmentProd SegmentMax SegmentMin SegmentMean Bincount DenseBincount
 		UnsortedSegmentSum UnsortedSegmentProd UnsortedSegmentMax UnsortedSegmentMin SegmentSumV2 SegmentProdV2 SegmentMaxV2 SegmentMinV2
 		SparseSegmentSum SparseSegmentMean SparseSegmentSqrtN
-		SparseSegmentSumWithNumSegments SparseSegmentMeanWithNumSegments SparseSegmentSqrtNWithNumSegments`,
+		SparseSegmentSumWithNumSegments SparseSegmentMeanWithNumSegments SparseSegmentSqrtNWithNumSegments
+		SparseToDense SparseTensorDenseAdd SparseTensorDenseMatMul SparseDenseCwiseAdd SparseDenseCwiseMul SparseDenseCwiseDiv SparseBincount
+		SparseReduceSum SparseReduceMax SparseReduceSumSparse SparseReduceMaxSparse SparseSoftmax SparseReorder SparseReshape
+		SparseAdd SparseAddGrad SparseSparseMaximum SparseSparseMinimum SparseConcat SparseSlice SparseSliceGrad SparseSplit
+		SparseFillEmptyRows SparseFillEmptyRowsGrad RaggedFillEmptyRows RaggedFillEmptyRowsGrad
+		RaggedGather RaggedTensorToTensor RaggedTensorToSparse RaggedBincount`,
 	2: `ScatterNd NonMaxSuppression NonMaxSuppressionV2 NonMaxSuppressionV3 NonMaxSuppressionV4 NonMaxSuppressionV5`,
 	1: `
 		Snapshot DeepCopy GuaranteeConst StopGradient PreventGradient EnsureShape Size Rank Reshape ExpandDims Squeeze

@@ -167,12 +167,17 @@ func (b calc) words(state value, size int, shape ...int) value {
 	return b.Emit(ir.RandomBits, ir.RandomSpec{Philox: true, Type: t}, values{state})[1]
 }
 
+// skipped is a generator that is some blocks further on.
+func (b calc) skipped(state, blocks value) value {
+	parts := b.unstack(state, 0)
+	low := b.Add(parts[1], blocks)
+	return b.stack(0, parts[0], low, b.Add(parts[2], b.Convert(b.Lt(low, parts[1]), array.Uint64)))
+}
+
 // streams runs draw for each of n generators, which start a stride of blocks apart.
 func (b calc) streams(state value, n, stride int, draw func(state value) value) value {
-	parts := b.unstack(state, 0)
 	lane := b.Region([]array.Type{array.Of(array.Int32)}, func(p values) values {
-		low := b.Add(parts[1], b.Mul(b.Convert(p[0], array.Uint64), stride))
-		return values{draw(b.stack(0, parts[0], low, b.Add(parts[2], b.Convert(b.Lt(low, parts[1]), array.Uint64))))}
+		return values{draw(b.skipped(state, b.Mul(b.Convert(p[0], array.Uint64), stride)))}
 	})
 	return b.Emit(ir.ParallelFor, ir.Lanes(n), nil, lane)[0]
 }

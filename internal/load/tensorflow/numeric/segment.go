@@ -149,10 +149,18 @@ func sparseSegments(names, gradients string, by divisor) {
 // bincount counts each row of ids, with weights unless those are empty.
 func (s site) bincount(ids value, n open.Size, weights value, binary bool) value {
 	require(ids.Rank() <= 2, "the values must be a vector or a matrix")
-	s.c.Check(s.Ge(ids, 0), "the values %v must not be negative", ids)
-	kind, shape, coordinates := ir.Add, []open.Size{n}, values{ids}
 	if ids.Rank() == 2 {
-		shape, coordinates = []open.Size{s.dim(ids, 0), n}, values{s.Lengths().Iota(array.Int32, s.dims(ids), 0), ids}
+		return s.countInRows(ids, s.Lengths().Iota(array.Int32, s.dims(ids), 0), []open.Size{s.dim(ids, 0), n}, weights, binary)
+	}
+	return s.countInRows(ids, nil, []open.Size{n}, weights, binary)
+}
+
+// countInRows is bincount with the row of each id, or nil if the result is a vector.
+func (s site) countInRows(ids, rows value, shape []open.Size, weights value, binary bool) value {
+	s.c.Check(s.Ge(ids, 0), "the values %v must not be negative", ids)
+	kind, coordinates := ir.Add, values{ids}
+	if rows != nil {
+		coordinates = values{rows, ids}
 	}
 	if binary {
 		kind = 0

@@ -18,6 +18,16 @@ var dtypes = map[DataType]array.DType{
 	DataType_DT_COMPLEX64: array.Complex64, DataType_DT_COMPLEX128: array.Complex128,
 }
 
+// DataTypeOf undoes DataType.DType.
+func DataTypeOf(dtype array.DType) DataType {
+	for x, own := range dtypes {
+		if own == dtype {
+			return x
+		}
+	}
+	return DataType_DT_INVALID
+}
+
 // Base is the type that a reference refers to, and any other type itself.
 func (x DataType) Base() DataType {
 	if x > refOffset {

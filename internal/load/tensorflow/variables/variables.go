@@ -37,7 +37,7 @@ func Ops() map[string]Op {
 		ops[name] = Op{Rule: rule, Variables: 1, Open: dataflow.AllOpen}
 	}
 	for name, rule := range (node.Table{
-		"CountUpTo": countUp, "ResourceCountUpTo": countUp, "RngReadAndSkip": skipRandom, "RngSkip": skipRandom,
+		"CountUpTo": countUp, "ResourceCountUpTo": countUp, "RngReadAndSkip": skipRandom, "RngSkip": skipRandom, "StatefulRandomBinomial": drawBinomial,
 		"InitializeTable": fillTable, "InitializeTableV2": fillTable, "LookupTableImport": fillTable, "LookupTableImportV2": fillTable,
 	}) {
 		ops[name] = Op{Rule: rule, Variables: 1, Writes: true}
@@ -196,29 +196,5 @@ func countUp(n *node.Node) dataflow.Lowering {
 		c.Check(c.Lt(count, c.Integer(count.DType, limit)), "reached the limit of %d", limit)
 		c.Write(variable(c, 0), c.Add(count, 1))
 		c.Return(count)
-	}
-}
-
-// skipRandom advances the 128-bit counter of a tf.random.Generator, and gives its state from before.
-func skipRandom(*node.Node) dataflow.Lowering {
-	const (
-		philox, automatic = 1, 3
-		stateLen          = 3   // the counter, and the key
-		drawsPerElement   = 256 // which TensorFlow sets aside for each
-	)
-	return func(c *dataflow.Context) {
-		state := current(c)[0]
-		if algorithm := c.Int(c.In(1)); algorithm != philox && algorithm != automatic {
-			c.Unsupported("it uses generator %d, and only Philox is supported", algorithm)
-		}
-		if state.DType != array.Int64 || state.Rank() != 1 || state.Len() < stateLen {
-			c.Invalid("a generator's state cannot be %v", state.Type)
-		}
-		words := c.Op(ir.Bitcast, ir.ElementType(array.Uint64), state)
-		low, high := c.SliceAxis(words, 0, 0, 1), c.SliceAxis(words, 0, 1, 2)
-		sum := c.Add(low, c.Mul(c.Convert(c.In(2), array.Uint64), drawsPerElement))
-		high = c.Apply(ir.Add, high, c.Convert(c.Lt(sum, low), array.Uint64))
-		c.Write(variable(c, 0), c.Op(ir.Bitcast, ir.ElementType(array.Int64), c.Concat(0, sum, high, c.SliceAxis(words, 0, 2, words.Len()))))
-		c.Return(c.SliceAxis(state, 0, 0, stateLen))
 	}
 }

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import tensorflow as tf
-from recorder import Array, bools, case, complexes, f32, fails, i64, ints, reals
+from recorder import Array, bools, case, complexes, f32, fails, i64, ints, positive, reals
 
 
 def counting(*shape: int) -> Array:
@@ -192,6 +192,41 @@ def sparse() -> None:
     case("SparseFillEmptyRows", at[::-1], entries, i64([5, 3]), 7.0)
 
 
+def sparse_entries() -> None:
+    at, shape = i64([[0, 0, 1], [0, 0, 3], [0, 2, 1], [2, 1, 0], [2, 1, 2]]), i64([3, 3, 4])
+    x = at, f32([-1.5, -0.25, 2, 0.75, 3]), shape
+    y = i64([[0, 0, 3], [1, 1, 1], [2, 1, 0]]), f32([0.375, -2, 1]), shape
+    none = at[:0], x[1][:0], shape
+    for op in ("SparseReduceSum", "SparseReduceMax", "SparseReduceSumSparse", "SparseReduceMaxSparse"):
+        case(op, *x, [-1])
+        case(op, *x, [2, 0], keep_dims=True)
+        case(op, *x, [0, 1, 2])
+        case(op, *none, 1)
+    case("SparseReduceSum", at, ints(-9, 9, 5), shape, [])
+    fails("axis", "SparseReduceSum", *x, [3])
+    case("SparseSoftmax", *x)
+    case("SparseSoftmax", at[::-1], x[1] * 100, i64([2**20, 2**20, 2**20]))
+    for op in ("SparseDenseCwiseAdd", "SparseDenseCwiseMul", "SparseDenseCwiseDiv"):
+        case(op, *x, positive(3, 1, 4))
+        case(op, *x, positive(4))
+    case("SparseDenseCwiseMul", *x, 2.0)
+    fails("broadcast", "SparseDenseCwiseMul", *x, reals(2))
+    case("SparseAdd", *x, *y, 0.0)
+    case("SparseAdd", *x, *y, 0.3)
+    case("SparseAdd", *none, *y, 0.0)
+    fails("shapes differ", "SparseAdd", *x, *y[:2], shape + 1, 0.0)
+    case("SparseAddGrad", reals(4), at, y[0], at[[0, 2, 3, 4]])
+    case("SparseSparseMaximum", *x, *y)
+    case("SparseSparseMinimum", *x, *y)
+    case("SparseConcat", (at, y[0]), (x[1], y[1]), (shape, i64([3, 2, 4])), concat_dim=-2)
+    case("SparseSlice", *x, i64([0, 1, 1]), i64([9, 2, 2]))
+    case("SparseSliceGrad", reals(2), at, i64([0, 1, 1]), i64([[0, 1, 0], [2, 0, 1]]))
+    case("SparseSplit", np.int64(2), *x, num_split=3)
+    case("SparseFillEmptyRowsGrad", i64([3, 0, 1]), reals(5))
+    case("SparseBincount", at[:, :2], [1, 1, 0, 7, 2], shape[:2], 3, reals(5))
+    case("SparseBincount", at[:2, 2:], [1, 1], shape[2:], 3, f32([]), binary_output=True)
+
+
 def ragged() -> None:
     outer, inner, flat = i64([0, 2, 2, 3]), i64([0, 1, 1, 4]), reals(4, 2)
     case("RaggedRange", [0, 5, 3], [3, 5, -1], [2, 1, -1])
@@ -204,6 +239,12 @@ def ragged() -> None:
     case("RaggedTensorToTensor", i64([4, 2, -1]), flat, reals(2), (inner,), row_partition_types=by_splits[1:])
     ids = i64(4), i64([0, 0, 2]), i64([0, 2, 2, 2])
     case("RaggedTensorToTensor", i64([-1] * 4), flat, 9.0, ids, row_partition_types=by_ids)
+    case("RaggedTensorToSparse", (outer, inner), flat)
+    case("RaggedTensorToSparse", (inner,), reals(4))
+    fails("must run from 0", "RaggedTensorToSparse", (outer,), flat)
+    case("RaggedBincount", inner, [2, 0, 0, 5], 3, reals(4))
+    case("RaggedFillEmptyRows", i64([0, 0, 2]), reals(3), np.int64(4), 7.0)
+    case("RaggedFillEmptyRowsGrad", i64([0, 1, 3]), reals(5))
 
 
 def order() -> None:
@@ -230,4 +271,4 @@ def order() -> None:
     case("ListDiff", [5, 1, 7, 1, 9], [9, 5, 2])
 
 
-GROUPS = (shapes, rearrangements, slices, indexing, segments, sparse, ragged, order)
+GROUPS = (shapes, rearrangements, slices, indexing, segments, sparse, sparse_entries, ragged, order)

@@ -33,12 +33,13 @@ ELEMENTWISE = {
     *("ClipByValue", "Igamma", "Igammac", "Betainc", "NextAfter", "SquaredDifference", "Lgamma", "Digamma"),
 }
 # Their float inputs decide shapes, so a model that feeds them is cut.
-CUT = {"Range", "RaggedRange", "ScaleAndTranslate"}
+CUT = {"Range", "RaggedRange", "ScaleAndTranslate", "SparseAdd"}
 # These are tried on their own inputs alone. Ties make a matrix degenerate or a gamma distribution invalid,
-# and TensorFlow's kernels for pooling in three dimensions disagree about them.
+# and TensorFlow's kernels for pooling in three dimensions disagree about them. It rounds the phase of a Fresnel
+# integral's slope, so that large inputs give noise.
 NO_TIES = {
     *("Svd", "Eig", "SelfAdjointEigV2", "TridiagonalSolve", "MaxPool3D", "MaxPool3DGradGrad"),
-    *("RandomGamma", "StatelessRandomGammaV2", "StatelessRandomGammaV3"),
+    *("RandomGamma", "StatelessRandomGammaV2", "StatelessRandomGammaV3", "FresnelCos", "FresnelSin"),
 }
 # Of complex inputs, these give real numbers as complex ones.
 REAL = {"SquaredDifference", "EuclideanNorm", "LogMatrixDeterminant"}

@@ -244,4 +244,38 @@ def random() -> None:
     case("RandomGamma", [3], alpha, seed=8, calls=2)
 
 
-GROUPS = (unary, binary, reductions, products, diagonals, factorisations, random)
+def counts() -> None:
+    seed, rates = [3, 11], f32([0, 0.25, 4, 9.5, 10, 75, 1e6, -1])
+    case("StatelessRandomPoisson", [24, 8], seed, rates, dtype=tf.float64, ulps=-1)
+    case("StatelessRandomPoisson", [3], seed, f32(np.inf), dtype=tf.float32)
+    case("StatelessRandomPoisson", [9, 1], seed, i64([12]), dtype=tf.int32)
+    case("StatelessRandomPoisson", [0, 8], seed, rates, dtype=tf.int64)
+    case("RandomPoissonV2", [3], rates, seed=5, calls=2)
+    case("RandomPoisson", [2, 2], rates[:6], seed=5, ulps=-1)
+    fails("must end with", "StatelessRandomPoisson", [8, 2], seed, rates, dtype=tf.int32)
+    trials, chances = f32([[0], [1], [7], [21], [60.5], [1e7]]), f32([0, 1e-6, 0.2, 0.5, 0.7, 1])
+    case("StatelessRandomBinomial", [12, 6, 6], seed, trials, chances, dtype=tf.float64, ulps=-1)
+    case("StatelessRandomBinomial", [2, 3], seed, f32([-1, 4, 4]), f32([0.75, np.nan, 2]), dtype=tf.float32)
+    case("StatelessRandomBinomial", [40], i64(seed), np.float64(1e12), np.float64(0.4))
+    # One range for each kind of proposal, and their mirror images.
+    lows, highs = [-2, -0.5, 1, 3, -np.inf, -5, 0.25], [3, 0.5, 1.25, np.inf, -2, -4, 9]
+    for dtype in (np.float32, np.float64):
+        bounds = np.array(lows, dtype), np.array(highs, dtype)
+        case("StatelessParameterizedTruncatedNormal", [9, 7], seed, dtype(0.125), dtype(1.25), *bounds)
+        case("ParameterizedTruncatedNormal", [7, 3], dtype(0.125), dtype(1.25), *bounds, seed=1, calls=2)
+    case("ParameterizedTruncatedNormal", [130], 0.0, 1.0, 0.5, 4.0, seed=1, calls=2)
+    fails("in order", "StatelessParameterizedTruncatedNormal", [2], seed, 0.0, 1.0, 2.0, 1.0)
+
+
+def special_functions() -> None:
+    edges = np.array([0, -0.0, np.inf, -np.inf, np.nan, -1, -7])
+    points = np.array([0.03125, 0.375, 0.75, 1, 1.5, 1.75, 2, 2.5, 4, 4.25, 9, 31, 33, 80])
+    for op in (
+        *("BesselJ0", "BesselJ1", "BesselY0", "BesselY1", "BesselK0", "BesselK0e", "BesselK1", "BesselK1e"),
+        *("Dawsn", "Expint", "Spence", "FresnelCos", "FresnelSin"),
+    ):
+        case(op, np.concatenate([edges, points]), ulps=128)
+        case(op, f32(points[:-3]))
+
+
+GROUPS = (unary, binary, reductions, products, diagonals, factorisations, random, counts, special_functions)
