@@ -38,7 +38,8 @@ func TestTransformsOfAModelWithAShapeAsInput(t *testing.T) {
 	xs, dims := array.From([]float32{1, 2, 3, 4}, 2, 2), "dims="+saveArray(t, array.From([]int32{2, 1}, 2))
 	wantOutput(t, "grad_x: float32[2,2] [[20 40] [60 80]]", counter(t, "run", xs, "--fetch", "scaled", "--input", dims, "--vmap", "x", "--grad", "x"))
 	wantOutput(t, "tensor<2x1xf32>", counter(t, "export", array.From([]float32{1, 2}, 2), "--fetch", "scaled", "--input", dims))
-	wantRefusal(t, `writes the variable "total"`, counter(t, "run", xs, "--fetch", "add", "--vmap", "x")...)
+	wantRefusal(t, `the variable "total", or both reads and changes it`, counter(t, "run", xs, "--fetch", "add", "--vmap", "x")...)
+	wantOutput(t, "counted: float32[2] [3 7]", counter(t, "run", xs, "--fetch", "counted", "--vmap", "x"))
 	mapped := "dims=" + saveArray(t, array.From([]int32{2, 2}, 2, 1))
 	wantRefusal(t, `node "flat": Reshape: it needs the elements of input 1`, counter(t, "run", xs, "--fetch", "flat", "--input", mapped, "--vmap", "x,dims")...)
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/weft/weft"
@@ -113,18 +112,14 @@ func (in *inputs) lowerExample(source model.Source, pin bool) (*model.Whole, err
 	for _, name := range whole.Pinned {
 		in.note("input %q decides a shape, so the program holds only for the value that was given", name)
 	}
-	switch {
-	case len(in.wrt) > 0:
-		if len(whole.Written) > 0 {
-			whole.Written = nil
-			in.note("with --grad the model's variables keep their initial values")
-		}
-		return whole, requireGradient(whole.Body.Results[:len(source.Outputs())])
-	case len(in.vmap.inputs) > 0 && len(whole.Written) > 0:
-		return nil, fmt.Errorf("--vmap: the model writes the variable %q, whose value would depend on the order of the examples", whole.Written[0].Name)
-	default:
+	if len(in.wrt) == 0 {
 		return whole, nil
 	}
+	if len(whole.Written) > 0 {
+		whole.Written = nil
+		in.note("with --grad the model's variables keep their initial values")
+	}
+	return whole, requireGradient(whole.Body.Results[:len(source.Outputs())])
 }
 
 // trace returns the transformed model as IR, for a command that does not run it. Inputs that decide a shape are pinned.

@@ -9,6 +9,9 @@ import (
 
 func init() { define(AcrossLanes, "across_lanes", variadic, variadic, inferAcrossLanes) }
 
+// LargeInLane is the number of elements above which the lanes of a map should not each hold an array that they can share.
+const LargeInLane = 256
+
 func inferAcrossLanes(op *Op) []array.Type {
 	if len(op.Regions) == 0 {
 		op.require(len(op.Args) == 1, "sums one operand")

@@ -11,6 +11,7 @@ import (
 	"github.com/weft/weft/internal/front/tree"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/open"
+	"github.com/weft/weft/internal/pass/simplify"
 )
 
 // bind checks the inputs, adds the defaults, and puts them in the model's order.
@@ -102,19 +103,42 @@ func (m *Model[Tensor]) inline(g *trace.Graph, whole *model.Whole, inputs, weigh
 	if whole.TakesSymbols {
 		args = append(args, g.Symbols())
 	}
+	inMap := len(g.Lanes()) > 0
+	if inMap {
+		requireOnlyAdds(whole, len(args), len(m.Source.Outputs()))
+	}
 	for _, v := range whole.Used {
-		if v.Cell().Type() != nil {
+		if v.Cell().Type() != nil && (!inMap || !slices.Contains(whole.Written, v)) {
 			args = append(args, g.Read(v.Cell()))
-		} else { // It is written before it is read.
+		} else { // It is written before it is read, or the model is to give what this lane adds.
 			args = append(args, trace.Zeros(whole.Body.Params[len(args)].Type))
 		}
 	}
 	results := g.InlineOpen(whole.Func, append(args, weights...), whole.Shapes, whole.Report)
 	outputs := len(m.Source.Outputs())
 	for i, v := range whole.Written {
-		g.Write(v.Cell(), results[outputs+i])
+		if inMap {
+			g.Add(v.Cell(), results[outputs+i])
+		} else {
+			g.Write(v.Cell(), results[outputs+i])
+		}
 	}
 	return m.named(results[:outputs])
+}
+
+// requireOnlyAdds refuses a model whose variables or results would depend on the order in which lanes apply it.
+// The parameters and results for its variables start at these positions.
+func requireOnlyAdds(whole *model.Whole, firstParam, firstResult int) {
+	if len(whole.Written) == 0 {
+		return
+	}
+	body := simplify.Flattened(whole.Func).Body
+	for i, v := range whole.Written {
+		if body.Accumulates(body.Params[firstParam+slices.Index(whole.Used, v)]) != firstResult+i {
+			fault.Raise(fault.ErrInvalid, "the model overwrites the variable %q, or both reads and changes it, so the outcome would depend "+
+				"on the order of the examples: under a map, it may only read a variable or only add to it", v.Name)
+		}
+	}
 }
 
 func (m *Model[Tensor]) named(results []*trace.Value) map[string]Tensor {

@@ -72,7 +72,7 @@ func (g *Graph) withVariables(o *Outline) *Outline {
 
 // initial is the argument for the parameter that stands for a variable.
 func (g *Graph) initial(o *Outline, c *variable.Cell, param *ir.Value) *Value {
-	if uses(o.Body, param) && !g.isSummed(c) {
+	if o.Body.Uses(param) && !g.isSummed(c) {
 		return g.Read(c)
 	}
 	return Concrete(array.New(param.Type)) // It is only written, and may have no value yet, or it is a lane's sum.
@@ -109,12 +109,6 @@ func (g *Graph) outlineOf(owner string, params []trueType, keepsOpen bool, body 
 		}
 	}
 	return o
-}
-
-func uses(r *ir.Region, v *ir.Value) bool {
-	return slices.Contains(r.Results, v) || slices.ContainsFunc(r.Ops, func(op *ir.Op) bool {
-		return slices.Contains(op.Args, v) || slices.ContainsFunc(op.Regions, func(inner *ir.Region) bool { return uses(inner, v) })
-	})
 }
 
 // Settle takes what starts with an outline's results, and writes its variables.

@@ -86,6 +86,11 @@ func (g *Graph) Update(c *variable.Cell, add func(sum *Value) *Value) {
 	g.noteAdd(c, add)
 }
 
+// Add is Update for adding x, which has the variable's type.
+func (g *Graph) Add(c *variable.Cell, x *Value) {
+	g.Update(c, func(sum *Value) *Value { return plus(sum, x) })
+}
+
 func (g *Graph) update(c *variable.Cell, add func(sum *Value) *Value) {
 	g.note(c, added)
 	if g.eager() {

@@ -35,13 +35,18 @@ type Options struct {
 // deriver emits derivatives.
 type deriver struct {
 	compose.Builder
-	budget float64      // for one lane
-	inMap  bool         // a map that is being reversed encloses this code
+	budget float64 // for one lane
+	inMap  bool    // a map that is being reversed encloses this code
+	lanes  int     // of that map, or else of those that will enclose the output
+	// stacked holds the values of the function being reversed that differ between the lanes of the map. It is nil if they are not known.
+	stacked map[*ir.Value]bool
+	// totals holds the values, of any function, that count only by their sum over the lanes. It may be nil.
+	totals map[*ir.Value]bool
 	doubts *[]*ir.Doubt // those met so far, or nil if they do not count
 }
 
 func (o Options) deriver(b *ir.Builder) deriver {
-	return deriver{Builder: compose.On(b), budget: float64(cmp.Or(o.Budget, DefaultBudget)) / float64(max(o.Lanes, 1)), doubts: new([]*ir.Doubt)}
+	return deriver{Builder: compose.On(b), budget: float64(cmp.Or(o.Budget, DefaultBudget)) / float64(max(o.Lanes, 1)), lanes: o.Lanes, doubts: new([]*ir.Doubt)}
 }
 
 // prepare inlines calls and moves invariant work and state out of loops and maps.
@@ -68,7 +73,7 @@ func Reverse(f *ir.Func, wrt, wanted []bool, options Options) (forward, backward
 	d := options.deriver(ir.NewBuilder())
 	var j *joint
 	forward = pass.Run(prepare(f), pass.Pass{Name: "vjp-forward", Run: func(f *ir.Func) *ir.Func {
-		j = d.join(f, wrt, wanted, len(wrt), nil)
+		j = d.join(f, wrt, wanted, nil, len(wrt), nil)
 		j.store(isView)
 		results, residuals := j.forward(d.IR(), d.Params(ir.Types(j.inputs)))
 		return d.Finish(f.Name, slices.Concat(results, residuals)...)

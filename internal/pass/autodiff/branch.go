@@ -19,7 +19,7 @@ func pushBranch(s *site) (results, tangents []*ir.Value) {
 func pullBranch(s *site) ([]*ir.Value, reversal) {
 	captures, captured := s.inputs[1:], s.captured()
 	joints := ir.Each(s.op.Regions, func(r *ir.Region) *joint {
-		j := s.join(s.closed(r), s.active[1:], s.wanted, 0, func(op *ir.Op) bool { return s.inMap && worthDeferringInMap(op) })
+		j := s.join(s.closed(r), s.active[1:], s.wanted, s.varying(captures), 0, func(op *ir.Op) bool { return s.inMap && worthDeferringInMap(op) })
 		// Reading a capture again would make an enclosing loop store all of it.
 		j.store(j.whenCheap(ir.Repeat(true, len(captures)), false))
 		return j

@@ -126,7 +126,7 @@ func (s *site) pushRecomputed(f *ir.Func) (results, tangents []*ir.Value) {
 }
 
 func (s *site) pullRecomputed(f *ir.Func) ([]*ir.Value, reversal) {
-	j := s.join(f, s.active, s.wanted, len(s.x), nil)
+	j := s.join(f, s.active, s.wanted, s.varying(s.inputs), len(s.x), nil)
 	j.store(func(op *ir.Op) bool { return repeatable(&ir.Region{Ops: []*ir.Op{op}}) })
 	results, residuals := j.forward(s.IR(), s.x)
 	return results, func(cts []*ir.Value, sums *cotangents) {

@@ -76,7 +76,7 @@ func (c schedule) restart(d deriver, trip *ir.Value) *ir.Value {
 func (l *loop) checkpointing() ([]*ir.Value, reversal) {
 	n, body := l.size, l.body.Body
 	kept := l.closure(l.store(func(*ir.Op) bool { return true }))
-	c, slots := plan(l.trips, bytesOf(only(l.x, kept)), l.budget)
+	c, slots := plan(l.trips, l.bytesPerLane(kept), l.budget)
 	zero := l.index(0)
 	if l.trips == counted.Unknown {
 		zero = l.Scalar(array.Int64, 0)
@@ -88,6 +88,7 @@ func (l *loop) checkpointing() ([]*ir.Value, reversal) {
 	})
 	trips, checkpoints := final[n], final[n+1:]
 	k := len(checkpoints)
+	l.markSummed(only(l.op.Results, kept), checkpoints)
 
 	// advance runs from a checkpoint up to a trip. It gives the state there, and then the new checkpoints.
 	advance := func(from, to *ir.Value, checkpoints []*ir.Value) []*ir.Value {

@@ -55,6 +55,10 @@ func (d deriver) accumulate(sum, term *ir.Value) *ir.Value {
 		return d.scatterAdd(op.Attr.(ir.ScatterSpec), d.accumulate(sum, op.Args[0]), op.Args[1], op.Args[2])
 	default:
 		update, starts := op.Args[1], op.Args[2:]
+		if d.lanes > 0 && sum.Len() > ir.LargeInLane && update.Len() < sum.Len() { // Lanes can share the target of a Scatter.
+			ix, indices := d.Boxes(sum.Shape, update.Shape, starts)
+			return d.scatterAdd(ir.ScatterSpec{Indexing: ix, Unique: true}, sum, d.Reshape(indices, indices.Len()), update)
+		}
 		old := d.Op(ir.DynamicSlice, ir.Shape(update.Shape), prepend(sum, starts)...)
 		return d.Op(ir.DynamicUpdateSlice, nil, slices.Concat([]*ir.Value{sum, d.add(old, update)}, starts)...)
 	}

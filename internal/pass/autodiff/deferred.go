@@ -113,37 +113,13 @@ func (c *cotangents) addProducts(products []product, inputs, stacked []*ir.Value
 }
 
 func (d deriver) summedOverRows(op *ir.Op, args []*ir.Value) *ir.Value {
-	result := op.Results[0]
-	switch op.Kind {
-	case ir.Dot:
-		spec := op.Attr.(ir.DotSpec)
-		return d.Op(ir.Dot, ir.DotSpec{
-			LeftBatch: shift(spec.LeftBatch), LeftContract: prepend(0, shift(spec.LeftContract)),
-			RightBatch: shift(spec.RightBatch), RightContract: prepend(0, shift(spec.RightContract)),
-		}, args...)
-	case ir.Conv:
-		spec := op.Attr.(ir.ConvSpec)
-		return d.Op(ir.Conv, spec, d.rowsAsFeatures(args[0], spec.Input[1], spec.FeatureGroups), d.rowsAsFeatures(args[1], spec.Kernel[1], 1))
+	switch result := op.Results[0]; op.Kind {
 	case ir.Scatter:
-		ix := op.Attr.(ir.ScatterSpec).Indexing
-		ix.WindowAxes, ix.IndexBatchAxes, ix.VectorAxis = shift(ix.WindowAxes), shift(ix.IndexBatchAxes), ix.VectorAxis+1
-		return d.scatterAdd(ir.ScatterSpec{Indexing: ix}, d.like(result, 0), args[0], args[1])
+		return d.SumOfScatters(op.Attr.(ir.ScatterSpec).Indexing, d.like(result, 0), args[0], args[1])
+	case ir.DynamicUpdateSlice:
+		ix, indices := d.Boxes(result.Shape, op.Args[1].Shape, args[1:])
+		return d.SumOfScatters(ix, d.like(result, 0), indices, args[0])
+	default:
+		return d.SumOfProducts(op, args[0], args[1])
 	}
-	ix := ir.Indexing{WindowAxes: shift(ir.Axes(result.Rank())), VectorAxis: 1}
-	var components []*ir.Value
-	for axis, start := range args[1:] {
-		if room := result.Shape[axis] - op.Args[1].Shape[axis]; room > 0 {
-			start = d.Apply(ir.Clamp, d.like(start, 0), start, d.like(start, float64(room)))
-			components = append(components, d.Reshape(d.Convert(start, indexType(result.Len())), start.Len(), 1))
-			ix.IndexedAxes = append(ix.IndexedAxes, axis)
-		}
-	}
-	return d.scatterAdd(ir.ScatterSpec{Indexing: ix}, d.like(result, 0), d.Concat(1, components...), args[0])
-}
-
-// rowsAsFeatures folds x's first axis into each group of the features along another.
-func (d deriver) rowsAsFeatures(x *ir.Value, axis, groups int) *ir.Value {
-	rows, shape := x.Shape[0], x.Shape[1:]
-	x = d.MoveAxis(d.splitAxis(x, axis+1, groups), 0, axis+1)
-	return d.Reshape(x, ir.With(shape, axis, rows*shape[axis])...)
 }

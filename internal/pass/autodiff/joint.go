@@ -22,16 +22,21 @@ type joint struct {
 	products        []product   // further terms of the captures' cotangents
 	operands        []*ir.Value // of all those
 	residuals       []*ir.Value
+
+	stackedValues, summedValues map[*ir.Value]bool // as in deriver, for the forward pass
 }
 
 // join reverses body, whose parameters from firstCapture on are captures.
-func (d deriver) join(body *ir.Func, active, wanted []bool, firstCapture int, worthDeferring func(*ir.Op) bool) *joint {
+// Within a map, varying marks the parameters that differ between lanes. Otherwise it is nil.
+func (d deriver) join(body *ir.Func, active, wanted, varying []bool, firstCapture int, worthDeferring func(*ir.Op) bool) *joint {
 	pos := d.Pos
 	d.Builder = compose.On(ir.NewBuilder())
 	d.Pos = pos
 	j := &joint{inputs: d.Params(ir.Types(body.Body.Params))}
+	d.stacked = stackedIn(body.Body, varying)
 	t := d.record(body, j.inputs, active, wanted)
 	j.results, j.turn = t.results, len(d.Current().Ops)
+	j.stackedValues, j.summedValues = stackedIn(d.Current(), varying), d.totals
 
 	j.seeds = d.Params(ir.Types(only(j.results, wanted)))
 	seeds, _ := spread(j.seeds, wanted)
@@ -71,7 +76,7 @@ func (j *joint) store(repeats func(*ir.Op) bool) []bool {
 	var stored []*ir.Value
 	for _, op := range j.f.Body.Ops[:j.turn] {
 		if !repeats(op) {
-			stored = append(stored, op.Results...)
+			stored = append(stored, j.heldByLanes(op)...)
 		}
 	}
 	needed, _ := j.backwardPart().needs(stored)
@@ -186,12 +191,23 @@ func (p part) emit(b *ir.Builder, known, values []*ir.Value) []*ir.Value {
 			return r.Copy(op, args)
 		}
 	})
+	given := make([]*ir.Value, p.f.NumValues)
+	for i, v := range known {
+		if v != nil {
+			given[v.ID] = values[i]
+		}
+	}
 	r.Bind(only(known, present(known)), only(values, present(known)))
 	_, runs := p.needs(known)
 	for i, op := range p.f.Body.Ops {
 		if runs[i] {
 			first = p.from <= i && i < p.to
 			r.Visit(op)
+			for _, v := range op.Results { // A loop may be repeated for only a part of its state.
+				if given[v.ID] != nil {
+					r.Bind(one(v), one(given[v.ID]))
+				}
+			}
 		}
 	}
 	outputs, _ := spread(r.LookupAll(only(p.outputs, present(p.outputs))), present(p.outputs))

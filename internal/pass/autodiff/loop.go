@@ -46,11 +46,11 @@ func pullLoop(s *site) ([]*ir.Value, reversal) {
 	if l.trips == 0 {
 		l.trips = counted.Unknown // there is no stack of no rows to read from
 	}
-	l.joint = s.join(l.body, slices.Concat(s.wanted, s.active[l.size:]), s.wanted, l.size, l.worthDeferring())
+	l.joint = s.join(l.body, slices.Concat(s.wanted, s.active[l.size:]), s.wanted, s.varying(s.op.Regions[1].Params, s.inputs[l.size:]), l.size, l.worthDeferring())
 	if l.trips != counted.Unknown {
 		atHand := slices.Concat(l.counters(), ir.Repeat(true, len(s.captured())))
 		kept := l.withoutCounters(l.store(l.whenCheap(atHand, true)))
-		perTrip := bytesOf(l.residuals) + bytesOf(only(s.x, kept))
+		perTrip := bytesOf(l.residuals) + l.bytesPerLane(kept)
 		if float64(l.trips)*perTrip <= s.budget || !repeatable(l.body.Body) {
 			return l.storing(kept)
 		}
@@ -117,6 +117,7 @@ func (l *loop) storing(kept []bool) ([]*ir.Value, reversal) {
 		next, residuals := l.forward(l.IR(), slices.Concat(p[:n], l.captured()))
 		return slices.Concat(next, one(l.Add(p[n], 1)), l.withRows(p[n+1:], p[n], slices.Concat(residuals, only(p, kept))))
 	})
+	l.markSummed(only(l.op.Results, kept), final[n+1+len(l.residuals):])
 	return final[:n], func(cts []*ir.Value, sums *cotangents) {
 		l.finish(sums, l.For(l.trips, l.start(cts, sums), func(i *ir.Value, adjoints []*ir.Value) []*ir.Value {
 			trip := l.sub(l.index(l.trips-1), i)

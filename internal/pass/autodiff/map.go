@@ -32,10 +32,14 @@ func pullMap(s *site) ([]*ir.Value, reversal) {
 	n, lane := len(s.op.Args), s.deriver
 	worthDeferring := func(*ir.Op) bool { return false } // replicas keep their products to themselves
 	lane.budget /= float64(s.op.Results[0].Shape[0])
+	var varying []bool
 	if s.op.Kind == ir.ParallelFor {
 		lane.inMap, worthDeferring = true, worthDeferringInMap
+		s.totals = summedIn(s)
+		lane.totals, lane.lanes = s.totals, s.op.Lanes()
+		varying = slices.Concat(ir.Repeat(true, 1+n), make([]bool, len(s.captured())))
 	}
-	j := lane.join(s.closed(s.op.Regions[0]), prepend(false, s.active), s.wanted, 1+n, worthDeferring)
+	j := lane.join(s.closed(s.op.Regions[0]), prepend(false, s.active), s.wanted, varying, 1+n, worthDeferring)
 	j.store(j.whenCheap(ir.Repeat(true, len(j.inputs)), true))
 	outputs := s.overRows(s.op, s.x[:n], func(p []*ir.Value) []*ir.Value {
 		results, residuals := j.forward(s.IR(), slices.Concat(p, s.captured()))

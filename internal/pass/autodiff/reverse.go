@@ -28,6 +28,7 @@ func (d deriver) restore(pos fault.Pos) { d.Pos = pos }
 
 // vjp emits a prepared function. pullback emits its arguments' cotangents, given its results'.
 func (d deriver) vjp(f *ir.Func, args []*ir.Value, wrt, wanted []bool) (results []*ir.Value, pullback func([]*ir.Value) []*ir.Value) {
+	d.stacked = nil
 	t := d.record(f, args, wrt, wanted)
 	return t.results, func(cts []*ir.Value) []*ir.Value { return t.reverse(cts, t.cotangents()) }
 }
@@ -47,6 +48,9 @@ func (d deriver) record(f *ir.Func, args []*ir.Value, wrt, wanted []bool) *tape 
 		y, back := d.site(source, f, op, t.active).pull()
 		source.Bind(op.Results, y)
 		t.steps = append(t.steps, step{op, back})
+	}
+	for _, op := range f.Body.Ops {
+		d.markSummed(op.Results, source.LookupAll(op.Results))
 	}
 	t.results = source.LookupAll(f.Body.Results)
 	return t

@@ -119,7 +119,13 @@ func (s *site) detached(params []array.Type, build expansion) *ir.Func {
 
 // closed returns one of the op's regions as a function of its parameters and the op's captures.
 func (s *site) closed(r *ir.Region) *ir.Func {
-	return s.detached(ir.Types(r.Params), func(inner *site) []*ir.Value { return inner.source.Inline(r, inner.x) })
+	return s.detached(ir.Types(r.Params), func(inner *site) []*ir.Value {
+		results := inner.source.Inline(r, inner.x)
+		for op := range r.All() {
+			s.markSummed(op.Results, inner.source.LookupAll(op.Results))
+		}
+		return results
+	})
 }
 
 // expanded returns the op as a function of s.x, if its rule has an expansion for it.

@@ -51,3 +51,8 @@ func Varying(body *ir.Region, shared func(*ir.Op) bool) func(values []*ir.Value)
 		return slices.ContainsFunc(values, func(v *ir.Value) bool { return a.stacked[v] })
 	}
 }
+
+// Stacked finds the values of a lane's code that can differ between the lanes that compute them, given the parameters that can.
+func Stacked(code *ir.Region, params []*ir.Value) map[*ir.Value]bool {
+	return analyse(code, params, nil).stacked
+}

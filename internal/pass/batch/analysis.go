@@ -58,7 +58,7 @@ func (a *analysis) visit(r *ir.Region) (batched bool) {
 }
 
 func (a *analysis) visitOp(op *ir.Op) (batched bool) {
-	batched = a.read(op.Args)
+	batched = a.read(op.Args) || len(op.Results) == 1 && a.stacked[op.Results[0]] // It may be given as stacked.
 	switch op.Kind {
 	case ir.HostCall:
 		batched = batched || a.shared == nil || !a.shared(op)
@@ -108,7 +108,7 @@ func (a *analysis) visitOp(op *ir.Op) (batched bool) {
 func (a *analysis) visitLoop(op *ir.Op) {
 	cond, body := op.Regions[0], op.Regions[1]
 	for i, initial := range op.Args {
-		if a.stacked[initial] || a.stacked[body.Results[i]] {
+		if a.stacked[initial] || a.stacked[body.Params[i]] || a.stacked[body.Results[i]] {
 			a.stack(cond.Params[i], body.Params[i], op.Results[i])
 		}
 		if a.divergent(op) && !passesThrough(op, i) {

@@ -3,10 +3,12 @@
 // A value is stacked if it can differ between the lanes that compute it, and
 // otherwise invariant. Ops on invariant values are kept as they are, and the
 // others go through their batching rule. A loop or branch with a stacked
-// predicate is divergent, and gets a Treatment.
+// predicate is divergent, and gets a Treatment. A large stacked value that counts
+// only by its sum over the lanes is held as that sum: see summed.go.
 package batch
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
@@ -63,7 +65,8 @@ func Pass(options Options) pass.Pass {
 // which are treated when the outermost one has joined their lanes with its own.
 func Run(f *ir.Func, options Options) *ir.Func {
 	for depth := nesting(f.Body); depth > 0; depth-- {
-		p := &level{Options: options, inner: depth > 1, outer: map[*ir.Op]bool{}}
+		f = alignCountdowns(f)
+		p := &level{Options: options, inner: depth > 1, outer: map[*ir.Op]bool{}, totalled: findTotalled(f), totals: map[*ir.Value]bool{}, varying: map[*ir.Value]bool{}}
 		p.markOuter(f.Body, depth-1)
 		f = ir.Rewrite(f, p.rewrite)
 	}
@@ -94,6 +97,10 @@ type level struct {
 	replaying bool            // a checked loop is being lowered
 	// borrowed holds the values of the source that it indexes, but is not given.
 	borrowed map[*ir.Value]borrowed
+
+	totalled map[*ir.Value]bool // the results of maps that count only by their sum over the lanes
+	totals   map[*ir.Value]bool // those that have become that sum
+	varying  map[*ir.Value]bool // the values that differ between the lanes of the outer maps
 }
 
 func (p *level) markOuter(r *ir.Region, levels int) {
@@ -104,6 +111,7 @@ func (p *level) markOuter(r *ir.Region, levels int) {
 		remaining := levels
 		if op.Kind == ir.ParallelFor {
 			p.outer[op] = true
+			maps.Copy(p.varying, Stacked(op.Regions[0], op.Regions[0].Params))
 			remaining--
 		}
 		for _, inner := range op.Regions {
@@ -118,6 +126,9 @@ func (p *level) rewrite(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value
 			return []*ir.Value{part.read(r.Builder, op, args[1:])}
 		}
 	}
+	if op.Kind == ir.Reduce && p.totals[op.Args[0]] {
+		return []*ir.Value{finishSum(r.Builder, op, args[0], args[1])}
+	}
 	if op.Kind != ir.ParallelFor || p.verbatim || p.outer[op] {
 		return r.Copy(op, args)
 	}
@@ -125,8 +136,10 @@ func (p *level) rewrite(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value
 	if lanes == 0 {
 		return zeros(r.Builder, ir.Types(op.Results))
 	}
-	l := p.lowering(r, &frame{size: lanes}, body, body.Params)
-	switch crosses := body.CrossesLanes(); {
+	a, summed := analyseSums(op, p.totalled, p.varying)
+	l := p.lowering(r, &frame{size: lanes}, body, a)
+	l.holdTotals(summed)
+	switch crosses := body.CrossesLanes() || len(l.summed) > 0; {
 	case !crosses && (p.inner && len(op.LaneLimits()) > 0 || l.diverges && p.light(op)):
 		return p.keep(r, op, args)
 	case crosses && p.inner:
@@ -145,7 +158,7 @@ func (p *level) rewrite(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value
 	for _, length := range op.LaneLimits() {
 		limits = append(limits, invariant(r.Lookup(length)))
 	}
-	return l.rowsOf(l.mapBody(body, params, limits))
+	return l.mapResults(op, l.mapBody(body, params, limits))
 }
 
 // leadingLanes batches a map of which only the lanes below all limits run. Those are packed as they are, so no row moves.

@@ -15,15 +15,17 @@ func (l *lowering) branch(op *ir.Op, args []*val) []*val {
 		return l.inLanes(op)
 	}
 	selector := l.rows(args[0])
-	results := l.destinations(op)
+	results, carried := l.destinations(op), l.carriedTotals(op)
 	for i, result := range op.Results {
-		if results[i] == nil {
+		if l.summed[result] {
+			results[i] = l.startOf(result, carried[i])
+		} else if results[i] == nil {
 			results[i] = l.blank(result)
 		}
 	}
 	for k, branch := range op.Regions {
 		if len(branch.Ops) > 0 || !slices.Equal(branch.Results, ir.Each(op.Results, l.base)) {
-			results = l.where(l.takes(selector, k, len(op.Regions)), results, func() []*val { return l.side(op, branch, results) })
+			results = l.where(l.takes(selector, k, len(op.Regions)), results, func() []*val { return l.addingSide(op, branch, carried, results) })
 		}
 	}
 	return results
@@ -31,7 +33,7 @@ func (l *lowering) branch(op *ir.Op, args []*val) []*val {
 
 // base is the stacked outer value that a Case's result is written over, or nil.
 func (l *lowering) base(result *ir.Value) *ir.Value {
-	if base := l.previous[result]; l.vals[base] != nil {
+	if base := l.previous[result]; l.vals[base] != nil && !l.summed[result] {
 		return base
 	}
 	return nil
@@ -58,7 +60,7 @@ func (l *lowering) side(op *ir.Op, branch *ir.Region, destinations []*val) []*va
 			l.vals[base] = destinations[i]
 		}
 	}
-	return l.region(branch, nil)
+	return l.handedTo(op.Results, branch.Results, l.region(branch, nil))
 }
 
 // takes reports, for each lane, whether it takes branch k of n.
@@ -91,7 +93,7 @@ func (l *lowering) uniformBranch(op *ir.Op, selector *ir.Value) []*val {
 	for i, result := range op.Results {
 		switch {
 		case targets[i] != nil:
-		case l.stacked[result]:
+		case l.hasRows(result):
 			targets[i] = l.bare(nil) // wholly replaced, so only its frame matters
 		default:
 			targets[i] = invariant(nil)

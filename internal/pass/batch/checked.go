@@ -11,7 +11,7 @@ import (
 // checks, which call Go when they fail. A copy of it only notes a failure and stops.
 // Lanes that did, if any, run the loop itself from the start. It returns nil for any other loop.
 func (l *lowering) checkedLoop(op *ir.Op, args []*val) []*val {
-	if l.replaying || l.inner || l.frame.mask != nil || !op.HasEffects() || !onlyFails(op) || op.CrossesLanes() {
+	if l.replaying || l.inner || l.frame.mask != nil || !op.HasEffects() || !onlyFails(op) || op.CrossesLanes() || slices.ContainsFunc(op.Results, l.isSummed) {
 		return nil
 	}
 	captures, n := op.Captures(), len(args)

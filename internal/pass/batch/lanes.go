@@ -14,7 +14,7 @@ const smallArray = 16
 func (l *lowering) staysMap(op *ir.Op) bool {
 	// A map's results are new arrays, so each trip of a loop around it would copy a buffer that it updates.
 	copies := func(result *ir.Value) bool { return l.inPlace[result] && result.Len() > 4*smallArray }
-	if l.frame.mask != nil || op.CrossesLanes() {
+	if l.frame.mask != nil || op.CrossesLanes() || slices.ContainsFunc(op.Results, l.isSummed) {
 		return false
 	}
 	return l.inner || !slices.ContainsFunc(op.Results, copies) && l.light(op)

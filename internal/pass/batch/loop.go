@@ -32,13 +32,13 @@ func (l *lowering) loop(op *ir.Op, args []*val) []*val {
 			return results
 		}
 	}
-	state := loopState{values: args}
+	state := loopState{values: l.handedTo(op.Results, op.Args, args)}
 	for i, param := range op.Regions[1].Params {
 		if passesThrough(op, i) {
 			continue
 		}
 		state.changed = append(state.changed, i)
-		if l.stacked[param] {
+		if l.hasRows(param) {
 			args[i] = l.buffer(args[i], l.inPlace[op.Results[i]])
 		}
 	}
@@ -49,8 +49,14 @@ func (l *lowering) loop(op *ir.Op, args []*val) []*val {
 		func(p []*ir.Value) *ir.Value { return l.region(op.Regions[0], state.with(p))[0].data },
 		func(p []*ir.Value) []*ir.Value {
 			current := state.with(p)
-			return l.storeAll(ir.Pick(current, state.changed), ir.Pick(l.region(op.Regions[1], current), state.changed))
+			return l.storeAll(ir.Pick(current, state.changed), ir.Pick(l.trip(op, current), state.changed))
 		}))
+}
+
+// trip batches a loop's body, and gives the next state.
+func (l *lowering) trip(op *ir.Op, state []*val) []*val {
+	body := op.Regions[1]
+	return l.handedTo(op.Results, body.Results, l.region(body, state))
 }
 
 // storeAll stores each value over its target, or in place of an invariant one.
@@ -68,8 +74,8 @@ func (l *lowering) storeAll(targets, values []*val) []*ir.Value {
 // state, the lanes that remain, and, for state that is invariant among those,
 // each lane's last value.
 func (l *lowering) divergentLoop(op *ir.Op, state loopState) []*val {
-	cond, body := op.Regions[0], op.Regions[1]
-	shared := slices.DeleteFunc(slices.Clone(state.changed), func(i int) bool { return state.values[i].stacked() })
+	cond := op.Regions[0]
+	shared := slices.DeleteFunc(slices.Clone(state.changed), func(i int) bool { return l.stacked[cond.Params[i]] })
 	recorded := slices.DeleteFunc(slices.Clone(shared), func(i int) bool { return !l.used[op.Results[i]] })
 	records := ir.Each(ir.Pick(state.values, recorded), func(v *val) *val { return l.buffer(v, false) })
 	remaining := l.choose(l.rows(l.region(cond, state.values)[0]))
@@ -81,7 +87,7 @@ func (l *lowering) divergentLoop(op *ir.Op, state loopState) []*val {
 		func(p []*ir.Value) []*ir.Value {
 			defer l.enter(p[firstLane:])()
 			current := state.with(p)
-			next := l.region(body, current)
+			next := l.trip(op, current)
 			more := l.rows(l.region(cond, next)[0])
 			return slices.Concat(
 				l.storeAll(ir.Pick(current, state.changed), ir.Pick(next, state.changed)),

@@ -17,11 +17,14 @@ type lowering struct {
 	frame   *frame
 	vals    map[*ir.Value]*val // the stacked values
 	fetched map[fetch]*ir.Value
+
+	summed  map[*ir.Value]bool // the stacked values that are held as totals
+	sumType array.DType        // of the totals of floats
 }
 
-func (p *level) lowering(r *ir.Rewriter, f *frame, body *ir.Region, stacked []*ir.Value) *lowering {
+func (p *level) lowering(r *ir.Rewriter, f *frame, body *ir.Region, a analysis) *lowering {
 	return &lowering{
-		Rewriter: r, level: p, analysis: analyse(body, stacked, nil), chains: findChains(body),
+		Rewriter: r, level: p, analysis: a, chains: findChains(body),
 		frame: f, vals: map[*ir.Value]*val{}, fetched: map[fetch]*ir.Value{},
 	}
 }
@@ -35,7 +38,7 @@ func (l *lowering) get(old *ir.Value) *val {
 
 func (l *lowering) set(old []*ir.Value, values []*val) {
 	for i, v := range values {
-		if l.stacked[old[i]] {
+		if l.hasRows(old[i]) {
 			l.vals[old[i]] = l.buffer(v, true)
 		} else {
 			l.Bind(old[i:i+1], []*ir.Value{v.data})
@@ -67,7 +70,7 @@ func (l *lowering) apply(f *ir.Func, args []*val) []*val {
 			stacked = append(stacked, f.Body.Params[i])
 		}
 	}
-	callee := l.lowering(ir.NewRewriter(l.Builder, f, l.rewrite), l.frame, f.Body, stacked)
+	callee := l.lowering(ir.NewRewriter(l.Builder, f, l.rewrite), l.frame, f.Body, analyse(f.Body, stacked, nil))
 	return ir.Each(callee.region(f.Body, args), func(v *val) *val { return l.buffer(v, false) })
 }
 

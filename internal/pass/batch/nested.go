@@ -72,7 +72,7 @@ func (l *lowering) joinedFrame(width int) *frame {
 // sharesWeights reports whether an inner map multiplies by a large array of the
 // outer lane's. Joined lanes would each get a copy, so the outer lanes take turns.
 func (l *lowering) sharesWeights(op *ir.Op) bool {
-	large := slices.DeleteFunc(l.stackedCaptures(op), func(x *ir.Value) bool { return x.Len() < smallArray*smallArray })
+	large := slices.DeleteFunc(l.stackedCaptures(op), func(x *ir.Value) bool { return x.Len() < ir.LargeInLane })
 	for inner := range op.Regions[0].All() {
 		if (inner.Kind == ir.Dot || inner.Kind == ir.Conv) && slices.ContainsFunc(inner.Args, func(x *ir.Value) bool { return slices.Contains(large, x) }) {
 			return true

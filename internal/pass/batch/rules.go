@@ -69,6 +69,8 @@ func single(emit func(*lowering, *ir.Op, []*val) *val) rule {
 
 func (l *lowering) ruleFor(op *ir.Op) rule {
 	switch {
+	case !op.Kind.Has(ir.Control) && slices.ContainsFunc(op.Results, l.isSummed):
+		return single((*lowering).sum)
 	case len(op.Regions) == 0 || op.Kind.Has(ir.Control) || op.Kind == ir.AcrossLanes:
 	case len(l.stackedCaptures(op)) > 0:
 		return looped("its region uses a value that differs between lanes")

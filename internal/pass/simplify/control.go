@@ -39,6 +39,7 @@ func (s *simplifier) parallelFor(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []
 		}
 	}
 	s.open(loopScope)
+	s.current().inMap = true
 	params := s.params(op.Regions[0])
 	if lanes := op.Lanes(); lanes > 0 {
 		s.of(params[0]).bounds = interval{0, int64(lanes) - 1}

@@ -99,6 +99,9 @@ func (s *simplifier) scatter(spec ir.ScatterSpec, args []*ir.Value, combiner *ir
 	if n > 1 || !isMonoid && !combiner.Overwrites() {
 		return nil
 	}
+	if monoid == ir.Add && (s.current().inMap || s.keepsDerivatives) && x.Len() > ir.LargeInLane {
+		return nil // As a Scatter, it may turn out that all lanes of a map can add to one array.
+	}
 	starts := s.onlyWindow(spec.Indexing, args[1], x.Rank())
 	if starts == nil {
 		return nil

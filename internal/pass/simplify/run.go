@@ -41,6 +41,20 @@ func Run(f *ir.Func) *ir.Func { return round{f: f}.run() }
 // keeps the calls of functions that have an ir.Derivative, or inlines what that gives Instead.
 func KeepingDerivatives(f *ir.Func) *ir.Func { return round{f: f, keepsDerivatives: true}.run() }
 
+// Flattened inlines the calls of f and drops what is dead, and leaves all else as it is written.
+func Flattened(f *ir.Func) *ir.Func {
+	var inline ir.Rule
+	inline = func(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
+		if callee := op.Callee(); callee != nil {
+			return ir.NewRewriter(r.Builder, callee, inline).Inline(callee.Body, args)
+		}
+		return r.Copy(op, args)
+	}
+	r := round{f: ir.Rewrite(f, inline)}
+	sweep(&r)
+	return r.f
+}
+
 func (r round) run() *ir.Func {
 	f := r.f
 	for range maxRounds {

@@ -21,6 +21,7 @@ type scope struct {
 	floor  int // the depth of the outermost scope that ops can move to
 	wall   int // the depth of the outermost scope whose ops can be shared
 	closed bool
+	inMap  bool
 }
 
 func (s *simplifier) current() *scope { return s.scopes[len(s.scopes)-1] }
@@ -28,7 +29,7 @@ func (s *simplifier) current() *scope { return s.scopes[len(s.scopes)-1] }
 func (s *simplifier) open(kind scopeKind) {
 	s.b.Open()
 	outer := s.current()
-	inner := &scope{region: s.b.Current(), depth: outer.depth + 1, floor: outer.floor, wall: outer.wall}
+	inner := &scope{region: s.b.Current(), depth: outer.depth + 1, floor: outer.floor, wall: outer.wall, inMap: outer.inMap}
 	if kind != loopScope {
 		inner.floor = inner.depth
 	}
@@ -74,7 +75,7 @@ func (s *simplifier) hoist(op *ir.Op) {
 		return
 	}
 	level := here.floor
-	for _, v := range inputs(op) {
+	for _, v := range op.Inputs() {
 		level = max(level, s.of(v).level)
 	}
 	for _, v := range op.Results {
@@ -90,7 +91,7 @@ func (s *simplifier) move(op *ir.Op, to *scope) {
 	if s.of(op.Results[0]).scope == to {
 		return
 	}
-	for _, v := range inputs(op) {
+	for _, v := range op.Inputs() {
 		if s.of(v).scope.depth > to.depth {
 			s.move(v.Op, to)
 		}
@@ -99,11 +100,4 @@ func (s *simplifier) move(op *ir.Op, to *scope) {
 	for _, v := range op.Results {
 		s.of(v).scope = to
 	}
-}
-
-func inputs(op *ir.Op) []*ir.Value {
-	if len(op.Regions) == 0 {
-		return op.Args
-	}
-	return slices.Concat(op.Args, op.Captures())
 }
