@@ -1,4 +1,4 @@
-// Package tfexample links TensorFlow's ops on strings into a program. Generated code imports it.
+// Package tfexample links the parser of tf.Example records into a program. Generated code imports it.
 package tfexample
 
 import _ "github.com/weft/weft/internal/run/text/tfexample" // which registers them

@@ -20,8 +20,13 @@ func init() {
 	resizing("ResizeBicubic", "ResizeBicubicGrad", grid.bicubic)
 	resizing("ResizeArea", "", grid.area)
 	define("ResizeNearestNeighbor", func(n *node.Node) single {
-		g, op := gridOf(n), n.GetOp()
-		return func(s site, in values) value { return s.resizeAny(op, g, in[0], s.imageSize(in[1]), g.nearest) }
+		g := gridOf(n)
+		return func(s site, in values) value {
+			if s.sizedByData(in[0]) {
+				return s.resizeOpen(in[0], s.imageSize(in[1]), g.openNearest)
+			}
+			return s.resize(in[0], s.imageSize(in[1]), g.nearest)
+		}
 	})
 	define("ResizeNearestNeighborGrad", func(n *node.Node) single {
 		g := gridOf(n)
@@ -51,7 +56,10 @@ func resizing(name, gradient string, method func(g grid, axis, i, from, to int) 
 	define(name, func(n *node.Node) single {
 		g, taps := gridOf(n), samplerOf(n)
 		return func(s site, in values) value {
-			return s.resizeAny(name, g, s.Convert(in[0], array.Float32), s.imageSize(in[1]), taps)
+			if name == "ResizeBilinear" && s.sizedByData(in[0]) {
+				return s.resizeOpen(in[0], s.imageSize(in[1]), g.openBilinear)
+			}
+			return s.resize(s.Convert(in[0], array.Float32), s.imageSize(in[1]), taps)
 		}
 	})
 	define(gradient, func(n *node.Node) single {

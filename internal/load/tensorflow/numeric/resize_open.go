@@ -9,19 +9,15 @@ import (
 // The size of a decoded image comes from data, and may be another in each call. So the program itself computes
 // the taps of the two resizes that follow decoding in practice. They are those of resize.go.
 
-// An openSampler resamples an axis whose length only the program knows.
-type openSampler func(g grid, b calc, x value, axis, to int) value
+func (b calc) sizedByData(x value) bool {
+	return x.Rank() == 4 && (b.dim(x, 1).IsComputed() || b.dim(x, 2).IsComputed())
+}
 
-var openSamplers = map[string]openSampler{"ResizeBilinear": grid.openBilinear, "ResizeNearestNeighbor": grid.openNearest}
-
-// resizeAny is resize that does not pin a size from data, unless op has no openSampler.
-func (b calc) resizeAny(op string, g grid, x value, size []int, taps sampler) value {
-	if openSamplers[op] == nil || x.Rank() != 4 || !b.dim(x, 1).IsComputed() && !b.dim(x, 2).IsComputed() {
-		return b.resize(x, size, taps)
-	}
+// resizeOpen resamples the height and then the width.
+func (b calc) resizeOpen(x value, size []int, resample func(b calc, x value, axis, to int) value) value {
 	for axis, to := range size {
 		b.Lengths().AtMost(open.Const(1), b.dim(x, axis+1), "an image needs at least %v pixel on each axis, not %v")
-		x = openSamplers[op](g, b, x, axis+1, to)
+		x = resample(b, x, axis+1, to)
 	}
 	return x
 }
@@ -59,7 +55,8 @@ func (g grid) openBilinear(b calc, x value, axis, to int) value {
 		places = b.Sub(places, 0.5)
 	}
 	before := b.Floor(places)
-	low, high := b.pixels(x, axis, before), b.pixels(x, axis, b.Add(before, 1))
+	// Only the pixels that are taken are converted, since the image may have far more.
+	low, high := b.Convert(b.pixels(x, axis, before), array.Float32), b.Convert(b.pixels(x, axis, b.Add(before, 1)), array.Float32)
 	fraction := b.Reshape(b.Sub(places, before), append([]int{to}, ir.Repeat(1, x.Rank()-axis-1)...)...)
 	return b.Add(low, b.Mul(b.Sub(high, low), fraction))
 }
