@@ -82,6 +82,20 @@ func Bounds(sizes []Size) []int {
 // below reports whether x < y is certain from the intervals alone.
 func below(x, y Size) bool { return y.Minus(x).interval().low > 0 }
 
+// notAbove reports whether x ≤ y is certain, from the intervals or because one is a least or a greatest of the other.
+func notAbove(x, y Size) bool {
+	return below(x, y.Add(1)) || y.isFunctionOf(greatest, x) || x.isFunctionOf(least, y)
+}
+
+// isFunctionOf reports whether s is nothing but a function of this kind, with operand as one of its two.
+func (s Size) isFunctionOf(kind atomKind, operand Size) bool {
+	if len(s.terms) != 1 {
+		return false
+	}
+	a := s.terms[0].atoms[0]
+	return a.kind == kind && (a.x.Same(operand) || a.y.Same(operand)) && s.Same(a.size())
+}
+
 func (a *atom) size() Size {
 	if a.low == a.high {
 		return Size{constant: int64(a.low)}
@@ -102,8 +116,8 @@ func function(kind atomKind, x, y Size) Size {
 	if kind == quotient {
 		return divide(x, y)
 	}
-	xIsLess := below(x, y.Add(1))
-	if xIsLess || below(y, x.Add(1)) {
+	xIsLess := notAbove(x, y)
+	if xIsLess || notAbove(y, x) {
 		if xIsLess == (kind == least) {
 			return x
 		}
