@@ -66,7 +66,7 @@ func wantClose(t *testing.T, name string, got, want weft.Tensor) {
 		t.Fatalf("%s is %v, want %v", name, x.Type, y.Type)
 	}
 	for i := range x.Len() {
-		near := cmplx.Abs(x.Complex(i)-y.Complex(i)) <= 1e-5+1e-4*cmplx.Abs(y.Complex(i))
+		near := x.Complex(i) == y.Complex(i) || cmplx.Abs(x.Complex(i)-y.Complex(i)) <= 1e-5+1e-4*cmplx.Abs(y.Complex(i))
 		if !near || got.DType() != weft.Float32 && x.Bits(i) != y.Bits(i) {
 			t.Fatalf("element %d of %s is %v, want %v", i, name, x.Float(i), y.Float(i))
 		}

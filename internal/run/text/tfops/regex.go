@@ -2,7 +2,10 @@ package tfops
 
 import (
 	"regexp"
+	"regexp/syntax"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/weft/weft/internal/run/text"
 )
@@ -68,6 +71,13 @@ func (r Replace) replacer() func(string) string {
 		require(len(s) == 2 && int(s[1]-'0') <= min(re.NumSubexp(), 9), "%q in the rewrite is no group of the pattern %.60q", s, r.Pattern)
 		return "${" + s[1:] + "}"
 	})
+	if class := asciiClass(r.Pattern); class != nil && r.All && !strings.Contains(r.Rewrite, `\`) {
+		var pairs []string
+		for _, member := range class {
+			pairs = append(pairs, member, r.Rewrite)
+		}
+		return strings.NewReplacer(pairs...).Replace
+	}
 	if r.All {
 		return func(s string) string { return re.ReplaceAllString(s, template) }
 	}
@@ -76,6 +86,21 @@ func (r Replace) replacer() func(string) string {
 		if match == nil {
 			return s
 		}
-		return strings.Join([]string{s[:match[0]], string(re.ExpandString(nil, template, s, match)), s[match[1]:]}, "")
+		return s[:match[0]] + string(re.ExpandString(nil, template, s, match)) + s[match[1]:]
 	}
+}
+
+// asciiClass lists the characters of a pattern that is one class within ASCII, such as punctuation, and is otherwise nil.
+// Package regexp would try each position in turn, which is many times slower than a table.
+func asciiClass(pattern string) (members []string) {
+	parsed, err := syntax.Parse(pattern, syntax.Perl)
+	if err != nil || parsed.Op != syntax.OpCharClass || len(parsed.Rune) == 0 || slices.Max(parsed.Rune) > unicode.MaxASCII {
+		return nil
+	}
+	for ends := range slices.Chunk(parsed.Rune, 2) {
+		for r := ends[0]; r <= ends[1]; r++ {
+			members = append(members, string(r))
+		}
+	}
+	return members
 }
