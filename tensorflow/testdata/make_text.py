@@ -52,7 +52,9 @@ def saved(f: Function, inputs: Arrays, state: Sequence[Any] = ()) -> Case:
     def named(**args: Any) -> dict[str, Any]:
         return {f"o{i}": y for i, y in enumerate(y for x in tf.nest.flatten(f(**args)) for y in dense(x))}
 
-    return Case(lambda path: tf.saved_model.save(root, str(path), tf.function(named).get_concrete_function(**specs)), inputs)
+    return Case(
+        lambda path: tf.saved_model.save(root, str(path), tf.function(named).get_concrete_function(**specs)), inputs
+    )
 
 
 def pure(**inputs: Any) -> Callable[[Function], None]:
@@ -77,7 +79,9 @@ def vocabulary(lines: str) -> str:
     return file.name
 
 
-SENTENCES = texts("The parcel came LATE, again!", "  quick\tand kind ", "", "late late parcel", "Ärger über ÉTÉ 日本 ΟΔΟΣ ß")
+SENTENCES = texts(
+    "The parcel came LATE, again!", "  quick\tand kind ", "", "late late parcel", "Ärger über ÉTÉ 日本 ΟΔΟΣ ß"
+)
 WORDS = texts(["free", "team"], ["new", ""], ["free", "über"])
 # Each length takes another path through FarmHash.
 LENGTHS = texts(*(("the quick brown fox " * 14)[:n] for n in (0, 1, 3, 4, 7, 8, 9, 16, 17, 32, 33, 64, 65, 129, 270)))
@@ -113,10 +117,17 @@ def crosses(x: Any, n: Any) -> Any:
     )
 
 
-@pure(f=np.float32([0, -1.5, 1e-7, 123456.789, 1e20, np.inf, -np.inf, np.nan]), n=CODES)
+@pure(f=np.array([0, -1.5, 1e-7, 123456.789, 1e20, np.inf, -np.inf, np.nan], np.float32), n=CODES)
 def formats(f: Any, n: Any) -> Any:
     s = tf.as_string
-    floats = [s(f), s(f, 2), s(f, scientific=True), s(f, shortest=True), s(f, 3, shortest=True), s(f, 1, width=9, fill="0")]
+    floats = [
+        s(f),
+        s(f, 2),
+        s(f, scientific=True),
+        s(f, shortest=True),
+        s(f, 3, shortest=True),
+        s(f, 1, width=9, fill="0"),
+    ]
     others = [s(n), s(n, width=5), s(n, width=5, fill="0"), s(n, width=4, fill="-"), s(n, fill="+"), s(n > 3)]
     return floats, others, s(tf.cast(f, tf.float64), 12), s(tf.cast(n, tf.uint8)), s(s(n), width=4)
 
@@ -132,9 +143,18 @@ def edits(x: Any) -> Any:
     return (
         [s.lower(x), s.lower(x, "utf-8"), s.upper(x), s.upper(x, "utf-8"), s.strip(x)],
         [s.length(x), s.length(x, "UTF8_CHAR"), s.regex_full_match(x, r".*par\w+"), s.regex_full_match(x, x[3])],
-        [s.regex_replace(x, r"(\w)(a)", r"\2$\1\\"), s.regex_replace(x, "a", "<\\0>", False), s.regex_replace(x, "e*", "-")],
+        [
+            s.regex_replace(x, r"(\w)(a)", r"\2$\1\\"),
+            s.regex_replace(x, "a", "<\\0>", False),
+            s.regex_replace(x, "e*", "-"),
+        ],
         [s.regex_replace(x, x[3], x[1]), s.substr(x, 0, 3), s.substr(x + "ab", -2, 5, unit="UTF8_CHAR")],
-        [s.substr(x[0], [1, 5], [2, -1]), s.substr(x[4], 1, -1, unit='UTF8_CHAR'), s.join([x, "and", x], "/"), tf.io.decode_base64(tf.io.encode_base64(x))],
+        [
+            s.substr(x[0], [1, 5], [2, -1]),
+            s.substr(x[4], 1, -1, unit="UTF8_CHAR"),
+            s.join([x, "and", x], "/"),
+            tf.io.decode_base64(tf.io.encode_base64(x)),
+        ],
         tf.io.encode_base64(x, pad=True),
     )
 
@@ -157,8 +177,16 @@ def splits(x: Any) -> Any:
     words = s.split(x)
     return (
         [words, words.to_tensor(), s.split(x, "a"), s.split(x, maxsplit=1), s.split(x, "te", 1), s.bytes_split(x[:2])],
-        [tf1.string_split(x, " ,"), tf1.string_split(x, "a ", skip_empty=False), tf.sparse.to_dense(words.to_sparse(), "-")],
-        [s.ngrams(words, [1, 3]), s.ngrams(words, 3, "|", ("<", ">")), s.ngrams(words, 4, preserve_short_sequences=True)],
+        [
+            tf1.string_split(x, " ,"),
+            tf1.string_split(x, "a ", skip_empty=False),
+            tf.sparse.to_dense(words.to_sparse(), "-"),
+        ],
+        [
+            s.ngrams(words, [1, 3]),
+            s.ngrams(words, 3, "|", ("<", ">")),
+            s.ngrams(words, 4, preserve_short_sequences=True),
+        ],
         [s.ngrams(words, 3, pad_values="_", padding_width=1), s.reduce_join(words, 1, separator="_")],
     )
 
@@ -170,7 +198,10 @@ def unicode(x: Any) -> Any:
     return (
         [codes, s.unicode_split(x, "UTF-8"), s.unicode_decode_with_offsets(x, "UTF-8", "ignore")],
         [s.unicode_decode(x, "UTF-8", "replace", 63, True), s.unicode_encode(codes, "UTF-8")],
-        [s.unicode_transcode(x, "UTF-8", "UTF-8"), s.unicode_encode([[97, 0xFFFE, 0xD800, 0x110000, -1, 0xFDD0]], "UTF-8")],
+        [
+            s.unicode_transcode(x, "UTF-8", "UTF-8"),
+            s.unicode_encode([[97, 0xFFFE, 0xD800, 0x110000, -1, 0xFDD0]], "UTF-8"),
+        ],
     )
 
 
@@ -251,7 +282,7 @@ def feature(values: list[Any]) -> dict[str, Any]:
     return {kind: {"value": values}} if kind else {}
 
 
-def features(**given: list[Any]) -> dict[str, Any]:
+def features(**given: Any) -> dict[str, Any]:
     return {"feature": {name: feature(values) for name, values in given.items()}}
 
 
@@ -346,11 +377,15 @@ def other_files(rng: Rng) -> Case:
     for left, width, codes in ((0, 2, (0, 1, 2, 3)), (1, 1, (3, 0))):
         # A clear code before each pixel keeps the codes at three bits.
         packed = sum(code << 3 * i for i, code in enumerate([c for code in codes for c in (4, code)] + [5]))
-        gif.write(b"," + struct.pack("<HHHHB", left, 0, width, 2, 0) + b"\x02\x04" + packed.to_bytes(4, "little") + b"\0")
+        gif.write(
+            b"," + struct.pack("<HHHHB", left, 0, width, 2, 0) + b"\x02\x04" + packed.to_bytes(4, "little") + b"\0"
+        )
     files = np.array([bmp, gif.getvalue() + b";", tf.io.encode_png(np.full((2, 2, 3), 77, np.uint8)).numpy()])
 
     def f(x: Any) -> Any:
-        still = [tf.io.decode_image(x[i], 3, t, expand_animations=False) for i in range(3) for t in (tf.uint8, tf.float32)]
+        still = [
+            tf.io.decode_image(x[i], 3, t, expand_animations=False) for i in range(3) for t in (tf.uint8, tf.float32)
+        ]
         return tf.io.decode_bmp(x[0]), tf.io.decode_gif(x[1]), tf.io.decode_image(x[0]), tf.io.decode_jpeg(x[2]), still
 
     return saved(f, {"x": files})
@@ -381,7 +416,10 @@ def mapped_files(rng: Rng) -> Case:
         legacy = [tf1.image.resize(pixels, (4, 7), method, corners) for method in (0, 1) for corners in (False, True)]
         return tf.stack(current + legacy)
 
-    return saved(lambda x: tf.map_fn(decode, x, fn_output_signature=tf.float32), {"x": tf.io.encode_base64(files).numpy().astype(bytes)})
+    return saved(
+        lambda x: tf.map_fn(decode, x, fn_output_signature=tf.float32),
+        {"x": tf.io.encode_base64(files).numpy().astype(bytes)},
+    )
 
 
 @case
@@ -391,7 +429,7 @@ def ctc(rng: Rng) -> Case:
         greedy = tf.nn.ctc_greedy_decoder(x, n), tf.nn.ctc_greedy_decoder(x, n, False, 0)
         return greedy, tf.nn.ctc_beam_search_decoder(x, n, 4, 3), tf1.nn.ctc_beam_search_decoder(x, n)
 
-    return saved(f, {"x": 2 * normal(rng, 3, 9, 4), "n": np.int32([9, 4, 7])})
+    return saved(f, {"x": 2 * normal(rng, 3, 9, 4), "n": np.array([9, 4, 7], np.int32)})
 
 
 @case
