@@ -132,6 +132,7 @@ func TestPackagesInAnotherModule(t *testing.T) {
 	for name, targets := range map[string][]string{"Here": {"linux/amd64/avx2", "linux/arm64"}, "There": {"windows/arm64"}} {
 		check(t, aot.Build(t.Context(), twice, aot.Config{Dir: both, Type: name, Targets: targets}, weft.Scalar(0.0)))
 	}
+	check(t, buildWords(t, aot.Config{Dir: filepath.Join(m.Dir, "words")}))
 	check(t, os.CopyFS(m.Dir, os.DirFS("testdata/user")))
 
 	run(t, m, nil, "go", "vet", "./...")

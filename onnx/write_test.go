@@ -117,7 +117,7 @@ func result(t *testing.T, m *weft.Model, in map[string]weft.Tensor) []float32 {
 	return weft.Data[float32](out["y"])
 }
 
-func wantElements(t *testing.T, got []float32, want ...float32) {
+func wantElements[T comparable](t *testing.T, got []T, want ...T) {
 	t.Helper()
 	if !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)

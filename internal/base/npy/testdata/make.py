@@ -25,6 +25,9 @@ def main() -> None:
     np.savez_compressed(HERE / "dtypes.npz", **arrays)
     np.savez(HERE / "shapes.npz", scalar=np.float32(2.5), empty=np.zeros((3, 0), "i4"), vector=np.array([1, -2], "i1"))
     np.savez(HERE / "pickled.npz", ragged=np.array([[1], [2, 3]], object))
+    words = np.array([["a", "", "büro"], ["a\0b", "🙂", " "]])
+    forms = {"unicode": words, "big-endian": words.astype(">U5"), "fortran": np.asfortranarray(words)}
+    np.savez_compressed(HERE / "strings.npz", allow_pickle=False, bytes=np.char.encode(words, "utf-8"), **forms)
     for major in (1, 2, 3):
         with (HERE / f"version{major}.npy").open("wb") as file:
             np.lib.format.write_array(file, count.astype("<f4"), (major, 0))
