@@ -37,8 +37,6 @@ func spread(values []*ir.Value, marked []bool) (placed, rest []*ir.Value) {
 
 func prepend[T any](first T, rest []T) []T { return slices.Concat([]T{first}, rest) }
 
-func shift(axes []int) []int { return ir.Each(axes, func(axis int) int { return axis + 1 }) }
-
 func bytesOf(values []*ir.Value) (total float64) {
 	for _, v := range values {
 		total += float64(v.Bytes())
