@@ -71,7 +71,7 @@ func (a *assets) read(name string) string {
 	}
 	var data []byte
 	if err == nil {
-		defer file.Close()
+		defer func() { _ = file.Close() }() // it is only read
 		data, err = io.ReadAll(file)
 	}
 	if err != nil {
