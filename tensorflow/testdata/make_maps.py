@@ -71,7 +71,9 @@ def ragged_rows(x: Any, n: Any) -> Any:
 
 @pure(cut=True, x=(5, 3), n=LENGTHS)
 def ragged_gradient(x: Any, n: Any) -> Any:
-    return with_gradient(lambda x: tf.map_fn(lambda v: tf.reduce_sum(v) * v, tf.RaggedTensor.from_tensor(x, n)).values, x)
+    return with_gradient(
+        lambda x: tf.map_fn(lambda v: tf.reduce_sum(v) * v, tf.RaggedTensor.from_tensor(x, n)).values, x
+    )
 
 
 @graph(cut=True, x=(4, 3))
@@ -128,7 +130,9 @@ def write_mapped(f: Function, folder: Path) -> None:
     """The result "grad" is the gradient of the sum of the first one's sines."""
     xs = normal(np.random.default_rng(zlib.crc32(f.__name__.encode())), 4, 3, 4)
     named = tf.function(lambda x: {f"o{i}": y for i, y in enumerate(f(x))})
-    tf.saved_model.save(tf.Module(), str(folder / "model"), named.get_concrete_function(tf.TensorSpec([3, 4], name="x")))
+    tf.saved_model.save(
+        tf.Module(), str(folder / "model"), named.get_concrete_function(tf.TensorSpec([3, 4], name="x"))
+    )
     rows = [named(x) | {"grad": with_gradient(lambda x: f(x)[0], tf.constant(x))[1]} for x in xs]
     expected: dict[str, Any] = {k: np.stack([tf.convert_to_tensor(row[k]) for row in rows]) for k in rows[0]}
     np.savez(folder / "inputs", x=xs)

@@ -32,7 +32,11 @@ def outputs(args: Iterable[Any]) -> str:
 
 def line(definition: Any) -> str:
     implied = {name for a in definition.input_arg for name in (a.type_attr, a.type_list_attr, a.number_attr)}
-    fields = [definition.name + "!" * definition.is_stateful, arguments(definition.input_arg), outputs(definition.output_arg)]
+    fields = [
+        definition.name + "!" * definition.is_stateful,
+        arguments(definition.input_arg),
+        outputs(definition.output_arg),
+    ]
     for attr in definition.attr:
         field = "~" * (attr.name in implied) + attr.name
         if attr.HasField("default_value"):

@@ -72,8 +72,8 @@ def scaled_dawson(v: Any) -> Any:
 SERIES: list[tuple[str, str, float, float, Function]] = [
     ("nearJ0", "J₀ in x²", 0, 16, of_square(lambda x: mp.besselj(0, x))),
     ("nearJ1", "J₁/x in x²", 0, 16, of_square(lambda x: mp.besselj(1, x) / x)),
-    ("nearY0", "Y₀ − (2/π)·ln(x/2)·J₀ in x²", 0, 16, of_square(y0_rest)),
-    ("nearY1", "(Y₁ − (2/π)·(ln(x/2)·J₁ − 1/x))/x in x²", 0, 16, of_square(y1_rest)),
+    ("nearY0", "Y₀ - (2/π)·ln(x/2)·J₀ in x²", 0, 16, of_square(y0_rest)),
+    ("nearY1", "(Y₁ - (2/π)·(ln(x/2)·J₁ - 1/x))/x in x²", 0, 16, of_square(y1_rest)),
     ("farP0", "Hankel's P₀ in 1/x²", 0, 1 / 16, of_inverse_square(lambda x: wave(0, x).real)),
     ("farQ0", "x times Hankel's Q₀ in 1/x²", 0, 1 / 16, of_inverse_square(lambda x: x * wave(0, x).imag)),
     ("farP1", "Hankel's P₁ in 1/x²", 0, 1 / 16, of_inverse_square(lambda x: wave(1, x).real)),
@@ -81,7 +81,7 @@ SERIES: list[tuple[str, str, float, float, Function]] = [
     ("nearI0", "I₀ in x²", 0, 4, of_square(lambda x: mp.besseli(0, x))),
     ("nearI1", "I₁/x in x²", 0, 4, of_square(lambda x: mp.besseli(1, x) / x)),
     ("nearK0", "K₀ + ln(x/2)·I₀ in x²", 0, 4, of_square(k0_rest)),
-    ("nearK1", "x·(K₁ − ln(x/2)·I₁) in x²", 0, 4, of_square(k1_rest)),
+    ("nearK1", "x·(K₁ - ln(x/2)·I₁) in x²", 0, 4, of_square(k1_rest)),
     ("farK0", "√x·eˣ·K₀ in 1/x", 0, 0.5, of_inverse(lambda x: mp.sqrt(x) * mp.exp(x) * mp.besselk(0, x))),
     ("farK1", "√x·eˣ·K₁ in 1/x", 0, 0.5, of_inverse(lambda x: mp.sqrt(x) * mp.exp(x) * mp.besselk(1, x))),
     ("scaledDawson", "(2x + 1/x) times Dawson's integral in 16/(16 + x²)", 0, 1, scaled_dawson),
@@ -89,10 +89,10 @@ SERIES: list[tuple[str, str, float, float, Function]] = [
     ("nearS", "Fresnel's S/x³ in x⁴", 0, 5.0625, of_square(of_square(lambda x: mp.fresnels(x) / x**3))),
     ("farF", "x times the auxiliary f in 1/x²", 0, 0.5, of_inverse_square(lambda x: x * spiral(x).imag)),
     ("farG", "x³ times the auxiliary g in 1/x²", 0, 0.5, of_inverse_square(lambda x: x**3 * spiral(x).real)),
-    ("nearEi", "(Ei − ln(x/r))/(x − r) in x", 0, 4, lambda x: (mp.ei(x) - mp.log(x / ROOT_OF_EI)) / (x - ROOT_OF_EI)),
+    ("nearEi", "(Ei - ln(x/r))/(x - r) in x", 0, 4, lambda x: (mp.ei(x) - mp.log(x / ROOT_OF_EI)) / (x - ROOT_OF_EI)),
     ("middleEi", "x·e⁻ˣ·Ei in 1/x", 1 / 32, 1 / 4, of_inverse(scaled_ei)),
     ("farEi", "x·e⁻ˣ·Ei in 1/x", 0, 1 / 32, of_inverse(scaled_ei)),
-    ("dilogarithm", "Li₂(1 − e⁻ᵘ)/u in u", -0.75, 0.75, lambda u: mp.polylog(2, -mp.expm1(-u)).real / u),
+    ("dilogarithm", "Li₂(1 - e⁻ᵘ)/u in u", -0.75, 0.75, lambda u: mp.polylog(2, -mp.expm1(-u)).real / u),
 ]
 
 
