@@ -278,7 +278,7 @@ func (r *replication) shareOut(ends [][]Value, made []int, stacks []*ir.Value) [
 		}
 	}
 	if guesses != nil {
-		t.vars[len(t.vars)-1] = r.Reduce(ir.And, r.Stack(guesses), 0)
+		t.vars[t.toGuess-1] = r.Reduce(ir.And, r.Stack(guesses), 0)
 	}
 	return outcome
 }
