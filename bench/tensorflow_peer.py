@@ -66,7 +66,8 @@ MODELS: dict[str, Callable[[Rng], tuple[Any, Sample]]] = {
 
 def save(name: str, path: str) -> Sample:
     keras.utils.set_random_seed(0)
-    model, sample = (MODELS | LOOPS)[name](np.random.default_rng(0))
+    makers: dict[str, Callable[[Rng], tuple[Any, Sample]]] = {**MODELS, **LOOPS}
+    model, sample = makers[name](np.random.default_rng(0))
     spec = tf.TensorSpec((None, *sample.shape[1:]), sample.dtype, "x")
     if name in LOOPS:
         serve = tf.function(lambda x: tf.vectorized_map(model, x), input_signature=[spec], autograph=False)

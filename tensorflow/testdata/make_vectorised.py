@@ -299,8 +299,8 @@ def write(name: str, form: str, folder: Path) -> None:
     else:
         function = tf.function(lambda **feeds: results(f, feeds), autograph=False)
         tf.saved_model.save(tf.Module(), str(folder / "model"), function.get_concrete_function(**specs(inputs)))
-    np.savez(folder / "inputs", **inputs)
-    np.savez(folder / "expected", **expected)
+    np.savez(folder / "inputs", allow_pickle=False, **inputs)
+    np.savez(folder / "expected", allow_pickle=False, **expected)
     how = {"feed": list(inputs), "fetch": fetch, "calls": 1, "cut": name in CUT, "by_row": PROGRAMS[name].by_row}
     (folder / "case.json").write_text(json.dumps(how))
 
