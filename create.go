@@ -8,7 +8,7 @@ import (
 	"github.com/weft/weft/internal/ir"
 )
 
-// Zeros returns a tensor of zeros. Like [Ones], [Full] and [Iota] it takes no memory until its data is read.
+// Zeros returns a tensor of zeros, or of empty strings. Like [Ones], [Full] and [Iota] it takes no memory until its data is read.
 func Zeros(dtype DType, dims ...int) Tensor { return fill("Zeros", dtype, 0, dims) }
 
 // Ones returns a tensor of ones.
@@ -23,7 +23,12 @@ func ZerosLike(t Tensor) Tensor {
 }
 
 func fill(name string, dtype DType, x float64, dims []int) Tensor {
-	return apply(name, nil, func(b builder, _ []node) node { return b.Full(array.Of(dtype.checked(), slices.Clone(dims)...), x) })
+	return apply(name, nil, func(b builder, _ []node) node {
+		if dtype != String || x != 0 {
+			dtype.checked()
+		}
+		return b.Full(array.Of(array.DType(dtype), slices.Clone(dims)...), x)
+	})
 }
 
 // Full returns a tensor whose elements are all value.

@@ -12,7 +12,7 @@ import (
 func buildWords(t *testing.T, config aot.Config) error {
 	t.Helper()
 	config.Dims = []aot.Dim{{Name: "n", Min: 1, Max: 5}}
-	in := named{"texts": weft.FromStrings([]string{""}), "factor": weft.FromStrings([]string{""}).Reshape()}
+	in := named{"texts": weft.Zeros(weft.String, 1), "factor": weft.Zeros(weft.String)}
 	return aot.Build(t.Context(), loadONNX(t, "words"), config, in)
 }
 

@@ -51,13 +51,17 @@ func TestStringsUnderApplyAndVmap(t *testing.T) {
 	m := wordCounter()
 	defer m.Close()
 	apply := func(g *weft.Graph, x weft.Tensor) tensors { return m.Apply(g, tensors{"x": x}) }
+	var looped []string
 	mapped := weft.Jit(func(g *weft.Graph, x weft.Tensor) tensors {
 		return weft.Vmap(g, x, func(row weft.Tensor) tensors { return apply(g, row) })
-	})
+	}, weft.OnFallback(func(cause error) error { looped = append(looped, cause.Error()); return nil }))
 	x := weft.FromStrings([]string{"a b c", "d", " e f", "g h i j"}, 2, 2)
 	for _, out := range []tensors{must(mapped.Call(t.Context(), x)), must(weft.Jit(apply).Call(t.Context(), x.Reshape(4)))} {
 		wantElements(t, weft.Strings(out["y"]), "a\xff", "d\xff", "e\xff", "g\xff")
 		wantElements(t, weft.Data[int64](out["count"]), 3, 1, 2, 4)
+	}
+	if len(looped) == 0 || slices.ContainsFunc(looped, func(cause string) bool { return !strings.Contains(cause, "StringSplit") }) {
+		t.Errorf("only the split should run lane by lane, but these do: %q", looped)
 	}
 	err := stablehlo.ExportModel(io.Discard, m, tensors{"x": x.Reshape(4)})
 	wantError(t, err, weft.ErrUnsupported, "StringSplit", "StableHLO cannot express")
@@ -85,4 +89,14 @@ func TestAnUnknownCategoryIsNamed(t *testing.T) {
 	m := must(load(append(model(20, input("x", stringType, 2), encoder, output("y")), field(8, field(1, "ai.onnx.ml"), integers(2, 1))...)))
 	_, err := m.Call(t.Context(), tensors{"x": weft.FromStrings([]string{"a", "b"})})
 	wantError(t, err, weft.ErrInvalid, `"b" is not among the categories`)
+}
+
+func TestGradientsPassBesideStrings(t *testing.T) {
+	m := must(load(model(20, input("x", float32Type, 2), input("s", stringType, 2),
+		node("Cast", "factor", of("s"), attribute("to", integers(3, float32Type))), node("Mul", "y", of("x", "factor")), output("y"))))
+	slopes := weft.Jit(func(g *weft.Graph, in tensors) weft.Tensor {
+		return weft.Grad(g, in["x"], func(x weft.Tensor) weft.Tensor { return m.Apply(g, tensors{"x": x, "s": in["s"]})["y"].Sum() })
+	})
+	in := tensors{"x": weft.From([]float32{1, 2}), "s": weft.FromStrings([]string{"0.5", "-3"})}
+	wantElements(t, weft.Data[float32](must(slopes.Call(t.Context(), in))), 0.5, -3)
 }

@@ -58,3 +58,8 @@ func TestStringsAreNoNumbers(t *testing.T) {
 		}
 	}
 }
+
+func TestZerosAreEmptyStrings(t *testing.T) {
+	requireStrings(t, weft.Zeros(weft.String, 2), []int{2}, "", "")
+	requireStrings(t, weft.ZerosLike(weft.FromStrings([]string{"a"}).Reshape()), nil, "")
+}

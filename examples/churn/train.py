@@ -30,6 +30,8 @@ pipeline = make_pipeline(columns, LogisticRegression()).fit(customers, np.where(
 with open("churn.onnx", "wb") as file:
     file.write(to_onnx(pipeline, customers[:1], name="churn", options={"zipmap": False}).SerializeToString())
 
-asked = pd.DataFrame([("free", 3, 4), ("business", 30, 1), ("team", np.nan, 6), ("trial", 1, 0)], columns=list(customers))
+asked = pd.DataFrame(
+    [("free", 3, 4), ("business", 30, 1), ("team", np.nan, 6), ("trial", 1, 0)], columns=list(customers)
+)
 for plan, label, shares in zip(asked.plan, pipeline.predict(asked), pipeline.predict_proba(asked), strict=True):
     print(f"{plan:8} {label:6} {shares[0]:.3f}")

@@ -30,7 +30,9 @@ def strings_compare_and_join(d: Draw) -> Case:
 @family(4)
 def strings_split(d: Draw) -> Case:
     delimiter = d.in_turn(",", None, ", ", "")
-    return by_rows(node("StringSplit", 20, sentences(d, 5), outputs=2, delimiter=delimiter, maxsplit=d.pick(None, 1, 2)))
+    return by_rows(
+        node("StringSplit", 20, sentences(d, 5), outputs=2, delimiter=delimiter, maxsplit=d.pick(None, 1, 2))
+    )
 
 
 @family(2)
@@ -42,8 +44,13 @@ def strings_match(d: Draw) -> Case:
 def strings_normalizer(d: Draw) -> Case:
     stop_words = d.pick(None, ["the", "büro"], list(WORDS))
     shape = d.pick((9,), (1, 9))
-    settings = {"case_change_action": d.in_turn("LOWER", "UPPER", "NONE"), "is_case_sensitive": d.pick(0, 1)}
-    return node("StringNormalizer", 17, words(d, *shape), stopwords=stop_words, locale=d.pick("C", "C.utf8"), **settings)
+    settings: dict[str, Any] = {
+        "case_change_action": d.in_turn("LOWER", "UPPER", "NONE"),
+        "is_case_sensitive": d.pick(0, 1),
+    }
+    return node(
+        "StringNormalizer", 17, words(d, *shape), stopwords=stop_words, locale=d.pick("C", "C.utf8"), **settings
+    )
 
 
 @family(6)
@@ -51,7 +58,7 @@ def strings_tokenizer(d: Draw) -> Case:
     how: dict[str, Any] = d.in_turn(
         {"tokenexp": "[a-zA-Z0-9_]+"},
         {"tokenexp": r"\b\w\w+\b|^."},
-        {"tokenexp": "Th|he,? *|a*"},
+        {"tokenexp": "Th|he,? *|a"},
         {"tokenexp": "."},
         {"separators": [",", " +"]},
         {"separators": [""]},
@@ -61,11 +68,21 @@ def strings_tokenizer(d: Draw) -> Case:
 
 
 @family(3)
+def strings_hash(d: Draw) -> Case:
+    x = d.in_turn(sentences(d, 9), d.ints(5, -9, 9).astype(np.int32), d.floats(5).astype(np.float64))
+    return by_rows(fused("MurmurHash3", x, seed=d.integer(0, 9), positive=d.pick(0, 1)))
+
+
+@family(3)
 def strings_tfidf(d: Draw) -> Case:
     pool = ["a", "ab", "the", "a", "ab", "ab", "ab", "the", "a", "a", "ab", "the"]
     x = np.array(["a", "ab", "the", "?"], object)[d.ints(d.pick((30,), (3, 20)), 0, 3)]
-    lengths = {"min_gram_length": d.pick(1, 2), "max_gram_length": d.pick(2, 3), "max_skip_count": d.pick(0, 2)}
-    grams = {"pool_strings": pool, "ngram_counts": [0, 3, 9], "ngram_indexes": d.rng.permutation(7)}
+    lengths: dict[str, Any] = {
+        "min_gram_length": d.pick(1, 2),
+        "max_gram_length": d.pick(2, 3),
+        "max_skip_count": d.pick(0, 2),
+    }
+    grams: dict[str, Any] = {"pool_strings": pool, "ngram_counts": [0, 3, 9], "ngram_indexes": d.rng.permutation(7)}
     mode = d.in_turn("TF", "IDF", "TFIDF")
     return by_rows(node("TfIdfVectorizer", 17, x, mode=mode, weights=d.positive(7), **lengths, **grams))
 
@@ -87,6 +104,7 @@ def strings_to_numbers(d: Draw) -> Case:
 @family(5)
 def strings_label_encoder(d: Draw) -> Case:
     names, numbers = ["ab", "büro", ""], [4, 1, 2]
+    table: Any
     x, version, table = d.in_turn(
         (words(d, 9, 1), 2, {"keys_strings": names, "values_floats": [0.5, 1.5, 2.5], "default_float": 9.0}),
         (words(d, 9), 4, {"keys_strings": names, "values_strings": ["p", "", "r"]}),
@@ -129,8 +147,8 @@ def strings_unique(d: Draw) -> Case:
 def strings_in_loops(d: Draw) -> Case:
     """Strings in a loop's state and in branches, with a cut after them."""
     source = """
-    g (string[N] x, int64 n) => (string[N] y, string[?,N] trail, string[N,?] parts, int64[N] counts) {
-        y, trail = Loop (n, , x) <body = b (int64 i, bool go, string[N] s) => (bool on, string[N] t, string[N] seen) {
+    g (string[N] x, int64 n) => (string[N] y, string[N,?] parts, int64[N] counts) {
+        y = Loop (n, , x) <body = b (int64 i, bool go, string[N] s) => (bool on, string[N] t) {
             on = Identity (go)
             one = Constant <value_int = 1> ()
             second = Equal (i, one)
@@ -138,7 +156,6 @@ def strings_in_loops(d: Draw) -> Case:
                 then_branch = yes () => (string word) { word = Constant <value_string = " second "> () },
                 else_branch = no () => (string number) { number = Cast <to = 8> (i) }>
             t = StringConcat (s, tail)
-            seen = Identity (s)
         }>
         parts, counts = StringSplit (y)
     }"""

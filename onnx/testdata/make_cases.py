@@ -36,7 +36,9 @@ def run(case: Case) -> dict[str, Array]:
 
 def archived(arrays: dict[str, Array]) -> bytes:
     data = io.BytesIO()
-    np.savez(data, allow_pickle=False, **{name: a.astype(str) if a.dtype == object else a for name, a in arrays.items()})
+    np.savez(
+        data, allow_pickle=False, **{name: a.astype(str) if a.dtype == object else a for name, a in arrays.items()}
+    )
     return data.getvalue()
 
 
@@ -62,7 +64,14 @@ def files_of(name: str, variant: int) -> dict[str, bytes]:
 
 
 def all_files(scale: int) -> Iterator[tuple[str, bytes]]:
-    for module in ("cases_tensors", "cases_layers", "cases_graphs", "cases_quantized", "cases_classical", "cases_strings"):
+    for module in (
+        "cases_tensors",
+        "cases_layers",
+        "cases_graphs",
+        "cases_quantized",
+        "cases_classical",
+        "cases_strings",
+    ):
         importlib.import_module(module)
     for name, (_, variants) in FAMILIES.items():
         for variant in range(variants * scale):

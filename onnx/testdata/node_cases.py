@@ -19,14 +19,15 @@ import numpy as np
 import onnx
 from onnx import numpy_helper
 
-TYPE_NAMES = "FLOAT DOUBLE FLOAT16 BOOL INT8 INT16 INT32 INT64 UINT8 UINT16 UINT32 UINT64"
+TYPE_NAMES = "FLOAT DOUBLE FLOAT16 BOOL INT8 INT16 INT32 INT64 UINT8 UINT16 UINT32 UINT64 STRING"
 TYPES = {getattr(onnx.TensorProto, name) for name in TYPE_NAMES.split()}
 LEFT_OUT = ("bernoulli", "training_dropout", "image_decoder", "random")
 
 
 def tensors(test: Path, kind: str, ports: Sequence[Any]) -> dict[str, Any]:
     files = {port.name: test / "test_data_set_0" / f"{kind}_{k}.pb" for k, port in enumerate(ports)}
-    return {name: numpy_helper.to_array(onnx.load_tensor(str(file))) for name, file in files.items()}
+    arrays = {name: numpy_helper.to_array(onnx.load_tensor(str(file))) for name, file in files.items()}
+    return {name: a.astype(str) if a.dtype == object else a for name, a in arrays.items()}
 
 
 def main(out: Path) -> None:

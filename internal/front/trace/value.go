@@ -48,7 +48,7 @@ func Splat(a *array.Array, shape []int) *Value {
 }
 
 // Zeros is Splat for zeros of a type.
-func Zeros(t array.Type) *Value { return Splat(array.Scalar(t.DType, 0), t.Shape) }
+func Zeros(t array.Type) *Value { return Splat(array.NewSpelled(array.Of(t.DType)), t.Shape) }
 
 // Result returns a value for a call to fill, which later calls may fill again.
 func Result(t array.Type) *Value {

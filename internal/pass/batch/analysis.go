@@ -61,7 +61,8 @@ func (a *analysis) visitOp(op *ir.Op) (batched bool) {
 	batched = a.read(op.Args) || len(op.Results) == 1 && a.stacked[op.Results[0]] // It may be given as stacked.
 	switch op.Kind {
 	case ir.HostCall:
-		batched = batched || a.shared == nil || !a.shared(op)
+		isConstant := op.HasRole(ir.RoleStep) && len(op.Args) == 0
+		batched = batched || !isConstant && (a.shared == nil || !a.shared(op))
 	case ir.Call:
 		batched = batched || op.HasEffects() || op.CrossesLanes()
 	case ir.AcrossLanes:

@@ -114,6 +114,13 @@ func (l *lowering) call(op *ir.Op, args []*val) []*val { return l.apply(op.Calle
 
 func (l *lowering) hostCall(op *ir.Op, args []*val) []*val {
 	host := *op.Host()
+	if host.Role == ir.RoleStep {
+		if all := host.Step.Stacked(l.frame.size); all != nil {
+			stacked := ir.StepHost(all)
+			stacked.Results = ir.Each(host.Results, l.stackedType) // which may be handles by now
+			return l.bareAll(l.Emit(ir.HostCall, stacked, l.rowsOf(args)))
+		}
+	}
 	if host.Role != ir.RoleDraw {
 		return looped("it calls Go")(l, op, args)
 	}

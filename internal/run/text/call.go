@@ -37,6 +37,20 @@ type outcome struct {
 	in, out []*array.Array
 }
 
+// Stacked returns the call for n sets of operands that are stacked along a new first axis, or nil if the op is not Elementwise.
+func (c *Call) Stacked(n int) *Call {
+	if op, ok := c.Step.Op.(Elementwise); !ok || !op.IsElementwise() || c.Open {
+		return nil
+	}
+	stack := func(types []array.Type) (stacked []array.Type) {
+		for _, t := range types {
+			stacked = append(stacked, array.Of(t.DType, slices.Concat([]int{n}, t.Shape)...))
+		}
+		return stacked
+	}
+	return &Call{c.Step, Site{Node: c.Node, Op: c.Op, Operands: stack(c.Operands), Results: stack(c.Results)}}
+}
+
 // Serve runs the step on the program's memory. It leaves the padding of the results as it is.
 func (c *Call) Serve(t *Table, operands, results [][]byte) error {
 	err := c.serve(t, operands, results)

@@ -19,6 +19,12 @@ type Op interface {
 	Kernel() (Kernel, error)
 }
 
+// Elementwise is an Op that a map may run once for all of its lanes, even those that hold garbage.
+type Elementwise interface {
+	// IsElementwise reports whether each element of a result follows from the same element of the inputs, and none can fail.
+	IsElementwise() bool
+}
+
 // Kernel computes an op on dense arrays, whose strings are spelled out. It is pure and safe for concurrent use,
 // and neither modifies nor keeps its inputs.
 type Kernel func(in []*array.Array) ([]*array.Array, error)

@@ -13,7 +13,7 @@ var opens = dataflow.OpenByOp(map[int]string{
 		Cos Cosh Div Equal Erf Exp Floor Greater GreaterOrEqual IsInf IsNaN Less LessOrEqual Log Max Mean Min Mod Mul Neg Not Or Pow
 		Reciprocal Round Sign Sin Sinh Sqrt Sub Sum Tan Where Xor
 		Celu Elu Gelu HardSigmoid HardSwish LeakyRelu Mish PRelu Relu Selu Shrink Sigmoid Softplus Softsign Swish Tanh ThresholdedRelu
-		StringConcat StringSplit StringNormalizer RegexFullMatch TfIdfVectorizer com.microsoft.Tokenizer
+		StringConcat StringSplit StringNormalizer RegexFullMatch TfIdfVectorizer com.microsoft.Tokenizer com.microsoft.MurmurHash3
 		Concat Identity If Loop Scan Einsum Gemm MatMul MatMulInteger
 		Compress Gather GatherElements GatherND NonMaxSuppression NonZero RoiAlign Scatter ScatterElements ScatterND Unique
 		Attention RotaryEmbedding GRU LSTM RNN

@@ -21,6 +21,7 @@ func init() {
 	define("StringNormalizer", 1, stringNormalizer)
 	define("RegexFullMatch", 1, regexFullMatch)
 	defineFused("Tokenizer", 1, tokenizer)
+	defineFused("MurmurHash3", 1, murmurHash)
 }
 
 // stringsIn is an input that must hold strings.
@@ -124,6 +125,19 @@ func tokenizer(n *node) dataflow.Lowering {
 		x := stringsIn(c, 0)
 		require(x.Rank() == 1 || x.Rank() == 2, "needs a vector or a matrix")
 		c.Return(c.Step(step, []*ir.Value{x}, dataflow.Gives(array.String, c.Dims(x), dataflow.Found(0, limit.TokensPerString)))...)
+	}
+}
+
+func murmurHash(n *node) dataflow.Lowering {
+	op := onnxops.Murmur{Seed: uint32(n.int64("seed", 0)), To: array.Int32}
+	if n.flag("positive", true) {
+		op.To = array.Uint32
+	}
+	step := text.Must(op)
+	return func(c *dataflow.Context) {
+		x := c.In(0)
+		compose.Require(x.DType, array.Text|array.Integer|array.Float)
+		c.Return(eachElement(c, step, op.To, x))
 	}
 }
 

@@ -16,6 +16,9 @@ func init() {
 // Equal compares two arrays of strings of one shape, element by element.
 type Equal struct{}
 
+// IsElementwise implements text.Elementwise.
+func (Equal) IsElementwise() bool { return true }
+
 // Kernel implements text.Op.
 func (Equal) Kernel() (text.Kernel, error) {
 	return func(in []*array.Array) ([]*array.Array, error) {
@@ -29,6 +32,9 @@ func (Equal) Kernel() (text.Kernel, error) {
 
 // Concat joins arrays of strings of one shape, element by element.
 type Concat struct{ Separator string }
+
+// IsElementwise implements text.Elementwise.
+func (Concat) IsElementwise() bool { return true }
 
 // Kernel implements text.Op.
 func (c Concat) Kernel() (text.Kernel, error) {
@@ -50,6 +56,9 @@ type Lookup struct {
 	Default *array.Array // one element. If it is nil, a second input gives it.
 	Strict  bool         // an unknown key is an error
 }
+
+// IsElementwise implements text.Elementwise.
+func (l Lookup) IsElementwise() bool { return l.Default != nil && !l.Strict }
 
 // Kernel implements text.Op.
 func (l Lookup) Kernel() (text.Kernel, error) {

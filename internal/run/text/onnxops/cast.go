@@ -22,6 +22,9 @@ func invalid(format string, args ...any) error { return fault.New(fault.ErrInval
 // Format is a Cast of real numbers or bools to strings.
 type Format struct{}
 
+// IsElementwise implements text.Elementwise.
+func (Format) IsElementwise() bool { return true }
+
 // Kernel implements text.Op.
 func (Format) Kernel() (text.Kernel, error) {
 	return func(in []*array.Array) ([]*array.Array, error) {

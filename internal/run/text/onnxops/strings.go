@@ -119,6 +119,9 @@ func (n Normalizer) mapper(lower, upper bool) func(string) string {
 // FullMatch is RegexFullMatch.
 type FullMatch struct{ Pattern string }
 
+// IsElementwise implements text.Elementwise.
+func (FullMatch) IsElementwise() bool { return true }
+
 // Kernel implements text.Op.
 func (m FullMatch) Kernel() (text.Kernel, error) {
 	pattern, err := compile(m.Pattern)
