@@ -105,6 +105,8 @@ func TestMapsAreMatrices(t *testing.T) {
 		wantSame(t, m.Inputs()[0].IntLabels, c.keys)
 		wantElements(t, result(t, m, map[string]weft.Tensor{"x": weft.From([]float32{1, 2, 3, 4}, 2, 2)}), 1, 2, 3, 4)
 	}
+	spelled := must(load(classical(maps, "CastMap", attribute("cast_to", texts(4, "TO_STRING")))))
+	wantSame(t, weft.Strings(must(spelled.Call(t.Context(), map[string]weft.Tensor{"x": weft.From([]float32{1.5}, 1, 1)}))["y"]), of("1.5"))
 	zipped := must(load(classical(input("x", float32Type, -1, 2), "ZipMap", attribute("classlabels_int64s", integers(8, 10, 20)))))
 	wantSame(t, zipped.Outputs(), []weft.Port{{
 		Name: "y", DType: weft.Float32, Shape: []int{-1, 2}, DimNames: of("", ""), Labels: of("10", "20"), IntLabels: []int64{10, 20},

@@ -46,7 +46,7 @@ func TestCompletion(t *testing.T) {
 		"run " + axpy + " --input ":           "arg0= arg1= arg2= :6",
 		"run missing --grad ":                 ":4",
 		"inspect testdata/open.mlir --dim ":   "batch= :6",
-		"run testdata/counter.pbtxt --fetch ": "scaled :4",
+		"run testdata/counter.pbtxt --fetch ": "counted scaled :4",
 	} {
 		got := command(t.Context(), append([]string{"__complete"}, strings.Split(line, " ")...)...)
 		wantEqual(t, strings.Join(strings.Fields(got.Stdout), " "), want)

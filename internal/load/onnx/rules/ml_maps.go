@@ -54,8 +54,8 @@ func dictVectorizer(n *node) dataflow.Lowering {
 }
 
 func castMap(n *node) dataflow.Lowering {
-	target, width := n.choice("cast_to", "TO_FLOAT", "TO_INT64"), n.count("max_map", 1)
-	dtype := map[string]array.DType{"TO_FLOAT": array.Float32, "TO_INT64": array.Int64}[target]
+	target, width := n.choice("cast_to", "TO_FLOAT", "TO_INT64", "TO_STRING"), n.count("max_map", 1)
+	dtype := map[string]array.DType{"TO_FLOAT": array.Float32, "TO_INT64": array.Int64, "TO_STRING": array.String}[target]
 	var keys model.Labels
 	if n.choice("map_form", "DENSE", "SPARSE") == "SPARSE" {
 		if width > limit.Nodes {
@@ -64,7 +64,7 @@ func castMap(n *node) dataflow.Lowering {
 		keys = model.IntLabels(countUp(width))
 	}
 	n.takesMaps(keys)
-	return func(c *dataflow.Context) { c.Return(c.Convert(c.In(0), dtype)) }
+	return func(c *dataflow.Context) { c.Return(castTo(c, c.In(0), dtype)) }
 }
 
 // countUp lists 0, 1, … n-1.
