@@ -129,10 +129,6 @@ type Port struct {
 	DimNames []string
 	// Optional marks an input that has a default.
 	Optional bool
-	// Labels is nil, or names the columns of a matrix that stands for a list of maps, such as the result of ONNX's ZipMap.
-	Labels []string
-	// IntLabels is nil unless the labels are integers, which Labels then has in decimal.
-	IntLabels []int64
 }
 
 // Inputs lists the model's inputs, in order.
@@ -140,6 +136,18 @@ func (m *Model) Inputs() []Port { return portsOf(m.loaded().Source.Inputs()) }
 
 // Outputs lists the model's results, in order.
 func (m *Model) Outputs() []Port { return portsOf(m.loaded().Source.Outputs()) }
+
+// Labels names the columns of a result or an input that is a matrix in place of a list of maps, such as the result of ONNX's ZipMap.
+// Integer labels are in decimal. It is nil for any other name.
+func (m *Model) Labels(name string) []string {
+	source := m.loaded().Source
+	for _, p := range slices.Concat(source.Outputs(), source.Inputs()) {
+		if p.Name == name {
+			return slices.Clone(p.Labels.Text)
+		}
+	}
+	return nil
+}
 
 // Overridable lists the inputs of an ONNX model that have initializers. They are weights, and not among its [Model.Inputs],
 // but a call may give any of them another value, by name. Each set of them that calls give has its own programs.
@@ -172,7 +180,6 @@ func portsOf(ports []model.Port) []Port {
 		listed[i] = Port{
 			Name: p.Name, DType: DType(p.DType), Shape: slices.Clone(p.Shape),
 			AnyRank: p.AnyRank, DimNames: slices.Clone(p.Dims), Optional: p.Default != nil,
-			Labels: slices.Clone(p.Labels.Text), IntLabels: slices.Clone(p.Labels.Ints),
 		}
 	}
 	return listed

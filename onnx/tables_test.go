@@ -95,22 +95,21 @@ func TestMapsAreMatrices(t *testing.T) {
 	maps := field(11, field(1, "x"), field(2, field(5, integers(1, int64Type), field(2, field(1, integers(1, float32Type))))))
 	for _, c := range []struct {
 		data []byte
-		keys []int64
+		keys []string
 	}{
-		{classical(maps, "DictVectorizer", attribute("int64_vocabulary", integers(8, 9, -4))), []int64{9, -4}},
-		{classical(maps, "CastMap", attribute("map_form", texts(4, "SPARSE")), attribute("max_map", integers(3, 2))), []int64{0, 1}},
+		{classical(maps, "DictVectorizer", attribute("int64_vocabulary", integers(8, 9, -4))), of("9", "-4")},
+		{classical(maps, "CastMap", attribute("map_form", texts(4, "SPARSE")), attribute("max_map", integers(3, 2))), of("0", "1")},
 		{classical(maps, "CastMap"), nil},
 	} {
 		m := must(load(c.data))
-		wantSame(t, m.Inputs()[0].IntLabels, c.keys)
+		wantSame(t, m.Labels("x"), c.keys)
 		wantElements(t, result(t, m, map[string]weft.Tensor{"x": weft.From([]float32{1, 2, 3, 4}, 2, 2)}), 1, 2, 3, 4)
 	}
 	spelled := must(load(classical(maps, "CastMap", attribute("cast_to", texts(4, "TO_STRING")))))
 	wantSame(t, weft.Strings(must(spelled.Call(t.Context(), map[string]weft.Tensor{"x": weft.From([]float32{1.5}, 1, 1)}))["y"]), of("1.5"))
 	zipped := must(load(classical(input("x", float32Type, -1, 2), "ZipMap", attribute("classlabels_int64s", integers(8, 10, 20)))))
-	wantSame(t, zipped.Outputs(), []weft.Port{{
-		Name: "y", DType: weft.Float32, Shape: []int{-1, 2}, DimNames: of("", ""), Labels: of("10", "20"), IntLabels: []int64{10, 20},
-	}})
+	wantSame(t, zipped.Outputs(), []weft.Port{{Name: "y", DType: weft.Float32, Shape: []int{-1, 2}, DimNames: of("", "")}})
+	wantSame(t, zipped.Labels("y"), of("10", "20"))
 	_, err := load(classical(input("x", float32Type, 2), "CastMap"))
 	wantError(t, err, weft.ErrUnsupported, "a map that is not an input")
 }

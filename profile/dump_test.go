@@ -43,6 +43,6 @@ func TestDumpShowsEveryStage(t *testing.T) {
 func TestDumpRefuses(t *testing.T) {
 	f, x := weft.Jit(squares, weft.WithBackend(weft.Interpreter)), weft.From([]int32{1})
 	defer f.Close()
-	expect.IsFault(t, profile.Dump(t.Context(), io.Discard, f, x, "nothing"), weft.ErrInvalid, "the stages are source, simplify")
+	expect.IsFault(t, profile.Dump(t.Context(), io.Discard, f, x, "nothing"), weft.ErrInvalid, "the stages are source, handles, simplify")
 	expect.IsFault(t, profile.Dump(t.Context(), io.Discard, f, x, "kir"), weft.ErrUnsupported, "only native code")
 }

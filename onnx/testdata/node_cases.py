@@ -2,7 +2,7 @@
 
     python node_cases.py DIR
 
-It keeps the tests of the default domain whose inputs and outputs are all tensors that
+It keeps the tests of the default domain and ai.onnx.ml whose inputs and outputs are all tensors that
 an .npz can hold, less those whose results are random.
 """
 
@@ -34,7 +34,7 @@ def main(out: Path) -> None:
     for test in sorted((Path(onnx.__file__).parent / "backend/test/data/node").iterdir()):
         graph = onnx.load(test / "model.onnx").graph
         plain = all(port.type.tensor_type.elem_type in TYPES for port in [*graph.input, *graph.output])
-        standard = all(node.domain in ("", "ai.onnx") for node in graph.node)
+        standard = all(node.domain in ("", "ai.onnx", "ai.onnx.ml") for node in graph.node)
         if not plain or not standard or any(word in test.name for word in LEFT_OUT):
             continue
         folder = out / test.name.removeprefix("test_")
