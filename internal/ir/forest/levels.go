@@ -2,6 +2,7 @@ package forest
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
@@ -109,6 +110,27 @@ type step struct {
 	packing
 	words, thresholds *array.Array
 	anySet            bool
+	// paired, unless nil, makes a table with each slot's word and threshold side by side.
+	paired func() *array.Array
+}
+
+// read gives the words and the thresholds of slots. Lanes that run along the trees each read another row,
+// and are bound by the cache lines that they touch. Lanes along a block of rows share a row, and permute it.
+func (s step) read(b compose.Builder, at *ir.Value) (words, thresholds *ir.Value) {
+	if s.paired == nil || at.Shape[2] > 1 {
+		return lookUp(b, b.Constant(s.words), at), lookUp(b, b.Constant(s.thresholds), at)
+	}
+	table, first := b.Constant(s.paired()), b.Add(at, at)
+	return lookUp(b, table, first), lookUp(b, table, b.Add(first, 1))
+}
+
+func (s step) pair() *array.Array {
+	table := allocate(s.dtype, s.words.Shape[0], 2*s.words.Shape[1])
+	for slot := range s.words.Len() {
+		table.SetBits(2*slot, s.words.Bits(slot))
+		table.SetBits(2*slot+1, s.thresholds.Bits(slot))
+	}
+	return table
 }
 
 func (l *Layout) newLevels(rounds [][]tree) *levels {
@@ -140,6 +162,9 @@ func (l *Layout) newLevels(rounds [][]tree) *levels {
 				s.anySet = s.anySet || l.isSet(nodes[slot])
 			})
 		}
+		if slots > vector && s.dtype == l.integer {
+			s.paired = sync.OnceValue(s.pair)
+		}
 		g.steps = append(g.steps, s)
 	}
 	slots := width(depth - 1)
@@ -164,7 +189,8 @@ func (g *levels) score(b compose.Builder, x *ir.Value) *ir.Value {
 	columns := g.of(b, x, blockFor(x.Shape[0]))
 	at := b.Lengths().Splat(b.Scalar(array.Int32, 0), ir.With(b.Lengths().Dims(columns), 1, open.Const(g.trees)))
 	for _, s := range g.steps {
-		word, threshold := b.Expr(lookUp(b, b.Constant(s.words), at)), lookUp(b, b.Constant(s.thresholds), at)
+		words, threshold := s.read(b, at)
+		word := b.Expr(words)
 		column := s.column(word)
 		at = s.child(word, g.passes(b, column, b.TakeAlong(columns, 1, column), threshold, s.anySet))
 	}
