@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/aot/rt"
+	"github.com/weft/weft/aot/rt/testdata/steps"
 	"github.com/weft/weft/aot/rt/testdata/version1"
 	"github.com/weft/weft/aot/rt/testdata/version2"
 	"github.com/weft/weft/internal/run/manifest"
@@ -71,6 +72,17 @@ func TestAPackageOfVersion2StillRuns(t *testing.T) {
 		if !slices.Equal(got.Places, want.Places) || !slices.Equal(got.Values, want.Values) || !slices.Equal(m.PlacesShape(), []int{1, len(want.Places)}) {
 			t.Fatalf("length %d gave %v with the shape %v, want %v", n, got, m.PlacesShape(), want)
 		}
+	}
+}
+
+// And for this one, which has strings and stored steps.
+func TestAPackageWithStepsStillRuns(t *testing.T) {
+	got, err := steps.New(1).Run(t.Context(), steps.Args{Texts: []string{"good, not good", "bad bad é good"}, Factor: "1.5"})
+	if errors.Is(err, rt.ErrUnsupported) {
+		t.Skip(err)
+	}
+	if err != nil || !slices.Equal(got.Counts, []float32{0, 3, 1.5, 3, 1.5, 0}) || !slices.Equal(got.Verdicts, []string{"yes", "no"}) || got.Doubled != "3" {
+		t.Errorf("got %v, %v", got, err)
 	}
 }
 

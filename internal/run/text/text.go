@@ -12,8 +12,9 @@ import (
 	"github.com/weft/weft/internal/base/fault"
 )
 
-// Op is a struct with the attributes and constants of an op, in exported fields that encoding/gob can write.
-// Built packages store those fields, so they are never renamed.
+// Op is a struct with the attributes and constants of an op, in exported fields: integers, booleans, strings, and slices, structs
+// and pointers of those. Floats go in an array. Built packages store the fields, so they are never renamed, and the zero value of
+// a new one keeps the old meaning.
 type Op interface {
 	// Kernel does what need not be done in each call, such as building a map.
 	Kernel() (Kernel, error)

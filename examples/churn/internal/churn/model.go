@@ -114,7 +114,7 @@ const (
 	VarBytes     = 0
 	TempBytes    = 192  // which values with disjoint lifetimes share
 	ScratchBytes = 2656 // for each thread
-	WeightBytes  = 1050 // for all instances together
+	WeightBytes  = 753  // for all instances together
 )
 
 // Signature lists the arguments, results and variables by position.
@@ -135,4 +135,4 @@ func Signature() rt.Signature {
 //go:embed model.bin
 var modelData string
 
-var modelProgram = rt.NewProgram(modelData, modelText(), 0x49d182cd716397d8).WithSteps(text.Load, 64, 1050)
+var modelProgram = rt.NewProgram(modelData, modelText(), 0x4e741c26b83534a5).WithSteps(text.Load, 64, 753)

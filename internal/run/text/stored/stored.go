@@ -3,7 +3,7 @@ package stored
 
 import (
 	"bytes"
-	"encoding/gob"
+	"encoding/json"
 	"reflect"
 	"slices"
 
@@ -19,7 +19,7 @@ type (
 	}
 	op struct {
 		Name   string
-		Fields []byte
+		Fields json.RawMessage
 	}
 	call struct {
 		Op   int
@@ -49,28 +49,22 @@ func Encode(calls []*text.Call) ([]byte, error) {
 	return encode(all)
 }
 
-func encode(value any) ([]byte, error) {
-	var data bytes.Buffer
-	err := gob.NewEncoder(&data).Encode(value)
-	return data.Bytes(), err
-}
-
 // Decode undoes Encode, and prepares the steps.
 func Decode(data []byte) ([]text.Call, error) {
-	var all list
-	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&all); err != nil {
+	decoded, err := decode(data, reflect.TypeFor[list]())
+	if err != nil {
 		return nil, err
 	}
+	all := decoded.(list)
 	steps := make([]*text.Step, len(all.Ops))
 	for i, o := range all.Ops {
 		registered := text.Registered(o.Name)
 		if registered == nil {
 			return nil, fault.New(fault.ErrUnsupported, "the op %s is newer than this release of weft", o.Name)
 		}
-		fields := reflect.New(registered)
-		err := gob.NewDecoder(bytes.NewReader(o.Fields)).DecodeValue(fields)
+		fields, err := decode(o.Fields, registered)
 		if err == nil {
-			steps[i], err = text.Prepare(fields.Elem().Interface().(text.Op))
+			steps[i], err = text.Prepare(fields.(text.Op))
 		}
 		if err != nil {
 			return nil, err
