@@ -23,16 +23,19 @@ func (s settings) with(more settings) settings {
 }
 
 // treeModel has one node, which takes rows of two features and gives y. A classifier gives its labels first.
-func treeModel(op string, element int64, s settings) []byte {
+func treeModel(op string, element int64, s settings) []byte { return treeModelAfter(nil, "x", op, element, s) }
+
+// treeModelAfter has other nodes first, which make the trees' features of x.
+func treeModelAfter(nodes []byte, features, op string, element int64, s settings) []byte {
 	parts, outputs := [][]byte{field(7, "ai.onnx.ml")}, output("y")
 	for name, value := range s {
 		parts = append(parts, attribute(name, value))
 	}
-	tree := node(op, "y", of("x"), parts...)
+	tree := node(op, "y", of(features), parts...)
 	if op == "TreeEnsembleClassifier" {
-		tree, outputs = node(op, "label", of("x"), append(parts, field(2, "y"))...), append(outputs, output("label")...)
+		tree, outputs = node(op, "label", of(features), append(parts, field(2, "y"))...), append(outputs, output("label")...)
 	}
-	return append(model(21, input("x", element, -1, 2), tree, outputs), field(8, field(1, "ai.onnx.ml"), integers(2, 5))...)
+	return append(model(21, input("x", element, -1, 2), nodes, tree, outputs), field(8, field(1, "ai.onnx.ml"), integers(2, 5))...)
 }
 
 // stump gives 10 if feature 1 is at most 1, and otherwise 20. Its nodes are out of order, and have gaps in their numbers.
@@ -179,5 +182,27 @@ func TestRefusesMalformedTrees(t *testing.T) {
 	} {
 		_, err := load(treeModel("TreeEnsemble", float32Type, linked.with(damage)))
 		wantError(t, err, weft.ErrInvalid, words)
+	}
+}
+
+func TestADeclaredWidthIsFollowedToTheTrees(t *testing.T) {
+	scaler := node("Scaler", "z", of("x"), field(7, "ai.onnx.ml"), attribute("offset", floats(7, 0)), attribute("scale", floats(7, 1)))
+	joined := append(node("Identity", "w", of("x")), node("Concat", "z", of("x", "w"), attribute("axis", integers(3, 1)))...)
+	for _, c := range []struct {
+		nodes []byte
+		width int64
+	}{
+		{node("Cast", "z", of("x"), attribute("to", integers(3, float32Type))), 2},
+		{scaler, 2},
+		{joined, 4},
+	} {
+		reading := func(feature int64) error {
+			_, err := load(treeModelAfter(c.nodes, "z", "TreeEnsembleRegressor", float32Type, regressor.with(settings{"nodes_featureids": integers(8, 0, feature, 0)})))
+			return err
+		}
+		if err := reading(c.width - 1); err != nil {
+			t.Error(err)
+		}
+		wantError(t, reading(c.width), weft.ErrInvalid, "a node tests feature")
 	}
 }

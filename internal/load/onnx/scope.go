@@ -70,7 +70,7 @@ type scope struct {
 type value struct {
 	dataflow.Ref
 	encoded *format.Tensor // the weight whose bytes it is, if weft lacks the element type; few ops take one
-	port    *format.Port   // the graph's input that it is, if any
+	dims    []format.Dim   // nil unless they follow from what the graph declares
 	maps    *rules.Maps    // nil unless it is a matrix that stands for maps
 }
 
@@ -86,7 +86,7 @@ func invalid(format string, args ...any) { fault.Raise(fault.ErrInvalid, format,
 func (s *scope) fill(g *format.Graph) (params, outputs []value) {
 	params = make([]value, len(g.Inputs))
 	for i, port := range g.Inputs {
-		params[i] = value{Ref: s.graph.Param(), port: &g.Inputs[i]}
+		params[i] = value{Ref: s.graph.Param(), dims: port.Dims}
 		if port.Container == "map" && s.outer == nil {
 			params[i].maps = &rules.Maps{}
 		}
@@ -249,7 +249,7 @@ func (s *scope) apply(n *format.Node, inputs []value) []value {
 	}
 	for _, input := range inputs {
 		use.Encoded, use.Maps = append(use.Encoded, input.encoded), append(use.Maps, input.maps)
-		use.Ports = append(use.Ports, input.port)
+		use.Dims = append(use.Dims, input.dims)
 	}
 	node := rules.Bind(use)
 	if node.Constant != nil {
@@ -263,7 +263,7 @@ func (s *scope) apply(n *format.Node, inputs []value) []value {
 	}
 	var outputs []value
 	for _, ref := range s.graph.Add(node.Node) {
-		outputs = append(outputs, value{Ref: ref, maps: node.Maps})
+		outputs = append(outputs, value{Ref: ref, dims: use.DeclaredDims(), maps: node.Maps})
 	}
 	return outputs
 }

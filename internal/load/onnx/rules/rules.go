@@ -65,8 +65,8 @@ type Use struct {
 	Attributes map[string]*format.Attribute
 	// Encoded has an entry for each input, which is nil unless the input is the bytes of that weight.
 	Encoded []*format.Tensor
-	// Ports has an entry for each input, which is nil unless the input is that input of the graph.
-	Ports []*format.Port
+	// Dims has an entry for each input, which is nil unless its shape follows from what the graph declares. See [Use.DeclaredDims].
+	Dims [][]format.Dim
 	// Maps has an entry for each input, which is nil unless the input stands for maps.
 	Maps []*Maps
 	// Subgraph translates the graph in an attribute.

@@ -40,8 +40,8 @@ func (n *node) scorer(e *ensemble) func(*dataflow.Context) *ir.Value {
 	requireFeatures := func(given int64) {
 		require(given >= int64(features), "a node tests feature %d, but the input has %d features", features-1, given)
 	}
-	if len(n.Ports) > 0 && n.Ports[0] != nil {
-		if dims := n.Ports[0].Dims; len(dims) > 0 && dims[len(dims)-1].Size > 0 {
+	if len(n.Dims) > 0 {
+		if dims := n.Dims[0]; len(dims) > 0 && dims[len(dims)-1].Size > 0 {
 			requireFeatures(dims[len(dims)-1].Size)
 		}
 	}
