@@ -91,3 +91,12 @@ func TestOverridingInitializers(t *testing.T) {
 	_, err = m.Call(t.Context(), named{"x": x, "w": x, "b": x})
 	wantError(t, err, weft.ErrInvalid, "closed")
 }
+
+func TestARefusedResultCanBeLeftOut(t *testing.T) {
+	sequence := field(12, field(1, "list"), field(2, field(4, []byte{})))
+	files := fstest.MapFS{"m": {Data: model(17, input("x", float32Type, 2), node("Neg", "y", of("x")), node("SequenceConstruct", "list", of("x")), output("y"), sequence)}}
+	_, err := onnx.LoadFS(files, "m")
+	wantError(t, err, weft.ErrUnsupported, `"list" is a sequence`, "--fetch", "WithResults")
+	m := must(onnx.LoadFS(files, "m", weft.WithResults("y")))
+	wantElements(t, result(t, m, map[string]weft.Tensor{"x": weft.From([]float32{1, 2}, 2)}), -1, -2)
+}

@@ -23,7 +23,9 @@ func (s settings) with(more settings) settings {
 }
 
 // treeModel has one node, which takes rows of two features and gives y. A classifier gives its labels first.
-func treeModel(op string, element int64, s settings) []byte { return treeModelAfter(nil, "x", op, element, s) }
+func treeModel(op string, element int64, s settings) []byte {
+	return treeModelAfter(nil, "x", op, element, s)
+}
 
 // treeModelAfter has other nodes first, which make the trees' features of x.
 func treeModelAfter(nodes []byte, features, op string, element int64, s settings) []byte {

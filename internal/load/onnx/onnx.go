@@ -160,10 +160,14 @@ func portOf(role string, p format.Port, maps *rules.Maps) model.Port {
 	port := model.Port{Name: p.Name, AnyRank: !p.Ranked, Labels: labels}
 	var supported bool
 	port.DType, supported = p.Element.DType()
+	advice := ""
+	if role == "output" {
+		advice = "; to load the other results alone, name them with --fetch, or weft.WithResults"
+	}
 	if p.Container != "" {
-		fault.Raise(fault.ErrUnsupported, "%s %q is a %s: a model's inputs and outputs must be tensors or maps", role, p.Name, p.Container)
+		fault.Raise(fault.ErrUnsupported, "%s %q is a %s: a model's inputs and outputs must be tensors or maps%s", role, p.Name, p.Container, advice)
 	} else if !supported && p.Element != 0 {
-		fault.Raise(fault.ErrUnsupported, "%s %q has the element type %v, which is not supported", role, p.Name, p.Element)
+		fault.Raise(fault.ErrUnsupported, "%s %q has the element type %v, which is not supported%s", role, p.Name, p.Element, advice)
 	}
 	for _, dim := range p.Dims {
 		if dim.Size > math.MaxInt {
