@@ -133,6 +133,7 @@ func TestPackagesInAnotherModule(t *testing.T) {
 		check(t, aot.Build(t.Context(), twice, aot.Config{Dir: both, Type: name, Targets: targets}, weft.Scalar(0.0)))
 	}
 	check(t, buildWords(t, aot.Config{Dir: filepath.Join(m.Dir, "words")}))
+	check(t, aot.Build(t.Context(), loadONNX(t, "maps"), aot.Config{Dir: filepath.Join(m.Dir, "keyed")}, named{"x": weft.Zeros(weft.Float32, 1, 2)}))
 	check(t, os.CopyFS(m.Dir, os.DirFS("testdata/user")))
 
 	run(t, m, nil, "go", "vet", "./...")

@@ -1,4 +1,4 @@
-"""Writes words.onnx, a model that reads and gives strings, into the working directory. It needs onnx."""
+"""Writes words.onnx, which reads and gives strings, and maps.onnx into the working directory. It needs onnx."""
 
 import onnx
 from onnx import parser
@@ -20,4 +20,12 @@ words (string[n] texts, string factor) => (float[n,3] counts, string[n] verdicts
     doubled = Cast <to = 8> (twice)
 }"""
 
+MAPS = """
+<ir_version: 10, opset_import: ["": 20, "ai.onnx.ml": 3]>
+maps (map(int64, float) x) => (seq(map(string, float)) y, float[n,2] y_labels) {
+    y_labels = ai.onnx.ml.DictVectorizer <int64_vocabulary = [9, -4]> (x)
+    y = ai.onnx.ml.ZipMap <classlabels_strings = ["no", "sí"]> (y_labels)
+}"""
+
+onnx.save(parser.parse_model(MAPS), "maps.onnx")
 onnx.save(parser.parse_model(SOURCE), "words.onnx")

@@ -163,7 +163,7 @@ func (l *loaded) follow(p *aot.Program) error {
 	p.Args, p.Results = nil, nil
 	for _, feed := range l.config.Feeds {
 		i, _ := locate(l.source.Inputs(), "feed", feed) // as fedPorts has done
-		p.Args = append(p.Args, aot.Choice{Name: nameOf(feed), Index: i})
+		p.Args = append(p.Args, aot.Choice{Name: nameOf(feed), Index: i, Columns: l.source.Inputs()[i].Labels.Text})
 	}
 	for _, fetch := range l.config.Fetches {
 		i, err := locate(l.source.Outputs(), "fetch", fetch)
@@ -175,7 +175,7 @@ func (l *loaded) follow(p *aot.Program) error {
 				return err
 			}
 		}
-		p.Results = append(p.Results, aot.Choice{Name: nameOf(fetch), Index: i})
+		p.Results = append(p.Results, aot.Choice{Name: nameOf(fetch), Index: i, Columns: l.source.Outputs()[i].Labels.Text})
 	}
 	var mistakes []error
 	for i, e := range l.config.Variables {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/user/keyed"
 	"example.com/user/words"
 	"github.com/weft/weft/aot/rt"
 )
@@ -31,5 +32,14 @@ func TestStrings(t *testing.T) {
 	_, err = m.Run(t.Context(), words.Args{Texts: []string{strings.Repeat("a ", 4097)}, Factor: "1"})
 	if !errors.Is(err, rt.ErrAssertion) || !strings.Contains(err.Error(), "room for 4096") {
 		t.Errorf("too many tokens give %v", err)
+	}
+}
+
+// The model has another result whose field would be YLabels.
+func TestLabels(t *testing.T) {
+	args := keyed.Args{X: []float32{1, 2}}
+	got, err := keyed.New(1).Run(t.Context(), args)
+	if err != nil || !slices.Equal(args.XLabels(), []string{"9", "-4"}) || !slices.Equal(got.YLabels(), []string{"no", "sí"}) {
+		t.Errorf("got %q and %q, %v", args.XLabels(), got.YLabels(), err)
 	}
 }

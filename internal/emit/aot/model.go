@@ -16,11 +16,11 @@ func OfModel(inputs, outputs []model.Port, given func(name string) bool) *Progra
 	p := new(Program)
 	for i, port := range inputs {
 		if port.Default == nil || given(port.Name) {
-			p.Args = append(p.Args, Choice{Name{Text: port.Name}, i})
+			p.Args = append(p.Args, Choice{Name{Text: port.Name}, i, port.Labels.Text})
 		}
 	}
 	for i, port := range outputs {
-		p.Results = append(p.Results, Choice{Name{Text: port.Name}, i})
+		p.Results = append(p.Results, Choice{Name{Text: port.Name}, i, port.Labels.Text})
 	}
 	return p
 }

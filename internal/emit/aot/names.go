@@ -18,6 +18,9 @@ func nameAll(ports []*port, kind string, reserved []string) {
 	}
 	claim := func(p *port) (rival *port) {
 		accessors := []string{"go " + p.GoName, "go " + p.GoName + "View", "c " + p.CName, "c " + p.CName + "_data", "c " + p.CName + "_count"}
+		if len(p.Columns) > 0 {
+			accessors = append(accessors, "go "+p.GoName+"Labels")
+		}
 		if i := slices.IndexFunc(accessors, func(a string) bool { return taken[a] != nil }); i >= 0 {
 			return taken[accessors[i]]
 		}

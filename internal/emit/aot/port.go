@@ -26,6 +26,7 @@ type port struct {
 	DType         array.DType
 	Shapes        [][]int // by size, with the bounds of lengths that are not fixed
 	Written       bool
+	Columns       []string // as in Choice
 
 	lengths [][]open.Size // the true shapes, by size
 	labels  []string      // by axis
@@ -42,9 +43,11 @@ func describe(p *Program) *described {
 	nameAll(d.dims, "dim", nil)
 	for i, arg := range p.Args {
 		d.args = append(d.args, d.port(arg.Name, i, func(s Size) (array.DType, []open.Size) { return s.input(arg.Index) }))
+		d.args[i].Columns = arg.Columns
 	}
 	for i, result := range p.Results {
 		d.results = append(d.results, d.port(result.Name, i, func(s Size) (array.DType, []open.Size) { return s.output(result.Index) }))
+		d.results[i].Columns = result.Columns
 	}
 	for i, v := range p.Vars {
 		d.vars = append(d.vars, d.port(v.Name, i, func(Size) (array.DType, []open.Size) { return v.DType, open.Consts(v.Shape...) }))

@@ -29,6 +29,8 @@ type Name struct {
 type Choice struct {
 	Name
 	Index int
+	// Columns has the labels of a matrix that stands for maps.
+	Columns []string
 }
 
 // Var is a variable.
