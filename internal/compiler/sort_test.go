@@ -78,3 +78,14 @@ func TestSortWithAComparatorThatIsNoKey(t *testing.T) {
 		})
 	}
 }
+
+// The rows have runs that are in order, runs that are not, and NaNs, which this comparator cannot order.
+func TestMergingRunsThatAreInOrder(t *testing.T) {
+	for _, length := range []int{3, 65, 301} {
+		check(t, fmt.Sprint(length), arrays{awkwardRows(array.Float32, length)}, func(b *ir.Builder, in values) values {
+			return argsort(b, 1, values{in[0], in[0]}, func(p values) *ir.Value {
+				return b.Apply(ir.Or, b.Compare(ir.LT, p[0], p[1]), b.Compare(ir.LT, p[2], p[3]))
+			})
+		})
+	}
+}

@@ -51,8 +51,10 @@ func sortedLine(start, stride, n int, less func(i, j int) bool) []int {
 		for low := 0; low < n; low += 2 * width {
 			middle, high := min(low+width, n), min(low+2*width, n)
 			left, right := order[low:middle], order[middle:high]
+			// Compiled code also copies runs that are in order. That decides the result where less is no order, as < is none with NaNs.
+			overlap := len(right) > 0 && less(right[0], left[len(left)-1])
 			for i := low; i < high; i++ {
-				if len(left) == 0 || len(right) > 0 && less(right[0], left[0]) {
+				if len(left) == 0 || overlap && len(right) > 0 && less(right[0], left[0]) {
 					merged[i], right = right[0], right[1:]
 				} else {
 					merged[i], left = left[0], left[1:]

@@ -67,21 +67,39 @@ func (r *routineEmitter) mergeSort() {
 	r.writeOut(sorted[1])
 }
 
+// goesFirst gives 1 if the comparator puts entry j of a list of positions before entry i, and otherwise 0.
+func (r *routineEmitter) goesFirst(positions, j, i mir.Value) (answer []mir.Value) {
+	r.Scope(func() {
+		r.Bind(r.Var, r.Load(4, element(positions, j, 4)))
+		r.Bind(r.Other, r.Load(4, element(positions, i, 4)))
+		answer = []mir.Value{r.Imm(mir.And, r.Integer(r.Key), 1)}
+	})
+	return answer
+}
+
+// merge only copies two runs that are already in order, as those in the padding of an open axis are.
 func (r *routineEmitter) merge(from, to, start, middle, end mir.Value) {
-	constant := func(x int) func() []mir.Value { return func() []mir.Value { return []mir.Value{r.Int(x)} } }
 	span := mir.Span{From: start, To: end, Step: 1, Trips: r.length, NotEmpty: true}
-	r.For(span, []mir.Value{start, middle}, func(k mir.Value, heads []mir.Value) []mir.Value {
+	overlap := r.If(r.Test(middle, mir.Less, end),
+		func() []mir.Value { return r.goesFirst(from, middle, r.Imm(mir.Add, middle, -1)) },
+		func() []mir.Value { return []mir.Value{r.Int(0)} })[0]
+	r.If(r.Test(overlap, mir.Equal, r.Int(0)), func() []mir.Value {
+		r.Each(span, func(k mir.Value) { r.Store(4, element(to, k, 4), r.Load(4, element(from, k, 4))) })
+		return nil
+	}, func() []mir.Value {
+		r.interleave(from, to, span, middle)
+		return nil
+	})
+}
+
+// interleave merges the runs that meet at middle, element by element.
+func (r *routineEmitter) interleave(from, to mir.Value, span mir.Span, middle mir.Value) {
+	constant := func(x int) func() []mir.Value { return func() []mir.Value { return []mir.Value{r.Int(x)} } }
+	r.For(span, []mir.Value{span.From, middle}, func(k mir.Value, heads []mir.Value) []mir.Value {
 		i, j := heads[0], heads[1]
-		compare := func() (goesFirst []mir.Value) {
-			r.Scope(func() {
-				r.Bind(r.Var, r.Load(4, element(from, j, 4)))
-				r.Bind(r.Other, r.Load(4, element(from, i, 4)))
-				goesFirst = []mir.Value{r.Imm(mir.And, r.Integer(r.Key), 1)}
-			})
-			return goesFirst
-		}
+		compare := func() []mir.Value { return r.goesFirst(from, j, i) }
 		second := r.If(r.Test(i, mir.Less, middle), func() []mir.Value {
-			return r.If(r.Test(j, mir.Less, end), compare, constant(0))
+			return r.If(r.Test(j, mir.Less, span.To), compare, constant(0))
 		}, constant(1))[0]
 		taken := r.Op(mir.Add, i, r.Op(mir.Mul, r.Op(mir.Sub, j, i), second))
 		r.Store(4, element(to, k, 4), r.Load(4, element(from, taken, 4)))
