@@ -226,6 +226,18 @@ def map_within(x: Any, n: Any, _: Any) -> Any:
     return repeat(n, lambda _, h: each(lambda v: tf.sin(v * x[0]) + 0.1, h), x)
 
 
+@whole("saved v1")
+def partition_by_hand(x: Any, n: Any, _: Any) -> Any:
+    """These stand beside a vectorised map, and look like its branches, but work across the rows of a part."""
+
+    def by_parts(f: Function) -> Any:
+        places = tf.dynamic_partition(tf.range(tf.shape(x)[0]), tf.cast(n > 1, tf.int32), 2)
+        return tf.dynamic_stitch(places, [f(tf.gather(x, rows)) for rows in places])
+
+    counts = by_parts(lambda part: tf.fill(tf.shape(part), tf.size(part)))
+    return each(tf.sin, x), counts, by_parts(tf.function(lambda part: part[::-1], autograph=False))
+
+
 @by_row("saved v1")
 def draws(x: Any, n: Any, _: Any) -> Any:
     """The mean of many draws, rounded, is 2 on each trip."""

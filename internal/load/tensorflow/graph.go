@@ -23,6 +23,7 @@ type vertex struct {
 	literal *array.Array // of a Const, once it is decoded
 	special conversion   // if not nil, in place of that for its op
 	holds   []*vertex    // of a vertex that stands for a vectorised branch
+	byPfor  bool         // it is a partition of a vectorised branch
 }
 
 // anyOutputs is the number of outputs of an op that has no definition.
@@ -119,6 +120,7 @@ type resolver struct {
 	function bool
 	attrs    map[string]*pb.Attr // for a function's placeholders
 	fed      map[tensorName]*vertex
+	byPfor   map[string]bool // the partitions of vectorised branches
 
 	vertices map[string]*vertex
 	all      []*vertex
@@ -134,6 +136,9 @@ func (l *library) newResolver(nodes []*pb.Node) *resolver {
 		}
 		r.places[n.GetName()] = place
 	}
+	if l.rowwise {
+		r.byPfor = r.partitionsOfPfor()
+	}
 	return r
 }
 
@@ -143,7 +148,7 @@ func (r *resolver) describe(name string) *vertex {
 	if !found {
 		fault.Raise(fault.ErrInvalid, "the graph has no node %q%s", name, r.suggest(name))
 	}
-	v := &vertex{Node: node.New(substitute(r.nodes[place], r.attrs)), place: place, outputs: anyOutputs}
+	v := &vertex{Node: node.New(substitute(r.nodes[place], r.attrs)), place: place, outputs: anyOutputs, byPfor: r.byPfor[name]}
 	if f := r.functions[v.GetOp()]; f != nil {
 		v.Def, v.outputs = nil, len(f.GetSignature().GetOutputArg())
 	} else if v.GetOp() == switchN {

@@ -2,6 +2,7 @@ package tensorflow
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/open"
@@ -24,6 +25,37 @@ type vectorisedBranch struct {
 	stitches   []*vertex
 }
 
+// partitionsOfPfor tells pfor's partitions from a user's, whose code may work across the rows of a part.
+// pfor counts the rows of a side with Reshape(Size(part)) even if nothing needs that, so this reads the nodes as they are in the file.
+func (r *resolver) partitionsOfPfor() map[string]bool {
+	operand := func(n *pb.Node, op string) *pb.Node {
+		if n.GetOp() != op || len(n.GetInput()) == 0 {
+			return nil
+		}
+		name, _, _ := strings.Cut(n.GetInput()[0], ":")
+		if place, found := r.places[name]; found {
+			return r.nodes[place]
+		}
+		return nil
+	}
+	sidesOf := func(n *pb.Node) string {
+		if n.GetOp() != "DynamicPartition" || len(n.GetInput()) < 2 {
+			return ""
+		}
+		return n.GetInput()[1]
+	}
+	counted, partitions := map[string]bool{}, map[string]bool{}
+	for _, n := range r.nodes {
+		counted[sidesOf(operand(operand(n, "Reshape"), "Size"))] = true
+	}
+	for _, n := range r.nodes {
+		if sides := sidesOf(n); sides != "" && counted[sides] {
+			partitions[n.GetName()] = true
+		}
+	}
+	return partitions
+}
+
 // findBranches replaces each vectorised branch of a body with one vertex, whose outputs its stitches pass on.
 func (l *library) findBranches(b *body) {
 	if !l.rowwise {
@@ -32,7 +64,7 @@ func (l *library) findBranches(b *body) {
 	order, _ := trySorting(b.roots())
 	tried := map[edge]bool{}
 	for _, first := range order {
-		if !isPartition(first) || tried[first.inputs[1]] {
+		if !first.byPfor || !isPartition(first) || tried[first.inputs[1]] {
 			continue
 		}
 		tried[first.inputs[1]] = true
