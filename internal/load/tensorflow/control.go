@@ -154,30 +154,32 @@ func (s *scope) loop(v *vertex, state []value, test, trip part) []value {
 // frame builds a TF1 loop. What enters it as a constant is captured, and is no part of the state.
 func (s *scope) frame(v *vertex, in []value) []value {
 	f := v.frame
+	in = s.settle(f, in)
 	out := s.buildLoop(v, f.test, f.trip, in, func(s *scope) []value { return s.plainFrame(v, in) })
 	return append(out, in[len(f.merges):]...)
+}
+
+// settle reads the references in the state of a frame, but for those of a RefMerge, which carries them.
+func (s *scope) settle(f *frame, state []value) []value {
+	state = slices.Clone(state)
+	for i, merge := range f.merges {
+		if merge.GetOp() == "Merge" {
+			state[i] = s.tensors(state[i : i+1])[0]
+		}
+	}
+	return state
 }
 
 func (s *scope) plainFrame(v *vertex, in []value) []value {
 	f := v.frame
 	constants := in[len(f.merges):]
-	// Only a RefMerge carries a reference.
-	settle := func(within *scope, state []value) []value {
-		state = slices.Clone(state)
-		for i, merge := range f.merges {
-			if merge.GetOp() == "Merge" {
-				state[i] = within.tensors(state[i : i+1])[0]
-			}
-		}
-		return state
-	}
 	test := func(g *dataflow.Graph, state []value) []value {
 		inner := s.enter(g, f.test)
 		return inner.tensors(inner.run(slices.Concat(state, constants)))
 	}
 	trip := func(g *dataflow.Graph, state []value) []value {
 		inner := s.enter(g, f.trip)
-		return settle(inner, inner.run(slices.Concat(state, constants)))
+		return inner.settle(f, inner.run(slices.Concat(state, constants)))
 	}
-	return s.loop(v, settle(s, in[:len(f.merges)]), test, trip)
+	return s.loop(v, in[:len(f.merges)], test, trip)
 }
