@@ -146,6 +146,25 @@ def branch_in_loop(x: Any, n: Any, w: Any) -> Any:
     return repeat(n, step, x), repeat(4, step, x)
 
 
+@by_row("frozen")
+def even_branch_in_uneven(x: Any, n: Any, w: Any) -> Any:
+    """Freezing lists what the inner branch takes of x after the first nodes of that branch."""
+
+    def step(i: Any, h: Any) -> Any:
+        return tf.cond(h[0] > 0, lambda: h, lambda: tf.cond(i > 0, lambda: h + 1, lambda: cell(h, x, w)))
+
+    return repeat(n, step, x)
+
+
+@whole("v1")
+def reference_in_loop(x: Any, n: Any, w: Any) -> Any:
+    """pfor carries what it reads of a reference variable in the state."""
+    table = w
+    if not tf.executing_eagerly():
+        table = tf.identity(tf1.assign(tf1.Variable(tf.zeros([3, 3]), use_resource=False), w))
+    return each(lambda row: repeat(row[1], lambda i, h: h * tf.gather(table, i % 3), row[0]), (x, n))
+
+
 @by_row("saved v1")
 def fixed_shapes_only(x: Any, n: Any, w: Any) -> Any:
     """A factorisation needs fixed lengths, and so does the loop by which pfor runs an op that it has no rule for."""

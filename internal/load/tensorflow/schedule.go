@@ -25,16 +25,20 @@ type fork struct {
 type scheduler struct {
 	*body
 	uses map[edge]int
+	// forksWait says that the order cannot be seen, so a fork waits for all else that is ready.
+	// A frozen graph may list what a branch needs after the start of that branch, which would split it in two.
+	forksWait bool
 }
 
-func (b *body) schedule() []step {
+func (b *body) schedule(l *library) []step {
 	if b.guards != nil {
 		return b.steps
 	}
 	order := sorted(b.roots())
 	b.findGuards(order)
 	order = slices.DeleteFunc(order, func(v *vertex) bool { return b.guards[v].isNever() })
-	s := &scheduler{b, map[edge]int{}}
+	s := &scheduler{body: b, uses: map[edge]int{}}
+	s.forksWait = len(b.guards) > 0 && !slices.ContainsFunc(order, func(v *vertex) bool { return !l.isRepeatable(v) })
 	b.awaited = map[*vertex]bool{}
 	for _, v := range append(slices.Clip(order), &vertex{role: passing, inputs: b.results, after: b.targets}) {
 		for _, in := range v.inputs {
@@ -119,12 +123,21 @@ func (s *scheduler) arrange(vertices []*vertex, depth int) (steps []step) {
 		}
 		return choice{}, false
 	})
-	for len(w.ready) > 0 {
-		v := heap.Pop(&w.ready).(*vertex)
-		if c, guarded := w.choiceOf(v); !guarded {
+	var held readyHeap
+	for len(w.ready)+len(held) > 0 {
+		from := &w.ready
+		if len(w.ready) == 0 {
+			from = &held
+		}
+		v := heap.Pop(from).(*vertex)
+		switch c, guarded := w.choiceOf(v); {
+		case !guarded:
 			steps = append(steps, step{vertex: v})
 			w.finish(v)
-		} else if !w.taken[v] {
+		case w.taken[v]:
+		case s.forksWait && from != &held:
+			heap.Push(&held, v)
+		default:
 			steps = append(steps, step{fork: s.gather(w, c, depth)})
 		}
 	}

@@ -64,7 +64,7 @@ func (s *scope) run(args []value) []value {
 	for i, param := range s.body.params {
 		s.values[edge{param, 0}] = args[i]
 	}
-	s.perform(s.body.schedule())
+	s.perform(s.body.schedule(s.library))
 	results := make([]value, len(s.body.results))
 	for i, e := range s.body.results {
 		s.requireAlive(e)
