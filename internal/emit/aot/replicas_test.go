@@ -39,7 +39,9 @@ func TestLanesExchangeAsReplicasDo(t *testing.T) {
 		body := b.Region([]array.Type{array.Of(array.Int32), array.Of(array.Int32, 2, 3)}, func(p []*ir.Value) []*ir.Value {
 			// Replicas with shards of unequal lengths reach it in different branches.
 			branch := func(kind ir.Kind) *ir.Region {
-				return b.Region(nil, func([]*ir.Value) []*ir.Value { return b.Emit(ir.Collective, spec, []*ir.Value{b.Apply(kind, p[1], p[1])}) })
+				return b.Region(nil, func([]*ir.Value) []*ir.Value {
+					return b.Emit(ir.Collective, spec, []*ir.Value{b.Apply(kind, p[1], p[1])})
+				})
 			}
 			return b.Emit(ir.Case, nil, p[:1], branch(ir.Add), branch(ir.Mul))
 		})
