@@ -129,8 +129,14 @@ func runCases(t *testing.T, archive fs.FS) {
 				for name, want := range tensorsIn(archive, name+"/expected.npz") {
 					wantClose(t, name, out[name], want)
 				}
-				if _, err := weft.Jit(model.Apply).Compile(t.Context(), in); err != nil && !how.Cut {
-					t.Errorf("it is not one program: %v", err)
+				whole := weft.Jit(model.Apply)
+				defer whole.Close()
+				if _, err := whole.Compile(t.Context(), in); err != nil && !how.Cut {
+					t.Fatalf("it is not one program: %v", err)
+				} else if err == nil && backend == "default" && how.Calls == 1 && len(model.Vars()) == 0 {
+					for name, got := range must(whole.Call(t.Context(), in)) {
+						wantClose(t, name+" of the whole program", got, out[name])
+					}
 				}
 			})
 		}

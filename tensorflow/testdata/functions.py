@@ -120,7 +120,7 @@ def switch_case(x: Any, which: Any) -> Any:
     return tf.map_fn(lambda i: tf.switch_case(i, [lambda: x * x, lambda: x[::-1], lambda: -x]), which, tf.float32)
 
 
-@pure(cut=True, x=(2, 3))
+@pure(x=(2, 3))
 def unbounded_loop_gradient(x: Any) -> Any:
     def grow(x: Any) -> Any:
         return tf.while_loop(lambda y: tf.norm(y) < 9, lambda y: [1.05 * y], [x])[0]
@@ -201,7 +201,7 @@ def vectorized_loop_with_variable(rng: Rng) -> Case:
     return saved(lambda x: tf.vectorized_map(shrink, x), {"x": normal(rng, 6, 3)}, [scale])
 
 
-@pure(cut=True, x=(5, 3))
+@pure(x=(5, 3))
 def vectorized_sum_within_branch(x: Any) -> Any:
     def row(i: Any, pfor_config: Any) -> Any:
         y = tf.gather(x, i)
@@ -210,7 +210,7 @@ def vectorized_sum_within_branch(x: Any) -> Any:
     return control_flow_ops.pfor(row, 5)
 
 
-@pure(cut=True, x=(5, 3))
+@pure(x=(5, 3))
 def branch_by_hand_like_vectorized(x: Any) -> Any:
     """It has the names and the form of a vectorised branch, beside a real one, but sums over a part."""
     centre = tf.function(lambda part: part - tf.reduce_sum(part, 0))
@@ -232,7 +232,7 @@ def vectorized_call_named_like_a_sum(x: Any) -> Any:
     return tf.vectorized_map(lambda y: tf.cond(y[0] > 0, lambda: scoped(y), lambda: y), x)
 
 
-@pure(cut=True, x=(5, 3))
+@pure(x=(5, 3))
 def vectorized_product_across_rows(x: Any) -> Any:
     def row(i: Any, pfor_config: Any) -> Any:
         y = tf.gather(x, i)
@@ -242,7 +242,7 @@ def vectorized_product_across_rows(x: Any) -> Any:
     return control_flow_ops.pfor(row, 5)
 
 
-@pure(cut=True, x=(5, 3), w=(3,))
+@pure(x=(5, 3), w=(3,))
 def vectorized_gradients(x: Any, w: Any) -> Any:
     """These sum over the rows of a part, which must then be its own alone."""
 
@@ -257,7 +257,7 @@ def vectorized_gradients(x: Any, w: Any) -> Any:
     return with_gradient(branch, w), by_hand(w)
 
 
-@pure(cut=True, x=(5, 3))
+@pure(x=(5, 3))
 def vectorized_loop_with_array(x: Any) -> Any:
     def fill(y: Any) -> Any:
         rows = tf.TensorArray(tf.float32, 3, element_shape=()).unstack(y)

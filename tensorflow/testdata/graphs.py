@@ -67,12 +67,12 @@ def v1_nested_map(_: Rng, x: Any) -> Any:
     return tf1.map_fn(lambda r: tf1.scan(lambda a, b: a * r[0] + b, r), x)
 
 
-@graph(cut=True, x=(3, 2))
+@graph(x=(3, 2))
 def v1_nested_map_gradient(_: Rng, x: Any) -> Any:
     return with_gradient(tf1.map_fn(lambda r: tf1.map_fn(lambda e: e * r[0], r), x), x)
 
 
-@graph(calls=2, cut=True, x=(4, 3))
+@graph(calls=2, x=(4, 3))
 def v1_training_after_loss(rng: Rng, x: Any) -> Any:
     """The gradient's bookkeeping in the loop has a control dependency on the loop's own result."""
     w = tf1.Variable(normal(rng, 3), use_resource=False)

@@ -56,16 +56,16 @@ func (l *library) vectorisedLoop(v *vertex, test, trip *body) *vectorisedLoop {
 		return nil
 	}
 	loop.rotates = !slices.ContainsFunc(sorted([]*vertex{loop.more.vertex}), func(v *vertex) bool { return !l.isRepeatable(v) })
-	growing := map[*vertex]conversion{}
+	inPlace := map[*vertex]conversion{}
 	if loop.rows != nil {
 		for _, store := range loop.rows.stores {
 			if store.is("TensorListScatterIntoExistingList") {
-				growing[store.vertex] = (*scope).scatterWithin
+				inPlace[store.vertex] = (*scope).scatterWithin
 			}
 		}
 	}
 	loop.test = &body{params: trip.params, results: []edge{loop.more}, name: trip.name, source: trip.source}
-	loop.onward, loop.last = loop.variant(1, growing), loop.variant(0, growing)
+	loop.onward, loop.last = loop.variant(1, inPlace), loop.variant(0, inPlace)
 	if loop.rows != nil && l.rowwise {
 		loop.rows.prepare(loop)
 	}

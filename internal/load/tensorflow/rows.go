@@ -11,36 +11,6 @@ import (
 
 // A user may partition rows by hand as pfor does, and then combine the rows of a part. This file looks for ops that do.
 
-// isRepeatable reports whether v, with all that it calls, neither has effects, other than checks, nor draws random numbers.
-func (l *library) isRepeatable(v *vertex) bool {
-	if v.frame != nil || v.holds != nil {
-		members := v.holds
-		if v.frame != nil {
-			members = sorted(slices.Concat(v.frame.test.roots(), v.frame.trip.roots()))
-		}
-		return !slices.ContainsFunc(members, func(member *vertex) bool { return !l.isRepeatable(member) })
-	}
-	seen := map[string]bool{}
-	for pending := []*pb.Node{{Op: v.GetOp(), Attr: v.GetAttr()}}; len(pending) > 0; pending = pending[1:] {
-		op := pending[0].GetOp()
-		if draws(op) || hasEffect(op) && op != "Assert" && !strings.HasPrefix(op, "CheckNumerics") {
-			return false
-		}
-		for _, name := range callees(pending[0]) {
-			if !seen[name] {
-				seen[name], pending = true, append(pending, l.functions[name].GetNodeDef()...)
-			}
-		}
-		l.spend(1)
-	}
-	return true
-}
-
-func draws(op string) bool {
-	return !strings.HasPrefix(op, "Stateless") &&
-		slices.ContainsFunc([]string{"Random", "Multinomial", "TruncatedNormal"}, func(word string) bool { return strings.Contains(op, word) })
-}
-
 // rowFlow follows the values that hold rows through calls, branches and loops.
 type rowFlow struct {
 	*library
@@ -64,7 +34,7 @@ func (f *rowFlow) follow(order []*vertex, rows map[edge]bool) {
 			continue
 		}
 		f.mixed = f.mixed || in[0] && combinesRows(v) && !decidesLoop(v, order) && !onlyAsserted(v, order) || v.is("MatMul") && in[0] && in[1]
-		for _, member := range v.holds {
+		for _, member := range v.holds { // The parts of an inner branch hold rows too.
 			for _, e := range member.inputs {
 				rows[e] = rows[e] || isPartition(e.vertex)
 			}
