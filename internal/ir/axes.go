@@ -5,6 +5,9 @@ import "slices"
 // Axes returns 0, 1, … rank-1.
 func Axes(rank int) []int { return OtherAxes(rank) }
 
+// ShiftAxes moves axes past a new first axis.
+func ShiftAxes(axes []int) []int { return Each(axes, func(axis int) int { return axis + 1 }) }
+
 // OtherAxes lists, in order, the axes below rank that are in none of the lists.
 func OtherAxes(rank int, lists ...[]int) []int {
 	others := make([]int, 0, rank)

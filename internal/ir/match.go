@@ -26,6 +26,12 @@ func (v *Value) Splat() *array.Array {
 	return v.Literal()
 }
 
+// IsZeros reports whether v is, or repeats, a constant zero of either sign.
+func (v *Value) IsZeros() bool {
+	fill := v.Splat()
+	return fill != nil && fill.Complex(0) == 0
+}
+
 // Monoid reports the associative and commutative op that a combiner consists of, if it does.
 func (r *Region) Monoid() (Kind, bool) {
 	if len(r.Params) != 2 || len(r.Ops) != 1 || r.Results[0].Op != r.Ops[0] || !r.Ops[0].Kind.Has(Monoidal) {

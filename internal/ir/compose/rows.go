@@ -18,8 +18,8 @@ func (b Builder) SumOfProducts(op *ir.Op, x, y *ir.Value) *ir.Value {
 	}
 	spec := op.Attr.(ir.DotSpec)
 	return b.Op(ir.Dot, ir.DotSpec{
-		LeftBatch: pastRows(spec.LeftBatch), LeftContract: slices.Insert(pastRows(spec.LeftContract), 0, 0),
-		RightBatch: pastRows(spec.RightBatch), RightContract: slices.Insert(pastRows(spec.RightContract), 0, 0),
+		LeftBatch: ir.ShiftAxes(spec.LeftBatch), LeftContract: slices.Insert(ir.ShiftAxes(spec.LeftContract), 0, 0),
+		RightBatch: ir.ShiftAxes(spec.RightBatch), RightContract: slices.Insert(ir.ShiftAxes(spec.RightContract), 0, 0),
 	}, x, y)
 }
 
@@ -32,7 +32,7 @@ func (b Builder) rowsAsFeatures(x *ir.Value, axis, groups int) *ir.Value {
 
 // SumOfScatters is for a Scatter that adds. All rows add to one target.
 func (b Builder) SumOfScatters(ix ir.Indexing, target, indices, updates *ir.Value) *ir.Value {
-	ix.WindowAxes, ix.IndexBatchAxes, ix.VectorAxis = pastRows(ix.WindowAxes), pastRows(ix.IndexBatchAxes), ix.VectorAxis+1
+	ix.WindowAxes, ix.IndexBatchAxes, ix.VectorAxis = ir.ShiftAxes(ix.WindowAxes), ir.ShiftAxes(ix.IndexBatchAxes), ix.VectorAxis+1
 	return b.Emit(ir.Scatter, ir.ScatterSpec{Indexing: ix}, []*ir.Value{target, indices, updates}, b.Combiner(ir.Add, target.DType))[0]
 }
 
@@ -54,5 +54,3 @@ func (b Builder) Boxes(shape, sizes []int, starts []*ir.Value) (ix ir.Indexing, 
 	}
 	return ix, b.Concat(1, components...)
 }
-
-func pastRows(axes []int) []int { return ir.Each(axes, func(axis int) int { return axis + 1 }) }

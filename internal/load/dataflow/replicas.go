@@ -222,7 +222,7 @@ func (r *replication) lowerFor(id int, rows []*ir.Value, before []Value) []Value
 	t.replica = replica{id: rows[0], count: len(r.args)}
 	results := r.body(withTensors(r.args[0], rows[1:]))
 	for i, v := range before {
-		if _, blank := v.(Blank); blank { // What a replica has created ends with it.
+		if isBlank(v) { // What a replica has created ends with it.
 			t.vars[i] = v
 		}
 	}

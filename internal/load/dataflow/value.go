@@ -150,7 +150,7 @@ func fillBlanks(b *ir.Builder, values, like []Value) (_ []Value, filled bool) {
 		if isTuple && likeTuple {
 			items, changed := fillBlanks(b, tuple.Items, other.Items)
 			result[i], filled = Tuple{tuple.Tag, items}, filled || changed
-		} else if _, blank := v.(Blank); blank && (likeTuple || likeTensor) {
+		} else if isBlank(v) && (likeTuple || likeTensor) {
 			result[i], filled = zerosLike(b, like[i]), true
 		}
 	}

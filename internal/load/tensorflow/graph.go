@@ -22,7 +22,7 @@ type vertex struct {
 	frame   *frame       // of a vertex that stands for a whole TF1 loop
 	literal *array.Array // of a Const, once it is decoded
 	special conversion   // if not nil, in place of that for its op
-	holds   []*vertex    // of a vertex that stands for a vectorised branch
+	holds   []*vertex    // of a vertex that stands for a vectorised branch or an XLA cluster
 	byPfor  bool         // it is a partition of a vectorised branch
 }
 

@@ -44,7 +44,7 @@ func (d deriver) accumulate(sum, term *ir.Value) *ir.Value {
 	switch {
 	case sum == nil || term == nil || !isSparse(term):
 		return d.add(sum, term)
-	case isZero(term):
+	case term.IsZeros():
 		return sum
 	}
 	op := term.Op
@@ -69,17 +69,17 @@ func isSparse(v *ir.Value) bool {
 	for v.Is(ir.Reshape) || isScatterAdd(v) {
 		v = v.Op.Args[0]
 	}
-	return isZero(v) || isUpdateOfZeros(v)
+	return v.IsZeros() || isUpdateOfZeros(v)
 }
 
 func isScatterAdd(v *ir.Value) bool { return v.Is(ir.Scatter) && monoidOf(v.Op) == ir.Add }
 
-func isUpdateOfZeros(v *ir.Value) bool { return v.Is(ir.DynamicUpdateSlice) && isZero(v.Op.Args[0]) }
+func isUpdateOfZeros(v *ir.Value) bool { return v.Is(ir.DynamicUpdateSlice) && v.Op.Args[0].IsZeros() }
 
 // padAsUpdate spells a small part that is padded with zeros as an update of zeros.
 func (d deriver) padAsUpdate(padded *ir.Value) *ir.Value {
 	part, spec := padded.Op.Args[0], padded.Op.Attr.(ir.PadSpec)
-	if !isZero(padded.Op.Args[1]) || part.Len() > padded.Len()/8 ||
+	if !padded.Op.Args[1].IsZeros() || part.Len() > padded.Len()/8 ||
 		slices.Max(spec.Interior) > 0 || slices.Min(spec.Low) < 0 || slices.Min(spec.High) < 0 {
 		return padded
 	}

@@ -53,7 +53,7 @@ func (q *deferral) remainder(input int, term *ir.Value) *ir.Value {
 			return v
 		}
 		switch {
-		case isZero(v):
+		case v.IsZeros():
 			return nil
 		case op.Kind == ir.Add:
 			if x, y := visit(op.Args[0], views), visit(op.Args[1], views); x != op.Args[0] || y != op.Args[1] {
@@ -82,7 +82,7 @@ func isLinearView(op *ir.Op) bool {
 	case ir.Convert:
 		return op.Args[0].DType.Is(array.Inexact)
 	default:
-		return op.Kind == ir.Pad && isZero(op.Args[1])
+		return op.Kind == ir.Pad && op.Args[1].IsZeros()
 	}
 }
 

@@ -46,11 +46,6 @@ func bytesOf(values []*ir.Value) (total float64) {
 
 func isComplex(v *ir.Value) bool { return v.DType.Is(array.Complex) }
 
-func isZero(v *ir.Value) bool {
-	fill := v.Splat()
-	return fill != nil && fill.Complex(0) == 0
-}
-
 func (d deriver) like(x *ir.Value, c float64) *ir.Value { return d.Full(x.Type, c) }
 
 func (d deriver) orZeros(v, like *ir.Value) *ir.Value {

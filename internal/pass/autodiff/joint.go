@@ -185,7 +185,7 @@ func (p part) emit(b *ir.Builder, known, values []*ir.Value) []*ir.Value {
 		switch {
 		case !first:
 			return withoutEffects(r, op, args)
-		case p.additive && op.Kind == ir.Add && isZero(args[0]):
+		case p.additive && op.Kind == ir.Add && args[0].IsZeros():
 			return args[1:]
 		default:
 			return r.Copy(op, args)

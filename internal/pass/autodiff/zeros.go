@@ -52,7 +52,7 @@ func (zeros zeroSet) inline(b *ir.Builder, f *ir.Func, args []*ir.Value) []*ir.V
 
 // vanishes reports whether op, applied to args, is linear in those that are among the zeros.
 func (zeros zeroSet) vanishes(op *ir.Op, args []*ir.Value) bool {
-	allZero := !slices.ContainsFunc(args, func(v *ir.Value) bool { return differentiable(v) && !zeros[v] && !isZero(v) })
+	allZero := !slices.ContainsFunc(args, func(v *ir.Value) bool { return differentiable(v) && !zeros[v] && !v.IsZeros() })
 	switch op.Kind {
 	case ir.Mul, ir.Dot, ir.Conv:
 		return true

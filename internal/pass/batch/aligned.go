@@ -62,7 +62,7 @@ func countdownOf(op *ir.Op) int {
 		return -1
 	}
 	test := op.Regions[0].Results[0]
-	if !test.Is(ir.Compare) || test.Op.Attr.(ir.Comparison).Direction != ir.GT || !isZero(test.Op.Args[1]) {
+	if !test.Is(ir.Compare) || test.Op.Attr.(ir.Comparison).Direction != ir.GT || !test.Op.Args[1].IsZeros() {
 		return -1
 	}
 	i := slices.Index(op.Regions[0].Params, test.Op.Args[0])

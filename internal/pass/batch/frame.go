@@ -155,7 +155,7 @@ func (l *lowering) rows(v *val) *ir.Value {
 	if l.fetched[key] == nil {
 		switch {
 		case !v.stacked():
-			l.fetched[key] = l.Broadcast(v.data, prepend(l.frame.size, v.data.Shape), shift(ir.Axes(v.data.Rank())))
+			l.fetched[key] = l.Broadcast(v.data, prepend(l.frame.size, v.data.Shape), ir.ShiftAxes(ir.Axes(v.data.Rank())))
 		case v.reshapes != nil:
 			l.fetched[key] = l.Reshape(l.rows(v.reshapes), prepend(l.frame.size, v.shape())...)
 		case l.remote(v):

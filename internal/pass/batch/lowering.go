@@ -100,6 +100,3 @@ func dataOf(values []*val) []*ir.Value {
 }
 
 func prepend[T any](first T, rest []T) []T { return append([]T{first}, rest...) }
-
-// shift moves axes past the lane axis.
-func shift(axes []int) []int { return ir.Each(axes, func(axis int) int { return axis + 1 }) }

@@ -86,20 +86,20 @@ func joinIndices(b *ir.Builder, axis int, parts ...*ir.Value) *ir.Value {
 
 // listed gives indices and windows a lane axis.
 func listed(ix ir.Indexing) ir.Indexing {
-	ix.WindowAxes, ix.IndexBatchAxes, ix.VectorAxis = shift(ix.WindowAxes), shift(ix.IndexBatchAxes), ix.VectorAxis+1
+	ix.WindowAxes, ix.IndexBatchAxes, ix.VectorAxis = ir.ShiftAxes(ix.WindowAxes), ir.ShiftAxes(ix.IndexBatchAxes), ix.VectorAxis+1
 	return ix
 }
 
 // pastRows gives the operand a first axis, whose part the caller then states.
 func pastRows(ix ir.Indexing) ir.Indexing {
-	ix.CollapsedAxes, ix.OperandBatchAxes, ix.IndexedAxes = shift(ix.CollapsedAxes), shift(ix.OperandBatchAxes), shift(ix.IndexedAxes)
+	ix.CollapsedAxes, ix.OperandBatchAxes, ix.IndexedAxes = ir.ShiftAxes(ix.CollapsedAxes), ir.ShiftAxes(ix.OperandBatchAxes), ir.ShiftAxes(ix.IndexedAxes)
 	return ix
 }
 
 // spanningRows makes each window span all rows of the operand, for invariant indices.
 func spanningRows(ix ir.Indexing) ir.Indexing {
 	ix = pastRows(ix)
-	ix.WindowAxes = prepend(0, shift(ix.WindowAxes))
+	ix.WindowAxes = prepend(0, ir.ShiftAxes(ix.WindowAxes))
 	return ix
 }
 

@@ -11,8 +11,8 @@ func (l *lowering) dot(op *ir.Op, args []*val) *val {
 	x, y, d := args[0], args[1], op.Attr.(ir.DotSpec)
 	if x.stacked() && y.stacked() {
 		return l.local(l.Op(ir.Dot, ir.DotSpec{
-			LeftBatch: prepend(0, shift(d.LeftBatch)), LeftContract: shift(d.LeftContract),
-			RightBatch: prepend(0, shift(d.RightBatch)), RightContract: shift(d.RightContract),
+			LeftBatch: prepend(0, ir.ShiftAxes(d.LeftBatch)), LeftContract: ir.ShiftAxes(d.LeftContract),
+			RightBatch: prepend(0, ir.ShiftAxes(d.RightBatch)), RightContract: ir.ShiftAxes(d.RightContract),
 		}, l.rows(x), l.rows(y)))
 	}
 	// The lanes become more rows of one product, so the stacked operand goes on the left.
@@ -22,7 +22,7 @@ func (l *lowering) dot(op *ir.Op, args []*val) *val {
 		d = d.Swapped()
 	}
 	free, _ := d.FreeAxes(len(x.shape()), len(y.shape()))
-	d.LeftBatch, d.LeftContract = shift(d.LeftBatch), shift(d.LeftContract)
+	d.LeftBatch, d.LeftContract = ir.ShiftAxes(d.LeftBatch), ir.ShiftAxes(d.LeftContract)
 	product := l.Op(ir.Dot, d, l.rows(x), y.data)
 	axes, lane := ir.Axes(product.Rank()), len(d.LeftBatch)
 	first, second := axes[lane+1:][:len(free)], axes[lane+1:][len(free):]

@@ -14,7 +14,7 @@ func (l *lowering) cumulative(op *ir.Op, args []*val) *val {
 }
 
 func (l *lowering) reduce(op *ir.Op, args []*val) []*val {
-	return ir.Each(l.fold(op, ir.AxisList(shift(op.Axes())), args), l.local)
+	return ir.Each(l.fold(op, ir.AxisList(ir.ShiftAxes(op.Axes())), args), l.local)
 }
 
 func (l *lowering) reduceWindow(op *ir.Op, args []*val) []*val {

@@ -13,7 +13,7 @@ func (l *lowering) broadcast(op *ir.Op, args []*val) *val {
 	if op.Results[0].Len() == 1 {
 		return l.reshaped(args[0], spec.Shape)
 	}
-	return l.local(l.Broadcast(l.rows(args[0]), prepend(l.frame.size, spec.Shape), prepend(0, shift(spec.Axes))))
+	return l.local(l.Broadcast(l.rows(args[0]), prepend(l.frame.size, spec.Shape), prepend(0, ir.ShiftAxes(spec.Axes))))
 }
 
 func (l *lowering) reshape(op *ir.Op, args []*val) *val {
@@ -27,11 +27,11 @@ func (l *lowering) reshaped(x *val, shape []int) *val {
 }
 
 func (l *lowering) transpose(op *ir.Op, args []*val) *val {
-	return l.local(l.Transpose(l.rows(args[0]), prepend(0, shift(op.Permutation()))...))
+	return l.local(l.Transpose(l.rows(args[0]), prepend(0, ir.ShiftAxes(op.Permutation()))...))
 }
 
 func (l *lowering) reverse(op *ir.Op, args []*val) *val {
-	return l.local(l.Op(ir.Reverse, ir.AxisList(shift(op.Axes())), l.rows(args[0])))
+	return l.local(l.Op(ir.Reverse, ir.AxisList(ir.ShiftAxes(op.Axes())), l.rows(args[0])))
 }
 
 func (l *lowering) slice(op *ir.Op, args []*val) *val {

@@ -250,7 +250,7 @@ func termsOf(op *ir.Op, stacked map[*ir.Value]bool) (terms []int, ok bool) {
 		}
 		terms = []int{0, 2}
 	case ir.DynamicUpdateSlice:
-		if varies(op.Args[2:]...) && isZero(op.Args[0]) && op.Args[1].Len() < op.Args[0].Len() {
+		if varies(op.Args[2:]...) && op.Args[0].IsZeros() && op.Args[1].Len() < op.Args[0].Len() {
 			return []int{0}, true
 		}
 		terms = []int{0, 1}
@@ -259,11 +259,6 @@ func termsOf(op *ir.Op, stacked map[*ir.Value]bool) (terms []int, ok bool) {
 		return nil, false
 	}
 	return terms, true
-}
-
-func isZero(v *ir.Value) bool {
-	fill := v.Splat()
-	return fill != nil && fill.Complex(0) == 0
 }
 
 // findTotalled finds the results of the maps in f that nothing uses but sums over their lanes.

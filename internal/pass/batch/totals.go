@@ -39,7 +39,7 @@ func (l *lowering) total(old *ir.Value) *ir.Value {
 	switch v := l.get(old); {
 	case l.summed[old]:
 		return v.data
-	case isZero(old):
+	case old.IsZeros():
 		return l.Full(l.totalType(old.Type), 0)
 	case v.stacked():
 		return l.Reduce(ir.Add, l.zeroDead(l.widened(l.rows(v))), 0)
