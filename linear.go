@@ -60,28 +60,6 @@ func (t Tensor) SolveUpper(rhs Tensor) Tensor {
 	return apply("SolveUpper", agreeing("SolveUpper", t, rhs), func(b builder, x []node) node { return b.SolveTriangular(x[0], x[1], false) })
 }
 
-// FFT returns the discrete Fourier transform along the last axis.
-func (t Tensor) FFT() Tensor {
-	return t.op("FFT", func(b builder, x node) node { return b.FFT(x, ir.FFTSpec{}) })
-}
-
-// IFFT undoes FFT.
-func (t Tensor) IFFT() Tensor {
-	return t.op("IFFT", func(b builder, x node) node { return b.FFT(x, ir.FFTSpec{Inverse: true}) })
-}
-
-// RFFT returns the first n/2+1 terms of the FFT of n real numbers, which determine the rest.
-func (t Tensor) RFFT() Tensor {
-	return t.op("RFFT", func(b builder, x node) node { return b.FFT(x, ir.FFTSpec{Real: true}) })
-}
-
-// IRFFT undoes the RFFT of n real numbers.
-func (t Tensor) IRFFT(n int) Tensor {
-	return t.op("IRFFT", func(b builder, x node) node {
-		return b.FFT(x, ir.FFTSpec{Lengths: []int{n}, Inverse: true, Real: true})
-	})
-}
-
 // Sliding says how the window of a convolution or a pooling moves. Each list is
 // empty, for the default, or has one entry for all spatial axes, or one for each.
 type Sliding struct {
