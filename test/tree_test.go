@@ -117,3 +117,61 @@ func TestMapsOfTensorsMayChangeTheirKeysBetweenCalls(t *testing.T) {
 		prints(t, out, fmt.Sprint(in))
 	}
 }
+
+func TestZipAll(t *testing.T) {
+	trees := []dense{{i32(1), i32(2)}, {i32(3), i32(4)}, {i32(5), i32(6)}}
+	stack := func(xs []tensor) tensor { return weft.Stack(0, xs...) }
+	gives(t, trees, "{[1 3 5] 2}", func(_ *graph, trees []dense) dense { return weft.ZipAll(trees, stack) })
+	blames(t, panicOf(func() { weft.ZipAll(append(trees, dense{W: i32(7)}), stack) }), weft.ErrInvalid, "ZipAll", "B is", "at index 3")
+	blames(t, panicOf(func() { weft.ZipAll([]dense{}, stack) }), weft.ErrInvalid, "at least one tree")
+}
+
+func TestSelect(t *testing.T) {
+	a, b := dense{floats(1, 2, 3, 4).Reshape(2, 2), ints(5, 6)}, dense{floats(-1, -2, -3, -4).Reshape(2, 2), ints(-5, -6)}
+	choose := func(_ *graph, cond tensor) dense { return weft.Select(cond, a, b) }
+	rows := weft.From([]bool{false, true})
+	gives(t, weft.Scalar(false), "{[[-1 -2] [-3 -4]] [-5 -6]}", choose)
+	gives(t, rows, "{[[-1 -2] [3 4]] [-5 6]}", choose)
+	gives(t, rows, "[[-5 -6] [5 6]]", func(g *graph, conds tensor) tensor {
+		return weft.Vmap(g, conds, func(cond tensor) dense { return choose(g, cond) }).B
+	})
+	gives(t, a, "[[0 0] [6 8]]", func(g *graph, a dense) tensor {
+		return weft.Grad(g, a, func(a dense) tensor { return weft.Select(rows, a, b).W.Square().Sum() }).W
+	})
+	blames(t, panicOf(func() { choose(nil, i32(1)) }), weft.ErrInvalid, "Select", "must hold bools")
+	blames(t, panicOf(func() { choose(nil, weft.Zeros(weft.Bool, 2, 2)) }), weft.ErrInvalid, "but B is int32[2]")
+	blames(t, panicOf(func() { weft.Select(rows, a, dense{b.W, i32(1)}) }), weft.ErrInvalid, "B is int32[2] in the first")
+}
+
+func TestCloneSharesNothing(t *testing.T) {
+	type state struct {
+		Net          network
+		Again, Unset *weft.Var
+		Random       weft.Generator
+	}
+	borrowed := []int32{7}
+	s := state{Net: newNetwork(), Unset: weft.NewVar(tensor{}), Random: weft.NewGenerator(1)}
+	s.Net.B, s.Again = weft.From(borrowed), s.Net.Steps
+	kept, g := weft.Clone(s), weft.Eager(ctx)
+	borrowed[0], s.Net.Heads[11] = 8, "other"
+	s.Again.Set(i32(9))
+	s.Unset.Set(i32(9))
+	prints(t, listing(kept.Net), "[[weight 1 false] [B [7] true] [In.weight 3 false] [Heads.9.0 4 false] [Heads.10 5 false] [Steps <absent> false] true true text net]")
+	prints(t, []any{kept.Again.Value(), kept.Again == kept.Net.Steps, kept.Unset.Initialized()}, "[0 true false]")
+	prints(t, s.Random.Next(g).Uniform(weft.Float32).Eq(kept.Random.Next(g).Uniform(weft.Float32)), "true")
+
+	gives(t, i32(1), "1", func(_ *graph, x tensor) tensor { return weft.Clone(x) })
+	blames(t, errorOf(weft.Jit(func(_ *graph, s *weft.Var) tensor { return weft.Clone(s).Value() }).Call(ctx, s.Again)), weft.ErrInvalid)
+}
+
+func TestFlatten(t *testing.T) {
+	in := []dense{{floats(1, 2, 3, 4).Reshape(2, 2), i32(9)}, {W: floats()}, {W: f32(5)}}
+	gives(t, in, "[[1 2 3 4 5] [{[[2 4] [6 8]] 9} {[] <absent>} {10 <absent>}] [5 5 5 5 10]]", func(g *graph, in []dense) []any {
+		vector, unflatten := weft.Flatten(in)
+		return []any{vector, unflatten(vector.Mul(2)), weft.Grad(g, vector, func(v tensor) tensor { return unflatten(v)[0].W.Sum().Mul(unflatten(v)[2].W) })}
+	})
+	empty, unflatten := weft.Flatten(dense{B: i32(1)})
+	prints(t, []any{empty, unflatten(empty)}, "[[] {<absent> 1}]")
+	blames(t, panicOf(func() { unflatten(floats(1)) }), weft.ErrInvalid, "a vector of 0 elements, not from float32[1]")
+	blames(t, panicOf(func() { weft.Flatten(pair{f32(1), i32(1)}) }), weft.ErrInvalid, "Flatten", "A is float32[] and B is int32[]")
+}
