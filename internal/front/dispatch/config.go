@@ -3,6 +3,7 @@ package dispatch
 import (
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/compiler"
+	"github.com/weft/weft/internal/front/eager"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/device"
 	"github.com/weft/weft/internal/run/panel"
@@ -73,4 +74,9 @@ func Configure(options []Option) (Config, error) {
 // KeepsLengthsOpen reports whether one program is to serve many lengths. Only native code gains from that.
 func (c Config) KeepsLengthsOpen() bool {
 	return !c.Static && !c.Debug && (c.Backend == compiler.Native || c.Backend == compiler.Default && compiler.NativeUnavailable() == nil)
+}
+
+// captured gives the options for the ops that a function applies to concrete values.
+func (c Config) captured() eager.Options {
+	return eager.Options{Interpret: c.Debug || c.Backend == compiler.Interpreter, Threads: c.Threads}
 }

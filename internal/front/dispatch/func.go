@@ -223,7 +223,7 @@ func (f *Func[In, Out]) generate(p *program[Out]) (err error) {
 func (f *Func[In, Out]) trace(in In, fixed []int, l *lengths) (_ *program[Out], err error) {
 	defer trace.Guard("the traced function", &err)
 	defer trace.Blame("Call")
-	g, p, args := new(trace.Graph), &program[Out]{captured: map[*variable.Cell]bool{}}, tree.Flatten(in)
+	g, p, args := &trace.Graph{Captured: f.config.captured()}, &program[Out]{captured: map[*variable.Cell]bool{}}, tree.Flatten(in)
 	formals := slices.Clone(args.Vars)
 	for i, v := range formals {
 		if !slices.Contains(fixed, i) {

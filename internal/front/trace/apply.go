@@ -8,6 +8,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/eval/interp"
+	"github.com/weft/weft/internal/front/eager"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/open"
 	"github.com/weft/weft/internal/run/text"
@@ -62,10 +63,38 @@ func listTypes(types []array.Type) string {
 	return strings.Join(names, ", ")
 }
 
-// compute interprets an op's IR, but leaves fills, iotas, broadcasts and views of a decoder unmaterialised.
+// compute runs an op's IR, but leaves fills, iotas, broadcasts and views of a decoder unmaterialised.
 func compute(operands []*Value, build Build) []*Value {
+	f := funcOf(operands, build)
+	if eager.Pays(f) && !mayWait(f, operands) {
+		if results := eager.Run(f, arrays(operands), eagerOptions()); results != nil {
+			return concretes(results)
+		}
+	}
+	return interpret(f, operands)
+}
+
+func funcOf(operands []*Value, build Build) *ir.Func {
 	b := ir.NewBuilder()
-	f := b.Finish("", build(b, b.Params(Types(operands)))...)
+	return b.Finish("", build(b, b.Params(Types(operands)))...)
+}
+
+// mayWait reports whether f gives a fill, an iota or a broadcast, or a view of a decoder.
+func mayWait(f *ir.Func, operands []*Value) bool {
+	return slices.ContainsFunc(f.Body.Results, func(v *ir.Value) bool {
+		reshapesOnly := true
+		for ; v.Op != nil && v.Op.Kind.Has(ir.StaticView) && !v.Is(ir.Broadcast); v = v.Op.Args[0] {
+			reshapesOnly = reshapesOnly && v.Is(ir.Reshape)
+		}
+		if v.Op == nil {
+			return operands[v.Index].decodes()
+		}
+		return reshapesOnly && (v.Is(ir.Broadcast) || v.Is(ir.Iota))
+	})
+}
+
+// interpret runs f op by op.
+func interpret(f *ir.Func, operands []*Value) []*Value {
 	values := make([]*Value, f.NumValues)
 	copy(values, operands)
 	uses := make([]int32, f.NumValues)

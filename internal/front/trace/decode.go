@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/weft/weft/internal/base/goroutine"
+	"github.com/weft/weft/internal/front/eager"
 	"github.com/weft/weft/internal/ir"
 )
 
@@ -14,18 +15,27 @@ type decoder struct {
 	operands []*Value
 }
 
-// tracers holds the IDs of the goroutines that are tracing. An op on concrete values has no Graph to ask.
+// tracers holds, by the ID of each goroutine that is tracing, its eager.Options. An op on concrete values has no Graph to ask.
 var tracers sync.Map
 
 // markTracing notes that the caller's goroutine is tracing, until done is called.
-func markTracing() (done func()) {
+func markTracing(options eager.Options) (done func()) {
 	id := goroutine.ID()
-	_, nested := tracers.LoadOrStore(id, true)
+	outer, nested := tracers.Swap(id, options)
 	return func() {
-		if !nested {
+		if nested {
+			tracers.Store(id, outer)
+		} else {
 			tracers.Delete(id)
 		}
 	}
+}
+
+// eagerOptions are those of the function that the caller's goroutine is tracing, or else the defaults.
+func eagerOptions() eager.Options {
+	held, _ := tracers.Load(goroutine.ID())
+	options, _ := held.(eager.Options)
+	return options
 }
 
 // Decode is ApplyOpen for an op whose one result is a wider form of its operands, such as a dequantised weight.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
+	"github.com/weft/weft/internal/front/eager"
 	"github.com/weft/weft/internal/front/variable"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/open"
@@ -15,6 +16,8 @@ import (
 type Graph struct {
 	// Vars notes the use of variables while tracing.
 	Vars variable.Recorder
+	// Captured says how ops on concrete values run while a function is traced.
+	Captured eager.Options
 
 	ctx      context.Context        // of an eager graph
 	builder  *ir.Builder            // of a graph that is tracing
@@ -59,7 +62,7 @@ func (g *Graph) Func(name string, params []array.Type, body func(params []*Value
 func (g *Graph) within(owner string, params []array.Type, body func([]*Value) []*Value) []*ir.Value {
 	outer, inner := g.scope, &scope{graph: g, owner: owner}
 	if outer == nil {
-		defer markTracing()()
+		defer markTracing(g.Captured)()
 	}
 	g.scope = inner
 	defer func() { g.scope, inner.closed = outer, true }()

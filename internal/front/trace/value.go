@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/eval/interp"
+	"github.com/weft/weft/internal/front/eager"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/open"
 )
@@ -126,11 +127,17 @@ func (v *Value) follow() *array.Array {
 	if d := v.lazy.decoder; d != nil {
 		return compute(d.operands, d.build)[0].Array()
 	}
-	var args []*array.Array
+	var sources []*Value
 	if v.lazy.source != nil {
-		args = append(args, v.lazy.source.Array())
+		sources = append(sources, v.lazy.source)
 	}
-	return interp.Eval(v.emit(ir.NewBuilder()).Op, args)[0]
+	f := funcOf(sources, func(b *ir.Builder, args []*ir.Value) []*ir.Value { return b.Emit(v.lazy.kind, v.lazy.attr, args) })
+	if eager.Pays(f) {
+		if results := eager.Run(f, arrays(sources), eagerOptions()); results != nil {
+			return results[0]
+		}
+	}
+	return interp.Eval(f.Body.Ops[0], arrays(sources))[0]
 }
 
 // emit gives b a concrete value.

@@ -22,7 +22,7 @@ var seams = []struct {
 	{"internal/machine", []string{"internal/machine", "internal/compiler", "internal/inspect"}, "the compiler hides its back end"},
 	{
 		"internal/compiler",
-		[]string{".", "pjrt", "internal/compiler/levels", "internal/front/dispatch", "internal/front/runner", "internal/emit/aot", "internal/inspect"},
+		[]string{".", "pjrt", "internal/compiler/levels", "internal/front/dispatch", "internal/front/eager", "internal/front/runner", "internal/emit/aot", "internal/inspect"},
 		"there is one way to run a function or a model, which the command and the importers use too",
 	},
 	{"internal/testing", []string{"internal/testing", "bench"}, "it is for tests"},
