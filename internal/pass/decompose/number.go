@@ -162,14 +162,17 @@ func (z number) starts(axis int, i tensor) []*ir.Value {
 }
 
 // at is slice i along an axis, which it keeps with length 1.
-func (z number) at(axis int, i tensor) number {
+func (z number) at(axis int, i tensor) number { return z.window(axis, i, 1) }
+
+// window takes some slices along an axis, from slice i on.
+func (z number) window(axis int, i tensor, length int) number {
 	starts := z.starts(axis, i)
 	return z.each(func(x tensor) tensor {
-		return x.Wrap(x.Builder.Op(ir.DynamicSlice, ir.Shape(ir.With(x.Shape, axis, 1)), slices.Concat([]*ir.Value{x.Value}, starts)...))
+		return x.Wrap(x.Builder.Op(ir.DynamicSlice, ir.Shape(ir.With(x.Shape, axis, length)), slices.Concat([]*ir.Value{x.Value}, starts)...))
 	})
 }
 
-// put replaces slice i along an axis.
+// put replaces slices along an axis, from slice i on.
 func (z number) put(axis int, i tensor, w number) number {
 	starts := z.starts(axis, i)
 	return z.zip(w, func(x, y tensor) tensor {

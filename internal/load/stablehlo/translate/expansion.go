@@ -93,3 +93,20 @@ func (c lapackCall) schur() []*ir.Value {
 	results := c.expand(decompose.Schur, c.args, c.a.Type, c.a.Type, c.stacked(c.a.DType, c.order()), c.stacked(array.Int32))
 	return slices.Insert(results, 3, c.status(0))
 }
+
+// applyQ multiplies the third operand by the whole square Q, or by its adjoint.
+func (c lapackCall) applyQ() []*ir.Value {
+	left, x, n := c.settings().Flag("left"), c.args[2], len(c.batch)
+	side, scales := n+1, c.args[1]
+	if left {
+		side = n
+	}
+	if x.DType != c.a.DType || x.Rank() != n+2 || !slices.Equal(x.Shape[:n], c.batch) || x.Shape[side] != c.rows ||
+		scales.DType != c.a.DType || scales.Rank() != n+1 || !slices.Equal(scales.Shape[:n], c.batch) || scales.Shape[n] > min(c.rows, c.columns) {
+		c.op.Fail("cannot multiply %v by the reflectors of %v with the scales %v", x.Type, c.a.Type, scales.Type)
+	}
+	if x.Len() == 0 || scales.Len() == 0 {
+		return []*ir.Value{x}
+	}
+	return decompose.MultiplyQ(left, c.settings().Flag("transpose")).Emit(c.Builder, n, c.args, []array.Type{x.Type})
+}

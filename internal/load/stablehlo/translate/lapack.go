@@ -156,22 +156,6 @@ func (c lapackCall) formQ() []*ir.Value {
 	return c.linalg(ir.LinalgSpec{Routine: ir.HouseholderProduct}, c.args...)
 }
 
-// applyQ multiplies the third operand by the whole square Q, or by its adjoint.
-func (c lapackCall) applyQ() []*ir.Value {
-	n, none := len(c.batch), make([]int, c.a.Rank())
-	widening := ir.PadSpec{Low: none, High: ir.With(none, n+1, c.rows-c.columns), Interior: none}
-	square := c.Op(ir.Pad, widening, c.a, c.Scalar(c.a.DType, 0))
-	q := c.linalg(ir.LinalgSpec{Routine: ir.HouseholderProduct}, square, c.args[1])[0]
-	if c.settings().Flag("transpose") {
-		q = c.conjugate(c.MoveAxis(q, n, n+1))
-	}
-	factors := []*ir.Value{c.args[2], q}
-	if c.settings().Flag("left") {
-		slices.Reverse(factors)
-	}
-	return c.Emit(ir.Dot, ir.DotSpec{LeftBatch: ir.Axes(n), RightBatch: ir.Axes(n), LeftContract: []int{n + 1}, RightContract: []int{n}}, factors)
-}
-
 func (c lapackCall) eigh() []*ir.Value {
 	return append(c.linalg(ir.LinalgSpec{Routine: ir.Eigh, Lower: c.option("uplo", "LU") == 'L'}, c.a), c.status(0))
 }
