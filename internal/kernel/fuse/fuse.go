@@ -27,8 +27,11 @@ type Placement struct {
 	light   map[*ir.Op][]bool
 	demands []demand // by value
 	price   []int    // by value: what it costs to compute again
-	updated []bool   // by value: whether some op would update it in place
 	nextID  int
+
+	overwrites *overwrites
+	position   map[*ir.Op]int // in program order, from 1
+	lastUse    []int          // by value: the position of the last op whose nests need it
 }
 
 // Stored reports whether v is in memory.
@@ -98,12 +101,13 @@ const (
 
 // Place decides for f, once it has been trimmed to its run-time lengths.
 func Place(f *ir.Func) *Placement {
-	f, limits := live.Trim(f)
+	f, limits := live.Trim(readFirst(f))
 	n := f.NumValues
 	p := &Placement{
 		Func: f, Limits: limits, Dense: map[*ir.Value]Dense{},
 		stored: make([]bool, n), uses: make([]int32, n), light: map[*ir.Op][]bool{},
-		demands: make([]demand, n), price: make([]int, n), updated: make([]bool, n),
+		demands: make([]demand, n), price: make([]int, n),
+		overwrites: findOverwrites(f), position: map[*ir.Op]int{}, lastUse: make([]int, n),
 	}
 	p.survey(f.Body)
 	p.region(f.Body)
@@ -118,6 +122,7 @@ func (p *Placement) survey(r *ir.Region) {
 		p.price[v.ID] = leafPrice(v)
 	}
 	for _, op := range r.Ops {
+		p.position[op] = len(p.position) + 1
 		for _, v := range op.Args {
 			p.uses[v.ID]++
 		}
@@ -126,12 +131,6 @@ func (p *Placement) survey(r *ir.Region) {
 		}
 		for _, v := range op.Results {
 			p.price[v.ID] = p.priceOf(op, v)
-		}
-		for _, v := range Targets(op) {
-			for ; v.Is(ir.Reshape); v = v.Op.Args[0] {
-				p.updated[v.ID] = true
-			}
-			p.updated[v.ID] = true
 		}
 	}
 	for _, v := range r.Results {
@@ -223,10 +222,13 @@ func (p *Placement) region(r *ir.Region) {
 		if len(needed) == 0 {
 			continue
 		}
-		d := p.demands[needed[0].ID]
+		d, last := p.demands[needed[0].ID], p.lastUse[needed[0].ID]
 		if len(op.Results) > 1 || p.stored[needed[0].ID] || !p.inlines(op, d) {
 			p.store(needed...)
-			d = p.moved(demand{nest: &nest{}, roomy: true})
+			d, last = p.moved(demand{nest: &nest{}, roomy: true}), p.position[op]
+		}
+		for _, v := range slices.Concat(op.Args, op.Captures()) {
+			p.lastUse[v.ID] = max(p.lastUse[v.ID], last)
 		}
 		p.store(p.Limits[op].Scalars()...)
 		d.nest.awaited = cmp.Or(d.nest.awaited, p.quantises(op))
@@ -265,8 +267,8 @@ func (p *Placement) inlines(op *ir.Op, d demand) bool {
 		return !d.tiled
 	case d.doublings >= mostDoublings && (op.Kind == ir.Reshape || op.Kind.Has(ir.Reduction)):
 		return false
-	case IsView(op) && p.updated[op.Args[0].ID] && v.Len() < op.Args[0].Len():
-		return false // read later, it would keep its operand from being updated in place
+	case p.outlives(op):
+		return false
 	case op.Kind == ir.Gather:
 		return once
 	case op.Kind == ir.DynamicSlice && v.Len() == 1:
