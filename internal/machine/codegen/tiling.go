@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/weft/weft/internal/base/arith"
@@ -125,6 +126,7 @@ func (t *tiling) emit(e *vectorize.Emitter, unit mir.Value) {
 	var nest func(order []int)
 	nest = func(order []int) {
 		if len(order) == 0 {
+			t.prefetchCrossed(e)
 			e.Body()
 			return
 		}
@@ -137,4 +139,24 @@ func (t *tiling) emit(e *vectorize.Emitter, unit mir.Value) {
 		}
 	}
 	nest(t.order)
+}
+
+// prefetchCrossed asks ahead for the lines of a large array that the innermost loop jumps between, as in a transpose.
+// The hardware does not foresee jumps from page to page.
+func (t *tiling) prefetchCrossed(e *vectorize.Emitter) {
+	const stepsAhead, leastJump, leastSpan = 8, 4 * array.Alignment, 256 << 10
+	if t.crossing < 0 {
+		return
+	}
+	isInner := func(term kir.Term) bool { return !slices.Contains(t.vars, term.Atom) }
+	for _, a := range e.Nest.Accesses {
+		size := e.Nest.Buffers[a.Buffer].Size
+		jump := a.Index.Scale(t.vars[t.crossing]) * size
+		low, high := a.Index.Range()
+		if jump < leastJump || jump > math.MaxInt32/(2*stepsAhead) || (high-low)*size < leastSpan ||
+			a.Index.Scale(t.Var) != 1 || slices.ContainsFunc(a.Index.Terms, isInner) {
+			continue
+		}
+		e.Access(mir.Instr{Op: mir.Prefetch}, e.Address(a.Buffer, a.Index).Plus(stepsAhead*jump+e.Lanes()*size-1))
+	}
 }
