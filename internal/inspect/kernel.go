@@ -108,7 +108,11 @@ func (k *Kernel) describe(stored func(*ir.Value) bool) {
 
 func (k *Kernel) describeNests(ops []fused) {
 	k.Work = workOf(k.Step, ops)
-	k.Result = k.Step.Nests[len(k.Step.Nests)-1].Op.Results[0].String()
+	for _, n := range k.Step.Nests {
+		if n.Op != nil {
+			k.Result = n.Op.Results[0].String()
+		}
+	}
 	slices.SortStableFunc(ops, func(a, b fused) int { return cmp.Compare(b.rank(), a.rank()) })
 	k.Class = classOf(ops[0].Op)
 	for i, op := range ops {
@@ -201,8 +205,15 @@ func fusedIn(step *plan.Step, stored func(*ir.Value) bool) (ops []fused) {
 			}
 		}
 	}
+	for s := range plan.All(step.Serial) {
+		if s.Blocks != nil {
+			ops = append(ops, fused{Op: s.Op})
+		}
+	}
 	for _, n := range step.Nests {
-		visit(n.Op, float64(n.Op.Results[0].Len()))
+		if n.Op != nil {
+			visit(n.Op, float64(n.Op.Results[0].Len()))
+		}
 	}
 	return ops
 }

@@ -139,7 +139,7 @@ func (p *Program) lastWriters(steps []*plan.Step, w writers) {
 
 func (k *Kernel) connect(w writers) {
 	for _, b := range k.Step.Reads {
-		if b.Home != plan.PerUnit && b.Home != plan.PerPart && !k.makes(b) {
+		if !b.IsLocal() && !k.makes(b) {
 			k.Needs = union(k.Needs, w[b])
 		}
 	}

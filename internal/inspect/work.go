@@ -31,7 +31,7 @@ func workOf(step *plan.Step, ops []fused) (w Work) {
 	for _, n := range step.Nests {
 		w.AtMost = w.AtMost || isLimited(n.Vars) || slices.ContainsFunc(n.Controls, func(c *kir.Control) bool { return isLimited(c.Vars) })
 		for _, a := range n.Accesses {
-			if b := n.Memory[a.Buffer]; b != nil && b.Home != plan.PerUnit && b.Home != plan.PerPart {
+			if b := n.Memory[a.Buffer]; b != nil && !b.IsLocal() {
 				touched[use{b, a.Write}] += reach(n.Nest, a) * float64(n.Buffers[a.Buffer].Size)
 			}
 		}

@@ -184,6 +184,25 @@ func (n *Nest) AllStores() []Store {
 	return stores
 }
 
+// Repeats estimates, by ID, how often the loops and branches around each node run it.
+func (n *Nest) Repeats() []float64 {
+	const guessedTrips = 64 // of a While
+	repeats := slices.Repeat([]float64{1}, len(n.Nodes))
+	for _, c := range n.Controls {
+		trips := float64(Steps(c.Vars))
+		switch c.Kind {
+		case While:
+			trips = guessedTrips
+		case If:
+			trips = 0.5
+		}
+		for id := c.First; id < c.End; id++ {
+			repeats[id] *= trips
+		}
+	}
+	return repeats
+}
+
 // Quotients lists the quotients that the nest evaluates.
 func (n *Nest) Quotients() []*Atom {
 	var quotients []*Atom

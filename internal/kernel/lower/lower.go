@@ -131,6 +131,17 @@ func CopyNest(bytes int) *kir.Nest {
 	return n
 }
 
+// ElementCopy is a CopyNest without a loop, for that many elements.
+func ElementCopy(element kir.Element, count int) *kir.Nest {
+	n := &kir.Nest{Builder: kir.NewBuilder()}
+	to, from := n.Buffer(element), n.Buffer(element)
+	for i := range count {
+		n.Stores = append(n.Stores, kir.Store{Buffer: to, Index: n.At(i), Value: n.Load(from, n.At(i))})
+	}
+	n.Trace()
+	return n
+}
+
 // LimitedCopy returns the nest that copies some prefixes of an array like v, for op. Its buffers 0 and 1 are as in CopyNest, and are no values.
 func (l *Lowerer) LimitedCopy(op *ir.Op, v *ir.Value, lengths []live.Length) *Nest {
 	return l.nest(op, func(n *nest) {

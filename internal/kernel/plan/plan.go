@@ -3,16 +3,18 @@
 // At first each stored value has a buffer of its own, and copies join them: into
 // and around loops, out of branches, and before each update in place. Buffers that
 // a copy joins then become one wherever their contents never differ while both
-// are needed. Last, products are chained, nests that can share rows are grouped, and temporaries get
-// places in an arena.
+// are needed. Last, products are chained, nests that can share rows are grouped, the small steps
+// of loops are joined, and temporaries get places in an arena.
 package plan
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/tuning"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/kernel/elementwise"
 	"github.com/weft/weft/internal/kernel/fuse"
 	"github.com/weft/weft/internal/kernel/kir"
 	"github.com/weft/weft/internal/kernel/live"
@@ -24,11 +26,12 @@ type Home uint8
 
 // The homes.
 const (
-	Arena   Home = iota // at Offset
-	Input               // at the address in table entry Offset; never written
-	Output              // likewise, but written
-	PerUnit             // only the rows that a unit of work needs, in its thread's scratch memory
-	PerPart             // only what one part of a chain needs, there too
+	Arena     Home = iota // at Offset
+	Input                 // at the address in table entry Offset; never written
+	Output                // likewise, but written
+	PerUnit               // only the rows that a unit of work needs, in its thread's scratch memory
+	PerPart               // only what one part of a chain needs, there too
+	Registers             // of the one serial kernel that uses it
 )
 
 // Buffer is a piece of memory.
@@ -39,9 +42,13 @@ type Buffer struct {
 	// Constant gives the contents of an Input that has no entry in the table yet. With no Func, they are its one argument.
 	Constant *ir.Recipe
 
-	id     int
-	merged *Buffer // the buffer that it has become part of
+	id      int
+	element kir.Element // of the first value in it
+	merged  *Buffer     // the buffer that it has become part of
 }
+
+// IsLocal reports whether b exists only within one kernel.
+func (b *Buffer) IsLocal() bool { return b.Home >= PerUnit }
 
 // Nest is a loop nest over buffers.
 type Nest struct {
@@ -78,6 +85,7 @@ const (
 	// divides into Rows equal parts, and no part needs what another writes.
 	// If Stack is over 1, that holds for a later variable, in each of the Stack steps of those before it.
 	// A chain has Parts instead, which run in turn for each of the Rows values of their nests' Lead.
+	// A serial kernel runs the steps in Serial, and lists all their nests.
 	Run Kind = iota
 	// Copy copies Reads[0] to Writes[0].
 	Copy
@@ -100,6 +108,8 @@ type Step struct {
 	Rows, Stack   int
 	Parts         []*Step
 	Blocks        [][]*Step
+	Serial        []*Step
+	Cells         []Cell
 
 	defines []*Buffer // those of Writes whose old contents do not matter
 	limited *Nest     // of a Copy: the nest that copies all that is needed, or nil
@@ -120,11 +130,11 @@ func Make(placement *fuse.Placement, aliases []ir.Alias, cpu *tuning.Processor) 
 	f := placement.Func
 	p := &planner{Lowerer: lower.New(placement), of: make([]*Buffer, f.NumValues)}
 	for i, v := range f.Body.Params {
-		p.of[v.ID] = p.newBuffer(v.Bytes(), Input, i)
+		p.of[v.ID] = p.newBuffer(v, Input, i)
 	}
 	outputs := make([]*Buffer, len(f.Body.Results))
 	for i, v := range f.Body.Results {
-		outputs[i] = p.newBuffer(v.Bytes(), Output, len(f.Body.Params)+i)
+		outputs[i] = p.newBuffer(v, Output, len(f.Body.Params)+i)
 	}
 	for _, a := range aliases {
 		p.of[f.Body.Params[a.Param].ID] = outputs[a.Result]
@@ -140,6 +150,7 @@ func Make(placement *fuse.Placement, aliases []ir.Alias, cpu *tuning.Processor) 
 	limitCopies(steps)
 	steps = group(chain(steps, countUsers(steps), cpu), cpu)
 	shrink(steps, Arena)
+	steps = serialise(steps)
 	return &Plan{
 		Steps: steps, Params: len(f.Body.Params), Arrays: len(f.Body.Params) + len(f.Body.Results),
 		ArenaBytes: allocate(steps, len(p.buffers)), Stored: p.Stored,
@@ -153,8 +164,8 @@ type planner struct {
 	steps   []*Step
 }
 
-func (p *planner) newBuffer(bytes int, home Home, offset int) *Buffer {
-	b := &Buffer{Bytes: bytes, Home: home, Offset: offset, id: len(p.buffers)}
+func (p *planner) newBuffer(v *ir.Value, home Home, offset int) *Buffer {
+	b := &Buffer{Bytes: v.Bytes(), Home: home, Offset: offset, id: len(p.buffers), element: elementwise.ElementOf(v.DType)}
 	p.buffers = append(p.buffers, b)
 	return b
 }
@@ -163,13 +174,13 @@ func (p *planner) buffer(v *ir.Value) *Buffer {
 	switch {
 	case p.of[v.ID] != nil:
 	case v.Is(ir.Constant):
-		p.of[v.ID] = p.newBuffer(v.Bytes(), Input, 0)
+		p.of[v.ID] = p.newBuffer(v, Input, 0)
 		p.of[v.ID].Constant = &ir.Recipe{Args: []*array.Array{v.Literal()}}
 	case v.Is(ir.Folded):
-		p.of[v.ID] = p.newBuffer(v.Bytes(), Input, 0)
+		p.of[v.ID] = p.newBuffer(v, Input, 0)
 		p.of[v.ID].Constant = v.Op.Attr.(*ir.Recipe)
 	default:
-		p.of[v.ID] = p.newBuffer(v.Bytes(), Arena, 0)
+		p.of[v.ID] = p.newBuffer(v, Arena, 0)
 	}
 	return p.of[v.ID]
 }
@@ -204,7 +215,7 @@ func (p *planner) block(r *ir.Region, targets []*Buffer, mayOverlap bool) []*Ste
 		for i, b := range results {
 			between[i] = b
 			if b != targets[i] || !r.Results[i].Is(ir.Unpad) {
-				between[i] = p.newBuffer(b.Bytes, Arena, 0)
+				between[i] = p.newBuffer(r.Results[i], Arena, 0)
 			}
 		}
 		p.copy(between, results)
@@ -297,6 +308,13 @@ func walk(steps []*Step, depth int, visit func(s *Step, depth int)) {
 			walk(block, inner, visit)
 		}
 	}
+}
+
+// All yields steps, and those in their blocks at any depth.
+func All(steps []*Step) iter.Seq[*Step] {
+	var all []*Step
+	walk(steps, 0, func(s *Step, _ int) { all = append(all, s) })
+	return slices.Values(all)
 }
 
 // touched lists what s itself reads or writes.

@@ -20,7 +20,7 @@ func (p *Plan) print(withNests bool) string {
 	w := &printer{params: p.Params, withNests: withNests}
 	w.steps(p.Steps, "")
 	for i, b := range w.temporaries {
-		place := map[Home]string{Arena: fmt.Sprint("at ", b.Offset), PerUnit: "of which each unit holds its own rows", PerPart: "for each part"}
+		place := map[Home]string{Arena: fmt.Sprint("at ", b.Offset), PerUnit: "of which each unit holds its own rows", PerPart: "for each part", Registers: "in registers"}
 		fmt.Fprintf(&w.text, "t%d: %d bytes %s\n", i, b.Bytes, place[b.Home])
 	}
 	fmt.Fprintf(&w.text, "arena: %d bytes\n", p.ArenaBytes)
@@ -77,8 +77,8 @@ func (w *printer) steps(steps []*Step, indent string) {
 }
 
 func (w *printer) contents(s *Step, indent string) {
-	if s.Parts != nil {
-		w.steps(s.Parts, indent)
+	if s.Parts != nil || s.Serial != nil {
+		w.steps(slices.Concat(s.Parts, s.Serial), indent)
 		return
 	}
 	for _, n := range s.Nests {
@@ -90,9 +90,18 @@ func (w *printer) contents(s *Step, indent string) {
 	}
 }
 
+func (n *Nest) name() string {
+	if n.Op == nil {
+		return "copy"
+	}
+	return n.Op.Kind.String()
+}
+
 func (s *Step) title() string {
-	ops := strings.Join(ir.Each(s.Nests, func(n *Nest) string { return n.Op.Kind.String() }), " ")
+	ops := strings.Join(ir.Each(s.Nests, (*Nest).name), " ")
 	switch {
+	case s.Serial != nil:
+		return "serial"
 	case s.Kind == Copy:
 		return "copy"
 	case s.Kind == Swap:

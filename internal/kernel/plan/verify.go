@@ -37,7 +37,7 @@ func (p *Plan) verifyStep(s *Step) error {
 	}
 	for _, n := range s.Nests {
 		if err := cmp.Or(n.Verify(), n.verifyAccesses(s)); err != nil {
-			return fmt.Errorf("in the nest of a %v: %w", n.Op.Kind, err)
+			return fmt.Errorf("in the nest of a %v: %w", n.name(), err)
 		}
 	}
 	return nil

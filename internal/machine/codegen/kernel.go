@@ -50,10 +50,18 @@ func (g *generator) kernel(step *plan.Step) (*kernel, []*plan.Buffer) {
 	number := func(x int) { g.key = binary.AppendVarint(g.key, int64(x)) }
 	g.key = g.key[:0]
 	number(len(step.Parts))
-	for _, s := range append([]*plan.Step{step}, step.Parts...) {
+	number(len(step.Serial))
+	for s := range plan.All(slices.Concat([]*plan.Step{step}, step.Parts, step.Serial)) {
 		number(s.Rows)
 		number(s.Stack)
 		number(len(s.Nests))
+		number(int(s.Kind))
+		number(len(s.Blocks))
+		for _, block := range s.Blocks {
+			number(len(block))
+			number(indexIn(&buffers, s.Reads[0]))
+			number(s.Reads[0].Bytes)
+		}
 	}
 	for _, n := range step.Nests {
 		g.key = n.AppendKey(g.key)
@@ -62,7 +70,7 @@ func (g *generator) kernel(step *plan.Step) (*kernel, []*plan.Buffer) {
 			switch {
 			case b == nil:
 				number(-1)
-			case b.Home == plan.PerUnit || b.Home == plan.PerPart || b.Constant != nil && n.Product != nil:
+			case b.IsLocal() || b.Constant != nil && n.Product != nil:
 				number(int(b.Home))
 				number(b.Bytes)
 			default:

@@ -20,7 +20,7 @@ type emitter interface {
 	String() string
 }
 
-// task is how a step runs: each unit runs the emitters, one for each nest, or else all of each of the parts.
+// task is how a step runs: each unit runs the emitters, one for each nest, or else all of each of the parts or of the inner tasks.
 type task struct {
 	*division
 	step     *plan.Step
@@ -28,11 +28,19 @@ type task struct {
 	emitters []emitter
 	group    *group // or nil
 	parts    []*task
+	inner    map[*plan.Step]*task // of a serial kernel
 }
 
 func newTask(step *plan.Step, analyses map[*plan.Nest]*vectorize.Analysis, image Image, cpu *tuning.Processor, threads int, packsWeights bool) *task {
 	t, first := &task{step: step, analyses: analyses}, analyses[step.Nests[0]]
-	if step.Parts != nil {
+	if step.Serial != nil {
+		t.division, t.inner = &division{units: 1, cost: 1}, map[*plan.Step]*task{}
+		for s := range plan.All(step.Serial) {
+			if s.Kind == plan.Run {
+				t.inner[s] = newTask(s, analyses, image, cpu, 1, packsWeights)
+			}
+		}
+	} else if step.Parts != nil {
 		t.division = &division{units: step.Rows}
 		for _, s := range step.Parts {
 			part := newTask(s, analyses, image, cpu, 1, packsWeights)
@@ -78,6 +86,9 @@ func liveParts(chain *plan.Step) func(counter) count {
 }
 
 func (t *task) String() string {
+	if t.step.Serial != nil {
+		return t.describeSerial()
+	}
 	var names []string
 	for _, s := range t.emitters {
 		names = append(names, s.String())
@@ -95,11 +106,17 @@ type frame struct {
 	buffers []*plan.Buffer
 	args    []argument
 	offsets map[*plan.Buffer]int // in scratch memory
+	held    map[*plan.Buffer]vectorize.Held
 }
 
 // argument returns the address that the kernel is given for a buffer, or for its panels.
 func (f *frame) argument(a argument) mir.Value {
 	return f.Word(abi.Args + indexIn(&f.args, a))
+}
+
+// addressOf returns the address that the kernel is given for b.
+func (f *frame) addressOf(b *plan.Buffer) mir.Value {
+	return f.argument(argument{buffer: slices.Index(f.buffers, b)})
 }
 
 // local returns the address of that many bytes of scratch memory for b.
@@ -113,7 +130,10 @@ func (f *frame) local(b *plan.Buffer, bytes int) mir.Value {
 
 // function writes the kernel, which runs the units that its caller asks for.
 func (t *task) function(image Image, buffers []*plan.Buffer) *frame {
-	f := &frame{Builder: mir.NewBuilder(image.VectorBytes()), whole: t.division, buffers: buffers, offsets: map[*plan.Buffer]int{}}
+	f := &frame{
+		Builder: mir.NewBuilder(image.VectorBytes()), whole: t.division, buffers: buffers,
+		offsets: map[*plan.Buffer]int{}, held: map[*plan.Buffer]vectorize.Held{},
+	}
 	units := mir.Span{From: f.Word(abi.Begin), To: f.Word(abi.End), Step: 1, Trips: t.units, NotEmpty: true}
 	if t.units == 1 {
 		units = f.Count(1, 1)
@@ -125,17 +145,25 @@ func (t *task) function(image Image, buffers []*plan.Buffer) *frame {
 	return f
 }
 
+// emitAll writes a loop over all units of a task that is a part of another.
+func (t *task) emitAll(f *frame, lead mir.Value) {
+	if t.remembers {
+		f.Store(8, mir.Address{Base: f.Word(abi.Scratch)}, f.Int(0))
+	}
+	units := f.Count(t.units, 1)
+	if t.live != nil && t.units > 1 {
+		units.To, units.NotEmpty = t.live(t.counter(f, lead)).value, true
+	}
+	f.Each(units, func(unit mir.Value) { t.emit(f, unit, lead) })
+}
+
 // emit writes one unit. lead is the unit of the chain that the task is a part of, if it is.
 func (t *task) emit(f *frame, unit, lead mir.Value) {
+	if t.step.Serial != nil {
+		serial{f, t}.run()
+	}
 	for _, part := range t.parts {
-		if part.remembers {
-			f.Store(8, mir.Address{Base: f.Word(abi.Scratch)}, f.Int(0))
-		}
-		units := f.Count(part.units, 1)
-		if part.live != nil && part.units > 1 {
-			units.To, units.NotEmpty = part.live(part.counter(f, unit)).value, true
-		}
-		f.Each(units, func(own mir.Value) { part.emit(f, own, unit) })
+		part.emitAll(f, unit)
 	}
 	if t.group != nil {
 		unit = t.group.locate(t.counter(f, lead), unit)
@@ -145,7 +173,7 @@ func (t *task) emit(f *frame, unit, lead mir.Value) {
 		bases := make([]mir.Value, len(n.Memory))
 		for k, b := range n.Memory {
 			switch p, isProduct := s.(*product); {
-			case b == nil:
+			case b == nil, f.held[b] != nil:
 			case b.Home == plan.PerUnit: // it is addressed as if the earlier units' rows lay before it
 				rowBytes := b.Bytes / (t.step.Stack * t.step.Rows)
 				bases[k] = f.Op(mir.Add, f.local(b, rowBytes*t.group.rows), t.group.offset(f.Builder, unit, rowBytes))
@@ -154,11 +182,14 @@ func (t *task) emit(f *frame, unit, lead mir.Value) {
 			case isProduct && p.weights != nil && k == p.right.Buffer:
 				bases[k] = f.argument(argument{slices.Index(f.buffers, b), p.weights})
 			default:
-				bases[k] = f.argument(argument{buffer: slices.Index(f.buffers, b)})
+				bases[k] = f.addressOf(b)
 			}
 		}
 		f.Fence(func() {
 			e := vectorize.New(f.Builder, t.analyses[n], bases)
+			for k, b := range n.Memory {
+				e.Hold(k, f.held[b])
+			}
 			bindAll(e, n.Lead, lead)
 			whenLive(e, n.Lead, func() { s.emit(e, unit) })
 		})
@@ -180,7 +211,7 @@ func whenLive(e *vectorize.Emitter, vars []*kir.Atom, body func()) {
 // counter returns a counter for the task's nests, in a unit of their chain if they have one.
 func (t *task) counter(f *frame, lead mir.Value) counter {
 	return counterOver(f.Builder, t.step.Nests, func(nest, buffer int) mir.Value {
-		return f.argument(argument{buffer: slices.Index(f.buffers, t.step.Nests[nest].Memory[buffer])})
+		return f.addressOf(t.step.Nests[nest].Memory[buffer])
 	}, lead)
 }
 

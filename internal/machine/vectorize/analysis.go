@@ -22,15 +22,12 @@ type Analysis struct {
 	hasWhile    bool
 }
 
-// guessedTrips stands in for the trip count of a While.
-const guessedTrips = 64
-
 // Analyse studies a traced nest, for registers of that many bytes.
 func Analyse(n *kir.Nest, vectorBytes int, cpu *tuning.Processor) *Analysis {
 	a := &Analysis{
 		Nest: n, vectorBytes: vectorBytes, cpu: cpu, costs: &cpu.Rounding.Costs,
 		dependences: map[*kir.Atom]*kir.Dependence{},
-		written:     make([]bool, len(n.Buffers)), repeats: slices.Repeat([]float64{1}, len(n.Nodes)),
+		written:     make([]bool, len(n.Buffers)), repeats: n.Repeats(),
 	}
 	for _, access := range n.Accesses {
 		a.written[access.Buffer] = a.written[access.Buffer] || access.Write
@@ -42,18 +39,7 @@ func Analyse(n *kir.Nest, vectorBytes int, cpu *tuning.Processor) *Analysis {
 		}
 	}
 	a.wideMasks = balance > 0
-	for _, c := range n.Controls {
-		trips := float64(kir.Steps(c.Vars))
-		switch c.Kind {
-		case kir.While:
-			a.hasWhile, trips = true, guessedTrips
-		case kir.If:
-			trips = 0.5
-		}
-		for id := c.First; id < c.End; id++ {
-			a.repeats[id] *= trips
-		}
-	}
+	a.hasWhile = slices.ContainsFunc(n.Controls, func(c *kir.Control) bool { return c.Kind == kir.While })
 	return a
 }
 

@@ -7,6 +7,9 @@ import (
 
 func (e *Emitter) load(n *kir.Node) Value {
 	element, lane, wide := e.Nest.Buffers[n.Buffer].Element, LaneOf(n.Type), n.Type.Bits() == 64
+	if h := e.held[n.Buffer]; h != nil {
+		return uniform(h[n.Index.Const], wide)
+	}
 	fetch := e.Read
 	if e.written[n.Buffer] {
 		fetch = e.Access
@@ -102,7 +105,9 @@ func (e *Emitter) stores(stores []kir.Store) {
 	for i, s := range stores {
 		stride, _ := e.across.Stride(s.Index)
 		write := func() { e.store(e.Nest.Buffers[s.Buffer].Element, addresses[i], stride, values[i]) }
-		if s.When == nil {
+		if h := e.held[s.Buffer]; h != nil {
+			h[s.Index.Const] = values[i].Regs[0]
+		} else if s.When == nil {
 			write()
 		} else {
 			e.When(e.Any(e.Eval(s.When)), write)
