@@ -43,6 +43,7 @@ func (o Options) passes() []pass.Pass {
 		simplify.After(batch.Pass(batch.Options{Treatment: o.Treatment, Light: fuse.Light, Looped: o.looped})),
 		{Name: "collectives", Run: exchanges},
 		simplify.Scans,
+		simplify.Recurrences,
 		simplify.After(legalize.Pass),
 		simplify.After(narrow.Pass(o.Level)),
 	}, legalize.Last, []pass.Pass{fold.Pass})

@@ -32,6 +32,7 @@ type Emitter struct {
 	live   Value           // likewise, the lanes that are short of the variable's limit
 
 	lengths map[*kir.Node]mir.Value // of limits
+	equals  map[*kir.Node]*kir.Node // see consequences
 }
 
 type binding struct {
@@ -79,9 +80,14 @@ func (e *Emitter) Scope(body func()) {
 // Eval emits what n needs, and returns its value.
 func (e *Emitter) Eval(n *kir.Node) Value {
 	if e.values[n.ID].Regs == nil {
-		if n.Op == kir.Result {
+		switch simpler := e.equals[n]; {
+		case simpler == always || simpler == never:
+			e.Supply(n, e.compute(simpler))
+		case simpler != nil:
+			e.Supply(n, e.Eval(simpler))
+		case n.Op == kir.Result:
 			e.Run(n.Control)
-		} else {
+		default:
 			e.Supply(n, e.compute(n))
 		}
 	}
@@ -101,5 +107,9 @@ func (e *Emitter) Body() {
 	for _, c := range e.Nest.Loops {
 		e.Run(c)
 	}
-	e.stores(e.Nest.Stores)
+	if guesses := e.guesses(); guesses != nil {
+		e.guessingStores(guesses)
+	} else {
+		e.stores(e.Nest.Stores)
+	}
 }

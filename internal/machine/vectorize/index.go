@@ -42,7 +42,7 @@ func (e *Emitter) uniformTerms(x *kir.Index) (terms []scaled, constant int) {
 func (e *Emitter) atom(a *kir.Atom) mir.Value {
 	switch {
 	case a.Data != nil:
-		return e.Integer(a.Data)
+		return e.dataAtom(a)
 	case a.Dividend != nil:
 		_, most := a.Dividend.Range()
 		return e.Quotient(e.uniformSum(a.Dividend), a.Divisor, most)

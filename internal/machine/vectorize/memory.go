@@ -107,7 +107,7 @@ func (e *Emitter) stores(stores []kir.Store) {
 		write := func() { e.store(e.Nest.Buffers[s.Buffer].Element, addresses[i], stride, values[i]) }
 		if h := e.held[s.Buffer]; h != nil {
 			h[s.Index.Const] = values[i].Regs[0]
-		} else if s.When == nil {
+		} else if s.When == nil || e.equals[s.When] == always {
 			write()
 		} else {
 			e.When(e.Any(e.Eval(s.When)), write)
