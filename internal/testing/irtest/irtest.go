@@ -72,6 +72,16 @@ type Config struct {
 
 // Random returns a valid program and inputs for it, which depend only on seed and cfg.
 func Random(seed uint64, cfg Config) (*ir.Func, []*array.Array) {
+	g := newGenerator(seed, cfg)
+	if cfg.Mapped {
+		g.keep(g.mapOf(g.cfg.Ops)...)
+	} else {
+		g.draw(g.cfg.Ops)
+	}
+	return g.Finish("main", handles(g.results(0))...), g.inputs
+}
+
+func newGenerator(seed uint64, cfg Config) *generator {
 	cfg.Families = cmp.Or(cfg.Families, All)
 	cfg.Ops = cmp.Or(cfg.Ops, 8)
 	g := &generator{
@@ -86,12 +96,7 @@ func Random(seed uint64, cfg Config) (*ir.Func, []*array.Array) {
 	if cfg.Complex {
 		g.dtypes = append([]array.DType{array.Complex64, array.Complex64, array.Complex128}, g.dtypes...)
 	}
-	if cfg.Mapped {
-		g.keep(g.mapOf(cfg.Ops)...)
-	} else {
-		g.draw(cfg.Ops)
-	}
-	return g.Finish("main", handles(g.results(0))...), g.inputs
+	return g
 }
 
 type generator struct {
