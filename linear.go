@@ -36,30 +36,6 @@ func Einsum(spec string, operands ...Tensor) Tensor {
 	})
 }
 
-// Cholesky returns the lower triangular L for which L·Lᴴ is t, a positive definite
-// matrix or a stack of them. It reads only the lower triangle, and takes the upper one
-// to mirror it. If that matrix is not positive definite, L holds NaN.
-func (t Tensor) Cholesky() Tensor {
-	return t.op("Cholesky", func(b builder, x node) node {
-		return b.Band(b.Op(ir.Cholesky, ir.CholeskySpec{Lower: true}, x), ir.LE, 0)
-	})
-}
-
-// Solve returns the x for which t·x is rhs: a vector, a matrix or a stack of matrices.
-func (t Tensor) Solve(rhs Tensor) Tensor {
-	return apply("Solve", agreeing("Solve", t, rhs), func(b builder, x []node) node { return b.Solve(x[0], x[1]) })
-}
-
-// SolveLower is Solve for a lower triangular t, whose other elements it ignores.
-func (t Tensor) SolveLower(rhs Tensor) Tensor {
-	return apply("SolveLower", agreeing("SolveLower", t, rhs), func(b builder, x []node) node { return b.SolveTriangular(x[0], x[1], true) })
-}
-
-// SolveUpper is Solve for an upper triangular t, whose other elements it ignores.
-func (t Tensor) SolveUpper(rhs Tensor) Tensor {
-	return apply("SolveUpper", agreeing("SolveUpper", t, rhs), func(b builder, x []node) node { return b.SolveTriangular(x[0], x[1], false) })
-}
-
 // Sliding says how the window of a convolution or a pooling moves. Each list is
 // empty, for the default, or has one entry for all spatial axes, or one for each.
 type Sliding struct {

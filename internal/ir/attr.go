@@ -170,6 +170,9 @@ const (
 	Eigh
 	// SVD gives the descending real singular values [..., k] and, with Vectors, U and Vᴴ.
 	SVD
+	// Eig gives the complex eigenvalues [..., n] in no set order, or NaN if they are not found. With Vectors the right
+	// eigenvectors follow, in columns of length 1 whose largest element is positive, and with Full the left ones too.
+	Eig
 )
 
 // LinalgSpec configures Linalg.

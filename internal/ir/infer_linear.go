@@ -119,6 +119,19 @@ func inferLinalg(op *Op) []array.Type {
 	case Eigh:
 		op.require(m == n, "needs square matrices")
 		return []array.Type{x.Type, stack(x.DType.Real(), n)}
+	case Eig:
+		op.require(m == n, "needs square matrices")
+		dtype := array.Complex64
+		if x.DType.Real() == array.Float64 {
+			dtype = array.Complex128
+		}
+		types := []array.Type{stack(dtype, n)}
+		for _, wanted := range []bool{spec.Vectors, spec.Vectors && spec.Full} {
+			if wanted {
+				types = append(types, stack(dtype, n, n))
+			}
+		}
+		return types
 	}
 	values := stack(x.DType.Real(), k)
 	switch {

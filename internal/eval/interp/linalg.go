@@ -56,6 +56,8 @@ func (l algebra[T]) run(op *ir.Op, args, results []*array.Array, i int) {
 			result(0).assign(l.householderProduct(a, vectorOf[T](args[1], i), a.columns))
 		case ir.Eigh:
 			l.eigh(a, spec.Lower, result(0), vectorOf[float64](results[1], i))
+		case ir.Eig:
+			l.eig(a, results, i)
 		case ir.SVD:
 			u, vh := newMatrix[T](a.rows, min(a.rows, a.columns)), newMatrix[T](min(a.rows, a.columns), a.columns)
 			if spec.Vectors {

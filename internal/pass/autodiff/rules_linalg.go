@@ -11,8 +11,11 @@ func init() {
 	rules[ir.TriangularSolve] = rule{jvp: solveJVP, transpose: transposeSolve}
 	rules[ir.Cholesky].jvp = choleskyJVP
 	rules[ir.Linalg] = rule{jvp: linalgJVP, expand: func(op *ir.Op) expansion {
-		if op.Attr.(ir.LinalgSpec).Routine == ir.HouseholderProduct && factorised(op) == nil {
+		switch spec := op.Attr.(ir.LinalgSpec); {
+		case spec.Routine == ir.HouseholderProduct && factorised(op) == nil:
 			return func(s *site) []*ir.Value { return one(s.reflect(s.x[0], s.x[1])) }
+		case spec.Routine == ir.Eig && !spec.Vectors: // A second op for the vectors could find the values in another order.
+			return func(s *site) []*ir.Value { return s.Emit(ir.Linalg, ir.LinalgSpec{Routine: ir.Eig, Vectors: true}, s.x)[:1] }
 		}
 		return nil
 	}}
@@ -81,6 +84,8 @@ func linalgJVP(s *site) []*ir.Value {
 		inner := s.matmul(s.matmul(s.adjoint(v), s.hermitian(s.dx[0], spec.Lower)), v)
 		gaps := s.reciprocalOffDiagonal(s.sub(s.byColumn(w, v), s.byRow(w, v)))
 		return []*ir.Value{s.matmul(v, s.Mul(gaps, inner)), s.realPart(s.diagonal(inner))}
+	case ir.Eig:
+		return s.eigTangents(spec)
 	default:
 		return s.svdTangents(spec)
 	}

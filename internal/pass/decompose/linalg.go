@@ -49,6 +49,8 @@ func (l *lowering) routine(op *ir.Op, args []number) []number {
 		return l.qr(a)
 	case ir.HouseholderProduct:
 		return []number{l.householderProduct(a, args[1], a.columns())}
+	case ir.Eig:
+		return l.eig(a, spec)
 	case ir.Eigh:
 		return l.eigh(a, spec.Lower)
 	default:

@@ -20,7 +20,7 @@ func OpName(kind ir.Kind) string {
 const ReplicasAgree = "weft.replicas_agree"
 
 // RoutineNames spells each ir.Routine in the attribute of weft.linalg.
-var RoutineNames = []string{ir.LU: "lu", ir.QR: "qr", ir.HouseholderProduct: "householder_product", ir.Eigh: "eigh", ir.SVD: "svd"}
+var RoutineNames = []string{ir.LU: "lu", ir.QR: "qr", ir.HouseholderProduct: "householder_product", ir.Eigh: "eigh", ir.SVD: "svd", ir.Eig: "eig"}
 
 // IndexingNames names the attributes that hold the fields of an ir.Indexing.
 type IndexingNames struct{ Window, Collapsed, OperandBatch, IndexBatch, Indexed string }

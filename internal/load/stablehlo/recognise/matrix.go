@@ -27,7 +27,7 @@ func determinant(b compose.Builder, f *ir.Func, y *ir.Value, x []*ir.Value) *ir.
 		return nil
 	}
 	return withTangent(b, f, y, x, func(b compose.Builder, a, _, da *ir.Value) *ir.Value {
-		return b.Reduce(ir.Add, b.Mul(b.Convert(cofactors(b, b.Widen(a)), a.DType), da), rank, rank+1)
+		return b.DeterminantTangent(a, da)
 	})
 }
 
@@ -61,40 +61,6 @@ func withTangent(b compose.Builder, f *ir.Func, y *ir.Value, x []*ir.Value, tang
 	}, x...)
 }
 
-// cofactors gives the derivative of the determinant in each element.
-func cofactors(b compose.Builder, a *ir.Value) *ir.Value {
-	rows, columns := a.Rank()-2, a.Rank()-1
-	further := func(i, j int) *ir.Value { return b.Roll(b.Roll(a, rows, -i), columns, -j) }
-	diagonal := b.CompareRowWithColumn(ir.EQ, a.Shape)
-	switch a.Shape[rows] {
-	case 1:
-		return b.Full(a.Type, 1)
-	case 2:
-		return b.Where(diagonal, further(1, 1), b.Neg(further(1, 1)))
-	case 3:
-		return b.Sub(b.Mul(further(1, 1), further(2, 2)), b.Mul(further(1, 2), further(2, 1)))
-	}
-	det := func(a *ir.Value) *ir.Value {
-		return b.ExpandDims(b.Reduce(ir.Mul, b.DeterminantFactors(a), rows), -2, -1)
-	}
-	identity := b.Where(diagonal, b.Full(a.Type, 1), 0)
-	fixed := b.StopGradient(a)
-	singular := b.Expr(b.Eq(b.DeterminantFactors(fixed), 0)).ReduceKeeping(ir.Or, rows)
-	isSingular := b.ExpandDims(singular.Value, -1)
-	invertible := b.Where(isSingular, identity, a)
-	regular := b.Mul(det(invertible), b.MoveAxis(b.Solve(invertible, identity), rows, columns))
-
-	// With A = U·S·Vᴴ they are det(U)·det(Vᴴ)·conj(U·P·Vᴴ), where P has the products of all singular values but one.
-	return b.If(b.Reduce(ir.Or, isSingular, ir.Axes(a.Rank())...), func() []*ir.Value {
-		svd := b.Emit(ir.Linalg, ir.LinalgSpec{Routine: ir.SVD, Vectors: true}, []*ir.Value{fixed})
-		s, u, vh := b.Convert(svd[0], a.DType), svd[1], svd[2]
-		others := b.Reduce(ir.Mul, b.Where(diagonal, 1, b.ExpandDims(s, -2)), columns)
-		bySVD := b.Mul(b.Mul(det(u), det(vh)), b.Conj(b.MatMul(b.Mul(u, b.ExpandDims(others, -2)), vh)))
-		return []*ir.Value{b.Where(isSingular, bySVD, regular)}
-	}, func() []*ir.Value { return []*ir.Value{regular} })[0]
-}
-
-// pseudoInverse has the derivative of Golub and Pereyra, which holds while the rank does not change.
 func pseudoInverse(b compose.Builder, f *ir.Func, y *ir.Value, x []*ir.Value) *ir.Value {
 	a, rank := f.Body.Params[0], y.Rank()
 	hermitian := factorisedBy(f, ir.Eigh) != nil
@@ -104,15 +70,9 @@ func pseudoInverse(b compose.Builder, f *ir.Func, y *ir.Value, x []*ir.Value) *i
 		return nil
 	}
 	return withTangent(b, f, y, x, func(b compose.Builder, a, p, da *ir.Value) *ir.Value {
-		adjoint := func(m *ir.Value) *ir.Value { return b.Conj(b.MoveAxis(m, rank-2, rank-1)) }
 		if hermitian {
-			a, da = b.Mul(b.Add(a, adjoint(a)), 0.5), b.Mul(b.Add(da, adjoint(da)), 0.5)
+			a, da = b.Mul(b.Add(a, b.Adjoint(a)), 0.5), b.Mul(b.Add(da, b.Adjoint(da)), 0.5)
 		}
-		// The last two terms are zero unless A has a left or a right null space.
-		left := b.MatMul(p, b.MatMul(adjoint(p), adjoint(da)))
-		right := b.MatMul(b.MatMul(adjoint(da), adjoint(p)), p)
-		left = b.Sub(left, b.MatMul(b.MatMul(left, a), p))
-		right = b.Sub(right, b.MatMul(p, b.MatMul(a, right)))
-		return b.Sub(b.Add(left, right), b.MatMul(b.MatMul(p, da), p))
+		return b.PseudoInverseTangent(a, p, da)
 	})
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/ir/compose"
 	"github.com/weft/weft/internal/pass/decompose"
 )
 
@@ -74,14 +73,19 @@ func (c lapackCall) tridiagonalSolve() []*ir.Value {
 
 // eig gives a real matrix's eigenvalues in two parts.
 func (c lapackCall) eig() []*ir.Value {
-	n, dtype := c.order(), array.Complex64
-	if c.a.DType.Real() == array.Float64 {
-		dtype = array.Complex128
+	c.order()
+	left, right := c.option("compute_left", "NV") == 'V', c.option("compute_right", "NV") == 'V'
+	found := c.linalg(ir.LinalgSpec{Routine: ir.Eig, Vectors: left || right, Full: left}, c.a)
+	values := found[0]
+	vectors := func(wanted bool, i int) *ir.Value {
+		if !wanted {
+			return c.Full(array.Of(values.DType, c.a.Shape...), 0)
+		}
+		return c.RefuseGradient(found[i], "eig", "the eigenvectors of a general matrix have an arbitrary phase") // JAX refuses too.
 	}
-	vectors := c.stacked(dtype, n, n)
-	results := c.expand(decompose.Eig, []*ir.Value{c.StopGradient(c.a)}, c.stacked(dtype, n), vectors, vectors, c.stacked(array.Int32))
-	copy(results, eigDerivatives(compose.On(c.Builder), c.a, results[0], results[1], results[2]))
-	if c.a.DType == dtype {
+	failed := c.Reduce(ir.Or, c.Compare(ir.NE, values, values), len(c.batch))
+	results := []*ir.Value{values, vectors(left, 2), vectors(right, 1), c.Convert(failed, array.Int32)}
+	if c.a.DType == values.DType {
 		return results
 	}
 	return append([]*ir.Value{c.Apply(ir.Real, results[0]), c.Apply(ir.Imag, results[0])}, results[1:]...)

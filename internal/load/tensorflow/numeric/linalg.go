@@ -7,7 +7,6 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
-	"github.com/weft/weft/internal/load/dataflow"
 	"github.com/weft/weft/internal/load/tensorflow/node"
 	"github.com/weft/weft/internal/pass/decompose"
 )
@@ -43,16 +42,15 @@ func init() {
 	})
 	define("MatrixSolveLs", leastSquares)
 	plain("MatrixDeterminant", widened(func(s site, in values) value {
-		determinant := s.Reduce(ir.Mul, s.pivots(in[0]), in[0].Rank()-2)
+		determinant := s.Determinant(in[0])
 		if determinant.DType.Is(array.Complex) {
 			return s.refuseGradient(determinant, "TensorFlow's rule for complex matrices is not the derivative")
 		}
 		return determinant
 	}))
 	plainSeveral("LogMatrixDeterminant", func(s site, in values) values {
-		pivots := s.pivots(s.Widen(in[0]))
-		axis := pivots.Rank() - 1
-		return s.convertAll(in[0].DType, s.Reduce(ir.Mul, s.Apply(ir.Sign, pivots), axis), s.sum(s.Log(s.Abs(pivots)), axis))
+		sign, log := s.LogDeterminant(in[0])
+		return s.convertAll(in[0].DType, sign, log)
 	})
 	defineSeveral("Lu", func(n *node.Node) several {
 		dtype := n.DType("output_idx_type")
@@ -118,14 +116,6 @@ func (b calc) factor(a value) values {
 	return b.Emit(ir.Linalg, ir.LinalgSpec{Routine: ir.LU}, values{a})
 }
 
-// pivots gives the numbers, on a last axis, whose product is the determinant.
-func (b calc) pivots(a value) value {
-	if n := squareSize(a); a.Len() == 0 {
-		return b.full(a.DType, 1, batchOf(a, n)...)
-	}
-	return b.DeterminantFactors(a)
-}
-
 func (s site) checkInvertible(triangle value) {
 	s.c.Check(s.Gt(s.Abs(s.diagonal(triangle)), 0), "the matrix is not invertible")
 }
@@ -158,11 +148,7 @@ func leastSquares(n *node.Node) single {
 			return s.full(in[0].DType, 0, batchOf(a, columns, last(rhs.Shape))...)
 		}
 		if !fast {
-			parts := s.Emit(ir.Linalg, ir.LinalgSpec{Routine: ir.SVD, Vectors: true}, values{a})
-			sigma, epsilon := s.ExpandDims(parts[0], -1), map[int]float64{4: 0x1p-23, 8: 0x1p-52}[parts[0].DType.Size()]
-			counts := s.Gt(sigma, s.Mul(s.SliceAxis(sigma, a.Rank()-2, 0, 1), epsilon*float64(max(rows, columns))))
-			inverse := s.Convert(s.Where(counts, s.Div(1, s.Where(counts, sigma, 1)), 0), a.DType)
-			return s.Convert(s.MatMul(s.adjoint(parts[2]), s.Mul(inverse, s.MatMul(s.adjoint(parts[1]), rhs))), in[0].DType)
+			return s.LeastSquares(in[0], in[1])
 		}
 		solve := func(gram, rhs value) value {
 			l := s.Op(ir.Cholesky, ir.CholeskySpec{Lower: true}, s.Add(gram, s.Mul(s.eye(gram), s.Convert(s.scalar(in[2]), a.DType))))
@@ -179,19 +165,8 @@ func leastSquares(n *node.Node) single {
 func qr(n *node.Node) several {
 	full := n.Bool("full_matrices")
 	return func(s site, in values) values {
-		a := s.Widen(in[0])
-		rows, columns := matrixSize(a)
-		k := min(rows, columns)
-		if full {
-			k = rows
-		}
-		if a.Len() == 0 {
-			return values{s.eye(s.full(in[0].DType, 0, batchOf(a, rows, k)...)), s.full(in[0].DType, 0, batchOf(a, k, columns)...)}
-		}
-		packed := s.Emit(ir.Linalg, ir.LinalgSpec{Routine: ir.QR}, values{a})
-		vectors := s.PadAxis(packed[0], -1, 0, k-columns, s.Scalar(a.DType, 0))
-		q := s.Op(ir.Linalg, ir.LinalgSpec{Routine: ir.HouseholderProduct}, vectors, packed[1])
-		return s.convertAll(in[0].DType, q, s.Band(s.SliceAxis(packed[0], a.Rank()-2, 0, k), ir.GE, 0))
+		q, r := s.QR(in[0], full)
+		return values{q, r}
 	}
 }
 
@@ -218,36 +193,13 @@ func (b calc) eigh(a value, lower bool) (eigenvalues, vectors value) {
 func eig(n *node.Node) several {
 	withVectors, dtype := n.Bool("compute_v"), n.DType("Tout")
 	return func(s site, in values) values {
-		a := in[0]
-		compose.Require(a.DType, array.Inexact)
-		list, vectors := array.Of(dtype, batchOf(a, squareSize(a))...), array.Of(dtype, a.Shape...)
-		if a.Len() == 0 {
-			return values{s.Full(list, 0), s.orUnused(withVectors, s.Full(vectors, 0))}
-		}
-		status := array.Of(array.Int32, batchOf(a)...)
-		parts := decompose.Expansion(decompose.Eig).Emit(s.Builder.Builder, a.Rank()-2, in, []array.Type{list, vectors, vectors, status})
-		s.c.Check(s.Eq(parts[3], 0), "the eigenvalues were not found")
-		order := s.ArgSort(s.Abs(parts[0]), -1)
-		pairs := s.withEigenGradient(a, s.TakeAlong(parts[0], -1, order), s.TakeAlong(parts[2], -1, s.ExpandDims(order, -2)))
+		squareSize(in[0])
+		pairs := s.Emit(ir.Linalg, ir.LinalgSpec{Routine: ir.Eig, Vectors: true}, in)
+		s.c.Check(s.Eq(pairs[0], pairs[0]), "the eigenvalues were not found")
+		order := s.ArgSort(s.Abs(pairs[0]), -1)
+		pairs = s.convertAll(dtype, s.TakeAlong(pairs[0], -1, order), s.TakeAlong(pairs[1], -1, s.ExpandDims(order, -2)))
 		return values{pairs[0], s.orUnused(withVectors, pairs[1])}
 	}
-}
-
-// withEigenGradient gives distinct eigenvalues, and their vectors of length 1, the derivative of first-order
-// perturbation theory. That of the iteration which found them has not converged when they have.
-func (s site) withEigenGradient(a, eigenvalues, vectors value) values {
-	pairs := dataflow.Values(values{eigenvalues, vectors})
-	fixed := dataflow.Tensors(s.c.RefuseDerivative(pairs, []dataflow.Value{a}, "weft knows only its first derivative"))
-	return dataflow.Tensors(s.c.Pull(pairs, []dataflow.Value{a}, func(cotangents []dataflow.Value) []dataflow.Value {
-		cts, e, v := dataflow.Tensors(cotangents), fixed[0], fixed[1]
-		transposed := s.MoveAxis(v, v.Rank()-1, v.Rank()-2)
-		turn := s.MatMul(transposed, cts[1])
-		stretch := s.Convert(s.Apply(ir.Real, s.diagonal(turn)), v.DType)
-		turn = s.Sub(turn, s.Mul(s.MatMul(transposed, s.Conj(v)), s.ExpandDims(stretch, -2)))
-		gaps := s.Sub(s.ExpandDims(e, -2), s.ExpandDims(e, -1))
-		inBasis := s.Add(s.Where(s.Eq(gaps, 0), 0, s.Div(turn, gaps)), s.Mul(s.eye(v), s.ExpandDims(cts[0], -1)))
-		return []dataflow.Value{s.Convert(s.solve(transposed, s.MatMul(inBasis, transposed)), a.DType)}
-	}))
 }
 
 // squareRoot runs the iteration of Denman and Beavers in double precision.
