@@ -39,6 +39,9 @@ func (p *Placement) viewOperands(op *ir.Op, d demand) {
 	inner.repeated = d.repeated || v.Len() > x.Len() || op.Kind == ir.Gather && !takesFewRows(op)
 	inner.strays = d.strays || op.Kind == ir.Gather || v.Len() < x.Len()
 	inner.roomy = d.roomy && keepsLastAxis(op)
+	if op.Kind == ir.Reshape && onlySplits(x.Shape, v.Shape) && onlySplits(v.Shape, x.Shape) {
+		inner.context = d.context // Axes of length 1 do not change the index.
+	}
 	if op.Kind == ir.Reshape && !onlySplits(x.Shape, v.Shape) {
 		inner.doublings++
 	}
