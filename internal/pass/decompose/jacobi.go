@@ -91,94 +91,27 @@ func (l *lowering) sweeps(n int, matrices []number, round func([]number) ([]numb
 	return l.regroup(end[1:], twoParts)
 }
 
-// normalised converts z to float64 and divides each matrix by a power of two near
-// its largest entry. That scale is not finite if the matrix is not.
-func (z number) normalised() (scaled number, scale tensor) {
-	const exponentBits, leastNormal float64 = 0x7ff << 52, 0x1p-1022
-	z = z.convert(array.Float64)
-	largest := z.each(tensor.Abs).join(ir.Max).ReduceKeeping(ir.Max, rowAxis, columnAxis).Max(leastNormal)
-	scale = bitcast(bitcast(largest, array.Int64).And(exponentBits), array.Float64)
-	return z.over(scale), scale
-}
-
-// diagonal returns as a row the n entries that run down and right from one.
-func (z number) diagonal(row, column, n int) number {
-	batch, width := z.shape()[batchAxis], z.columns()
-	start := row*width + column
-	spec := ir.SliceSpec{Start: []int{0, 0, start}, Limit: []int{batch, 1, start + (n-1)*(width+1) + 1}, Stride: []int{1, 1, width + 1}}
-	return z.reshape(batch, 1, z.rows()*width).each(func(x tensor) tensor { return x.Wrap(x.Builder.Op(ir.Slice, spec, x.Value)) })
-}
-
-// phases returns the unit factors that make the first large entry of each column
-// positive. They settle the sign that an eigenvector leaves open.
-func (z number) phases() number {
-	size := z.abs()
-	first := firstRow(size.Ge(size.ReduceKeeping(ir.Max, rowAxis).Mul(0.9)))
-	return z.masked(z.rowIndex().Eq(first).Not(), 0).sum(rowAxis).conj().sign()
-}
-
-// sorted sorts each row of keys, and also returns where each came from.
-func (l *lowering) sorted(keys tensor, before ir.Direction) (values, order tensor) {
-	key, place := array.Of(keys.DType), array.Of(array.Int32)
-	comparator := l.Region([]array.Type{key, key, place, place}, func(p []*ir.Value) []*ir.Value {
-		return []*ir.Value{l.Compare(before, p[0], p[1])}
-	})
-	results := l.Emit(ir.Sort, ir.Axis(columnAxis), []*ir.Value{keys.Value, expand(keys.Iota(columnAxis), keys.Shape).Value}, comparator)
-	return l.Expr(results[0]), l.Expr(results[1])
-}
-
-// nanUnlessFinite spoils the results for matrices whose scale is not finite.
-func nanUnlessFinite(scale tensor, results ...number) []number {
-	return ir.Each(results, func(z number) number { return z.masked(scale.IsFinite().Not(), math.NaN()) })
-}
-
-func (l *lowering) eigh(a number, lower bool) []number {
-	n, tolerance := a.rows(), negligible(a.re.DType)
-	if n == 0 {
-		return []number{a, {re: a.re}}
-	}
-	i, j := a.rowIndex(), a.columnIndex()
-	unread := i.Gt(j)
-	if lower {
-		unread = i.Lt(j)
-	}
-	a, scale := a.unless(unread, a.transposed().conj()).unless(i.Eq(j), number{re: a.re}).normalised()
-
-	half := arith.CeilDiv(n, 2)
+// jacobiEigh rotates a Hermitian matrix until it is diagonal. It gives rising values, and their vectors.
+func (l *lowering) jacobiEigh(a number, dtype array.DType) (values tensor, vectors number) {
+	n, half := a.rows(), arith.CeilDiv(a.rows(), 2)
 	start := []number{a.grow(rowAxis, 2*half).grow(columnAxis, 2*half), a.identity(n, 2*half)}
 	end := l.sweeps(2*half, start, func(state []number) ([]number, rotation) {
 		a := state[0]
-		r := diagonalising(a.diagonal(0, 0, half).re, a.diagonal(half, half, half).re, a.diagonal(0, half, half), tolerance)
+		r := diagonalising(a.diagonal(0, 0, half).re, a.diagonal(half, half, half).re, a.diagonal(0, half, half), negligible(dtype))
 		annihilated := a.rowIndex().Sub(a.columnIndex()).Abs().Eq(half)
 		a = r.rotate(r.rotate(a, columnAxis), rowAxis).masked(annihilated, 0)
 		return []number{a.reseat(rowAxis).reseat(columnAxis), r.rotate(state[1], columnAxis).reseat(columnAxis)}, r
 	})
-	values, order := l.sorted(end[0].diagonal(0, 0, n).re.Mul(scale), ir.LT)
-	vectors := end[1].pick(columnAxis, order)
-	return nanUnlessFinite(scale, vectors.mul(vectors.phases()), number{re: values})
+	values, order := l.sorted(end[0].diagonal(0, 0, n).re, ir.LT)
+	return values, end[1].pick(columnAxis, order)
 }
 
-// svd rotates a's columns until they are orthogonal; their lengths are then the singular values.
-func (l *lowering) svd(a number, spec ir.LinalgSpec) []number {
+// jacobiSVD rotates a's columns until they are orthogonal; their lengths are then the singular values.
+func (l *lowering) jacobiSVD(a number, dtype array.DType, leftColumns int, vectors bool) singular {
 	m, n := a.rows(), a.columns()
-	if m < n {
-		results := l.svd(a.transposed(), spec)
-		if spec.Vectors {
-			results[1], results[2] = results[2].transposed(), results[1].transposed()
-		}
-		return results
-	}
-	leftColumns := n
-	if spec.Full {
-		leftColumns = m
-	}
-	if n == 0 {
-		return []number{{re: a.re}, a.identity(m, leftColumns), a.blank(0, 0)}
-	}
-	tolerance := negligible(a.re.DType) * math.Sqrt(float64(m))
-	a, scale := a.normalised()
+	tolerance := negligible(dtype) * math.Sqrt(float64(m))
 	start := []number{a.grow(columnAxis, n+n%2)}
-	if spec.Vectors {
+	if vectors {
 		start = append(start, a.identity(n, n+n%2))
 	}
 	end := l.sweeps(n+n%2, start, func(state []number) ([]number, rotation) {
@@ -186,9 +119,9 @@ func (l *lowering) svd(a number, spec ir.LinalgSpec) []number {
 		r := diagonalising(x.squaredAbs().ReduceKeeping(ir.Add, rowAxis), y.squaredAbs().ReduceKeeping(ir.Add, rowAxis), x.conj().mul(y).sum(rowAxis), tolerance)
 		return ir.Each(state, func(z number) number { return r.rotate(z, columnAxis).reseat(columnAxis) }), r
 	})
-	values, order := l.sorted(end[0].slice(columnAxis, 0, n).columnNorms().Mul(scale), ir.GT)
-	if !spec.Vectors {
-		return nanUnlessFinite(scale, number{re: values})
+	values, order := l.sorted(end[0].slice(columnAxis, 0, n).columnNorms(), ir.GT)
+	if !vectors {
+		return singular{values: values}
 	}
 	v := end[1].pick(columnAxis, order)
 	phases := v.phases()
@@ -197,5 +130,5 @@ func (l *lowering) svd(a number, spec ir.LinalgSpec) []number {
 	factors := l.qr(end[0].pick(columnAxis, order).mul(phases))
 	signs := factors[0].diagonal(0, 0, n).grow(columnAxis, leftColumns).re
 	u := l.householderProduct(factors[0], factors[1], leftColumns).each(func(x tensor) tensor { return onSideOf(x, signs) })
-	return nanUnlessFinite(scale, number{re: values}, u, v.mul(phases).conj().transposed())
+	return singular{values, u, v.mul(phases)}
 }
