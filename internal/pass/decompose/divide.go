@@ -18,20 +18,20 @@ import (
 // A block of a bidiagonal matrix lacks its last row, which a later merge adds. Until then its last singular value is 0,
 // its last right vector spans its null space, and its last left vector is that of the identity.
 
+const (
+	// Frames are halved while they are wider than this, since a masked level costs as much as the last of its tier.
+	widestLeaf = 16
+	// singleLevels is the number of tiers, from the top, that have one level. They do most of the work.
+	singleLevels = 2
+)
+
 // tiers lists, from the top, how many levels each tier but the lowest has.
-func tiers(n int) (levels []int) {
-	const mostTiers, largestLeaf, largestMasked = 4, 48, 256
-	for n > largestLeaf && len(levels) < mostTiers-1 {
-		count := 1
-		switch {
-		case len(levels) == mostTiers-2:
-			count = bits.Len(uint((n - 1) / largestLeaf))
-		case len(levels) > 0 && n <= largestMasked && n > 2*largestLeaf:
-			count = 2
-		}
-		levels, n = append(levels, count), arith.CeilDiv(n, 1<<count)
+func tiers(n int) []int {
+	halvings := bits.Len(uint((n - 1) / widestLeaf))
+	if halvings <= singleLevels {
+		return ir.Repeat(1, halvings)
 	}
-	return levels
+	return append(ir.Repeat(1, singleLevels), min(halvings-singleLevels, 3))
 }
 
 // spectrum describes each column's block.
