@@ -35,12 +35,12 @@ func (d deferred) minus(i tensor, x, y number) deferred {
 	return deferred{d.a, d.left.put(rowAxis, i, x), d.right.put(rowAxis, i, y)}
 }
 
-// reflector has its vector twice: complete, and as LAPACK packs it, after the entries that the reflection leaves.
-type reflector struct{ v, packed, scale number }
+// reflection has its vector twice: complete, and as LAPACK packs it, after the entries that the reflection leaves.
+type reflection struct{ v, packed, scale number }
 
-// reflectorOf makes a vector real at its head and 0 after it. The head may be past the end.
+// reflectionOf makes a vector real at its head and 0 after it. The head may be past the end.
 // The matrix has been normalised, so no square overflows, and an entry whose square underflows is negligible.
-func reflectorOf(x number, head tensor) reflector {
+func reflectionOf(x number, head tensor) reflection {
 	i := x.columnIndex()
 	old := x.at(columnAxis, head).masked(head.Ge(x.columns()), 0)
 	rest := x.masked(i.Gt(head).Not(), 0).squaredAbs().ReduceKeeping(ir.Add, columnAxis)
@@ -51,7 +51,7 @@ func reflectorOf(x number, head tensor) reflector {
 	settled := rest.Lt(tiny * tiny)
 	length := number{re: copysign(rest.Add(old.re.Square()).Sqrt(), old.re).Neg().Unless(settled, old.re)}
 	tail := x.mul(x.scalar(1).div(old.sub(length)).masked(settled, 0))
-	return reflector{
+	return reflection{
 		v:      tail.withHeads(columnAxis, head),
 		packed: x.unless(i.Gt(head), tail).unless(i.Eq(head), length),
 		scale:  length.sub(old).over(length.re).masked(settled, 0),
@@ -62,7 +62,7 @@ func reflectorOf(x number, head tensor) reflector {
 type reflectors struct{ packed, scales number }
 
 // condense takes a step for each column of a, which is no wider than it is tall. Each step makes a reflector of each length.
-func (l *lowering) condense(a number, lengths []int, step func(d deferred, k, slot tensor) (deferred, []reflector)) []reflectors {
+func (l *lowering) condense(a number, lengths []int, step func(d deferred, k, slot tensor) (deferred, []reflection)) []reflectors {
 	n, first := a.columns(), 0
 	all := ir.Each(lengths, func(length int) reflectors { return reflectors{a.blank(0, length), a.blank(0, 1)} })
 	if !isSmall(a) {
@@ -110,22 +110,22 @@ func condensingStages(n int) (steps []int) {
 
 // tridiagonalise finds Q for which QᴴAQ is real and tridiagonal. That matrix is on and above the diagonal of the reflectors.
 func (l *lowering) tridiagonalise(a number) reflectors {
-	return l.condense(a, []int{a.rows()}, func(d deferred, k, slot tensor) (deferred, []reflector) {
-		r := reflectorOf(d.adjoint().column(k), k.Add(1))
+	return l.condense(a, []int{a.rows()}, func(d deferred, k, slot tensor) (deferred, []reflection) {
+		r := reflectionOf(d.adjoint().column(k), k.Add(1))
 		p := d.times(r.v).mul(r.scale)
 		w := p.sub(r.v.mul(p.conj().mul(r.v).sum(columnAxis).mul(r.scale).times(0.5)))
-		return d.minus(slot, r.v, w).minus(slot.Add(1), w, r.v), []reflector{r}
+		return d.minus(slot, r.v, w).minus(slot.Add(1), w, r.v), []reflection{r}
 	})[0]
 }
 
 // bidiagonalise finds Q and P for which QᴴAP is real and upper bidiagonal.
 // Its diagonal is that of Q's reflectors, and the rest is above the diagonal of P's.
 func (l *lowering) bidiagonalise(a number) (q, p reflectors) {
-	both := l.condense(a, []int{a.rows(), a.columns()}, func(d deferred, k, slot tensor) (deferred, []reflector) {
-		q := reflectorOf(d.column(k), k)
+	both := l.condense(a, []int{a.rows(), a.columns()}, func(d deferred, k, slot tensor) (deferred, []reflection) {
+		q := reflectionOf(d.column(k), k)
 		d = d.minus(slot, q.v, d.adjoint().times(q.v).mul(q.scale))
-		p := reflectorOf(d.adjoint().column(k), k.Add(1))
-		return d.minus(slot.Add(1), d.times(p.v).mul(p.scale), p.v), []reflector{q, p}
+		p := reflectionOf(d.adjoint().column(k), k.Add(1))
+		return d.minus(slot.Add(1), d.times(p.v).mul(p.scale), p.v), []reflection{q, p}
 	})
 	return both[0], both[1]
 }

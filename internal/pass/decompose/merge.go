@@ -33,10 +33,10 @@ func (d division) equations(p pairing, values, keys, weights, counts tensor) (eq
 	wide := func(x tensor) tensor { return x.Convert(array.Float64) }
 	start, column := wide(p.start), wide(p.column)
 	eq = secular{
-		lowering: d.lowering, weights: weights, squared: d.bidiagonal, apart: down(start).Eq(start).Not(),
+		lowering: d.lowering, weights: weights, squared: d.bidiagonal, apart: upright(start).Eq(start).Not(),
 		rootRanks: column.Sub(start), counts: wide(counts.Unless(p.isAlone(), 0)), precision: max(spacing(d.dtype)*0x1p-12, 0x1p-53),
 	}
-	precedes := down(keys).Lt(keys).Or(down(keys).Eq(keys).And(down(column).Lt(column))).And(eq.apart.Not())
+	precedes := upright(keys).Lt(keys).Or(upright(keys).Eq(keys).And(upright(column).Lt(column))).And(eq.apart.Not())
 	eq.poles = pole{values, keys.Like(0).Unless(precedes, 1).ReduceKeeping(ir.Add, rowAxis)}
 	return eq, eq.rootRanks.Ge(eq.counts)
 }
@@ -51,7 +51,7 @@ func (d division) merge(s spectrum, p pairing) (spectrum, []number) {
 	eq, rootless := d.equations(p, s.values, s.values, z.Square().Mul(coupling.Abs()).Max(leastWeight), p.end.Sub(p.start))
 	roots, below := eq.roots()
 	z = onSideOf(eq.exactWeights(roots, below).Sqrt(), z)
-	vectors := down(z).Div(eq.distances(roots)).Unless(eq.apart, 0).Unless(rootless, p.identity(z))
+	vectors := upright(z).Div(eq.distances(roots)).Unless(eq.apart, 0).Unless(rootless, p.identity(z))
 	return d.merged(s, p, eq.values(roots).Unless(rootless, s.values), vectors)
 }
 
@@ -73,10 +73,10 @@ func (d division) mergeBidiagonal(s spectrum, p pairing) (spectrum, []number) {
 	roots, below := eq.roots()
 	z = onSideOf(z.Full(1), z).Unless(isRow, cos).Unless(isNull, sin).Mul(eq.exactWeights(roots, below).Sqrt())
 
-	quotients := down(z).Div(eq.distances(roots))
+	quotients := upright(z).Div(eq.distances(roots))
 	null := z.Full(0).Unless(isRow, sin.Neg()).Unless(isNull, cos)
-	right := quotients.Unless(rootless, down(null)).Unless(eq.apart, 0).Unless(p.isAlone(), p.identity(z))
-	left := right.Mul(down(eq.poles.place())).Unless(down(isRow), -1).Unless(eq.apart, 0).Unless(rootless, p.identity(z))
+	right := quotients.Unless(rootless, upright(null)).Unless(eq.apart, 0).Unless(p.isAlone(), p.identity(z))
+	left := right.Mul(upright(eq.poles.place())).Unless(upright(isRow), -1).Unless(eq.apart, 0).Unless(rootless, p.identity(z))
 	s, updates := d.merged(s, p, eq.values(roots).Unless(rootless, s.values), right)
 	return s, append(updates, d.withoutDust(left.Mul(left.Square().ReduceKeeping(ir.Add, rowAxis).Apply(ir.Rsqrt))))
 }
@@ -84,13 +84,13 @@ func (d division) mergeBidiagonal(s spectrum, p pairing) (spectrum, []number) {
 // identity is a matrix of a frame's size, with x's element type.
 func (p pairing) identity(x tensor) tensor {
 	column := p.column.Convert(x.DType)
-	return x.Like(0).Unless(down(column).Eq(column), 1)
+	return x.Like(0).Unless(upright(column).Eq(column), 1)
 }
 
 // merged normalises the vectors of the secular equations, and follows the first and last rows of the blocks through them.
 func (d division) merged(s spectrum, p pairing, values, vectors tensor) (spectrum, []number) {
 	first, last := s.first.Unless(p.inSecond(), 0), s.last.Unless(p.inSecond().Or(p.isAlone()).Not(), 0)
-	sums := d.foldRows(ir.Add, vectors.Square(), vectors.Mul(down(first)), vectors.Mul(down(last)))
+	sums := d.foldRows(ir.Add, vectors.Square(), vectors.Mul(upright(first)), vectors.Mul(upright(last)))
 	scale := sums[0].Apply(ir.Rsqrt)
 	s = spectrum{values, flushed(sums[1].Mul(scale), poleSpacing), flushed(sums[2].Mul(scale), poleSpacing)}
 	return s, []number{d.withoutDust(vectors.Mul(scale))}

@@ -27,10 +27,10 @@ type pole struct{ value, rank tensor }
 
 func (p pole) place() tensor { return p.value.Add(p.rank.Mul(poleSpacing)) }
 
-func (p pole) down() pole { return pole{down(p.value), down(p.rank)} }
+func (p pole) upright() pole { return pole{upright(p.value), upright(p.rank)} }
 
-// down turns rows into columns.
-func down(x tensor) tensor { return x.Reshape(x.Shape[batchAxis], x.Shape[columnAxis], 1) }
+// upright turns rows into columns.
+func upright(x tensor) tensor { return x.Reshape(x.Shape[batchAxis], x.Shape[columnAxis], 1) }
 
 // secular is a row of independent equations, each in a run of columns.
 type secular struct {
@@ -63,7 +63,7 @@ func (s secular) minus(p, q pole) tensor {
 }
 
 // distances has a row for each pole, and a column for each root.
-func (s secular) distances(r root) tensor { return s.minus(s.poles.down(), r.origin).Sub(r.offset) }
+func (s secular) distances(r root) tensor { return s.minus(s.poles.upright(), r.origin).Sub(r.offset) }
 
 // values gives the roots, or their square roots if the poles are squares.
 func (s secular) values(r root) tensor {
@@ -90,7 +90,7 @@ func (l *lowering) foldRows(monoid ir.Kind, xs ...tensor) []tensor {
 
 // roots solves the equations. It also gives the pole below each root. Columns that have no root get garbage.
 func (s secular) roots() (r root, below pole) {
-	poles, weights := s.poles.down(), down(s.weights)
+	poles, weights := s.poles.upright(), upright(s.weights)
 	ofRank := func(x, rank tensor) tensor { return x.Unless(s.apart.Or(poles.rank.Eq(rank).Not()), math.Inf(-1)) }
 	rank, next := s.rootRanks, s.rootRanks.Add(1)
 	found := s.foldRows(ir.Max, ofRank(poles.value, rank), ofRank(weights, rank), ofRank(poles.value, next), ofRank(weights, next))
@@ -122,7 +122,7 @@ func (s secular) refine(origin pole, side, originWeight, half, guess tensor) ten
 		// Each sum is scaled by a power of x, so that none overflows.
 		offset := x.Abs().Mul(side)
 		u := offset.Div(s.distances(root{origin, offset})).Unless(s.apart, 0)
-		term := u.Mul(down(s.weights))
+		term := u.Mul(upright(s.weights))
 		sums := s.foldRows(ir.Add, term, term.Abs(), term.Mul(u), term.Mul(u).Mul(u))
 		value, size, slope, bend := sums[0].Add(offset), sums[1].Add(x), sums[2], sums[3]
 
@@ -147,8 +147,8 @@ func rootOfModel(value, near, far, v tensor) tensor {
 // exactWeights gives the weights for which the computed roots are exact, by Löwner's formula.
 // Gu and Eisenstat showed that vectors made from these are orthogonal, however close the roots are.
 func (s secular) exactWeights(r root, below pole) tensor {
-	rank := down(s.rootRanks)
-	toRoot := s.minus(r.origin.down(), s.poles).Add(down(r.offset))
-	toPole := s.minus(below.down(), s.poles).Unless(rank.Eq(s.poles.rank), 1)
+	rank := upright(s.rootRanks)
+	toRoot := s.minus(r.origin.upright(), s.poles).Add(upright(r.offset))
+	toPole := s.minus(below.upright(), s.poles).Unless(rank.Eq(s.poles.rank), 1)
 	return toRoot.Div(toPole).Unless(s.apart.Or(rank.Ge(s.counts)), 1).ReduceKeeping(ir.Mul, rowAxis).Abs()
 }

@@ -42,7 +42,7 @@ func bands(r *rand.Rand, rows, columns int) (matrices []matrixtest.Matrix) {
 		func(int) (float64, float64) { return 1, 0 },
 		func(int) (float64, float64) { return 2, -1 },
 		func(int) (float64, float64) { return 0, 1 },
-		func(k int) (float64, float64) { return math.Abs(float64(k - rows/2)), 1 }, // Wilkinson's
+		func(k int) (float64, float64) { return math.Abs(float64(k - rows/2)), 1 },                           // Wilkinson's
 		func(k int) (float64, float64) { return math.Abs(float64(k%11 - 5)), min(float64(10-k%11)+1e-7, 1) }, // and glued copies of it
 		func(int) (float64, float64) { return float64(r.IntN(3) - 1), float64(r.IntN(3) - 1) },
 		func(int) (float64, float64) { return wild(), wild() },
@@ -57,8 +57,8 @@ func bands(r *rand.Rand, rows, columns int) (matrices []matrixtest.Matrix) {
 	return append(matrices, matrixtest.New(rows, columns, func(int, int) complex128 { return 1 }))
 }
 
-// diagonalOf returns a matrix with the values of one member of a stack on its diagonal, and those values.
-func diagonalOf(stack *array.Array, index, rows, columns int) (matrixtest.Matrix, []float64) {
+// valuesOnDiagonal returns a matrix with the values of one member of a stack on its diagonal, and those values.
+func valuesOnDiagonal(stack *array.Array, index, rows, columns int) (matrixtest.Matrix, []float64) {
 	m, values := matrixtest.Identity(rows, columns), make([]float64, min(rows, columns))
 	for i := range values {
 		values[i] = stack.Float(index*len(values) + i)
@@ -101,7 +101,7 @@ func TestEighResiduals(t *testing.T) {
 				z := upper.At(min(i, j), max(i, j))
 				return complex(real(z), imag(z)*float64(min(max(j-i, -1), 1)))
 			})
-			diagonal, values := diagonalOf(results[1], index, n, n)
+			diagonal, values := valuesOnDiagonal(results[1], index, n, n)
 			checkResidual(t, "VΛVᴴ", index, c.dtype, v.Mul(diagonal).Mul(v.Adjoint()), a, a.Norm())
 			checkOrthonormal(t, "VᴴV", index, c.dtype, v)
 			if !slices.IsSorted(values) {
@@ -124,11 +124,11 @@ func TestSVDResiduals(t *testing.T) {
 		checkAllNaN(t, append(results, alone))
 		for index := range matrices {
 			a, u, vh := matrixtest.Of(stack, index), matrixtest.Of(results[1], index), matrixtest.Of(results[2], index)
-			diagonal, values := diagonalOf(results[0], index, u.Columns, vh.Rows)
+			diagonal, values := valuesOnDiagonal(results[0], index, u.Columns, vh.Rows)
 			checkResidual(t, "UΣVᴴ", index, c.dtype, u.Mul(diagonal).Mul(vh), a, a.Norm())
 			checkOrthonormal(t, "UᴴU", index, c.dtype, u)
 			checkOrthonormal(t, "VᴴV", index, c.dtype, vh.Adjoint())
-			withoutVectors, _ := diagonalOf(alone, index, u.Columns, vh.Rows)
+			withoutVectors, _ := valuesOnDiagonal(alone, index, u.Columns, vh.Rows)
 			checkResidual(t, "Σ without vectors", index, c.dtype, withoutVectors, diagonal, a.Norm())
 			if slices.Reverse(values); !slices.IsSorted(values) || values[0] < 0 {
 				t.Errorf("matrix %d: the values %v are out of order or negative", index, values)
