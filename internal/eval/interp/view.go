@@ -48,6 +48,17 @@ func (v view) offsets() []int {
 	return all
 }
 
+// Collect copies into a new array the elements of x that strides reach from its first. All must lie within x.
+func Collect(x *array.Array, shape, strides []int) *array.Array {
+	out, order := array.New(array.Of(x.DType, shape...)), ir.Axes(len(shape))
+	// The innermost loop would be too short along an axis such as the colours of an image.
+	if last := len(shape) - 1; last > 0 && shape[last] <= 4 && shape[last] < shape[last-1] {
+		order[last-1], order[last] = last, last-1
+	}
+	viewOf(out).pick(order).assign(view{x, 0, shape, strides}.pick(order))
+	return out
+}
+
 // collect copies the elements into a new array.
 func (v view) collect() *array.Array {
 	out := array.New(array.Type{DType: v.array.DType, Shape: v.shape})
