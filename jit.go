@@ -17,18 +17,18 @@ import (
 
 // Graph is the program being traced. Like a context it is passed explicitly, to
 // control flow, transforms and effects, and must not be kept or shared between goroutines.
-type Graph struct{ inner *trace.Graph }
+type Graph struct{ box[*trace.Graph] }
 
 // Eager returns a Graph that traces nothing: loops, branches and effects run at once
 // on concrete tensors, so a debugger or fmt.Println sees every value. Errors,
 // the context's among them, are panics.
-func Eager(ctx context.Context) *Graph { return &Graph{trace.Eager(ctx)} }
+func Eager(ctx context.Context) *Graph { return &Graph{opaque.Of(trace.Eager(ctx))} }
 
 func (g *Graph) graph() *trace.Graph {
 	if g == nil {
 		return nil // whose methods say what is wrong
 	}
-	return g.inner
+	return opaque.Contents(g.box)
 }
 
 // Func is a compiled function. It is safe for concurrent use.
@@ -54,7 +54,7 @@ func Jit[In, Out any](fn func(g *Graph, in In) Out, options ...Option) *Func[In,
 	}
 	inner := dispatch.New(func(g *trace.Graph, in In) Out {
 		requireAxes(axes, in)
-		return fn(&Graph{g}, in)
+		return fn(&Graph{opaque.Of(g)}, in)
 	}, config)
 	if len(axes) > 0 {
 		inner.Open(dispatch.Opening[In]{Axes: func(in In) []open.Axes { return axesOf(axes, in) }})

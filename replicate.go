@@ -159,6 +159,7 @@ type variants struct {
 
 func (in *arguments[X]) variants(r *Replica, rows []*trace.Value) (v variants) {
 	if in.visible {
+		r.inner.PaddingShows = true
 		r.lengths = map[*trace.Value][][]int{}
 		for k, row := range rows {
 			for _, types := range in.types {

@@ -73,3 +73,44 @@ func ExampleDense_Quantize() {
 	fmt.Printf("%.2f %.2f\n", trained.Apply(x), y)
 	// Output: [3.50 5.00] [3.51 4.98]
 }
+
+// The second position is padding, so the loss is that of the first: log 2.
+func ExampleCrossEntropyIgnoring() {
+	logits, labels := weft.From([]float32{0, 0, 9, -9}, 2, 2), weft.From([]int32{1, -100})
+	fmt.Printf("%.3f\n", nn.CrossEntropyIgnoring(weft.Eager(context.Background()), logits, labels, -100))
+	// Output: 0.693
+}
+
+func ExampleRMSNorm() {
+	fmt.Printf("%.2f\n", nn.NewRMSNorm(2).Apply(weft.From([]float32{1, 7})))
+	// Output: [0.20 1.40]
+}
+
+// The score of a query and a key depends on how far apart they are, and not on where they are.
+func ExampleRotary() {
+	rotary, x := nn.NewRotary(4, 10000), weft.Ones(weft.Float32, 3, 4)
+	queries, keys := rotary.Apply(x, weft.From([]int32{2, 52, 52})), rotary.Apply(x, weft.From([]int32{0, 50, 52}))
+	fmt.Printf("%.2f\n", queries.Mul(keys).Sum(-1))
+	// Output: [1.17 1.17 4.00]
+}
+
+// This reads 5 steps of 2 sequences with 3 features.
+func ExampleGRU() {
+	cell := nn.NewGRU(weft.NewKey(0), 3, 8)
+	last, all := weft.Scan(weft.Eager(context.Background()), cell.Start(2), weft.Ones(weft.Float32, 5, 2, 3), cell.Step)
+	fmt.Println(last.Shape(), all.Shape())
+	// Output: [2 8] [5 2 8]
+}
+
+// Each replica has two of the examples, and normalises them by the mean and variance of all four.
+func ExampleBatchNorm() {
+	norm := nn.NewBatchNorm(1)
+	y, err := weft.Jit(func(g *weft.Graph, x weft.Tensor) weft.Tensor {
+		return weft.Shard(g, weft.CPUs(2), x, func(_ *weft.Replica, part weft.Tensor) weft.Tensor { return norm.Apply(g, part, true) })
+	}).Call(context.Background(), weft.From([]float32{1, 1, 5, 5}, 4, 1))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%.1f %.1f\n", y.Squeeze(), norm.Mean.Value())
+	// Output: [-1.0 -1.0 1.0 1.0] [0.3]
+}

@@ -8,17 +8,17 @@ package nn
 import (
 	"fmt"
 	"math"
-	"runtime"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/bridge"
+	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
 	"github.com/weft/weft/internal/ir/open"
 )
 
-// require reports a mistake, as an op would, at the line that called its caller.
+// require reports a mistake, as an op would, at the user's line.
 func require(ok bool, op, format string, args ...any) {
 	if !ok {
 		for i, arg := range args {
@@ -26,8 +26,7 @@ func require(ok bool, op, format string, args ...any) {
 				args[i] = weft.Tensor(x).Shape()
 			}
 		}
-		_, file, line, _ := runtime.Caller(2)
-		panic(&weft.Error{Kind: weft.ErrInvalid, Pos: weft.Pos{File: file, Line: line}, Op: op, Message: fmt.Sprintf(format, args...)})
+		panic(&weft.Error{Kind: weft.ErrInvalid, Pos: trace.Caller(), Op: op, Message: fmt.Sprintf(format, args...)})
 	}
 }
 

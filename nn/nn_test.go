@@ -53,6 +53,19 @@ func near(t *testing.T, what string, tree any, want ...float64) {
 	}
 }
 
+// everyWay is near for what fn gives eagerly, on the interpreter and on the default back end.
+func everyWay[In, Out any](t *testing.T, what string, in In, fn func(*graph, In) Out, want ...float64) {
+	t.Helper()
+	near(t, what+", eager", fn(eager, in), want...)
+	for name, options := range map[string][]weft.Option{"interpreted": {weft.WithBackend(weft.Interpreter)}, "compiled": nil} {
+		out, err := weft.Jit(fn, options...).Call(t.Context(), in)
+		if err != nil {
+			t.Fatalf("%s, %s: %v", what, name, err)
+		}
+		near(t, what+", "+name, out, want...)
+	}
+}
+
 func TestActivationsAndTheirSlopes(t *testing.T) {
 	for name, c := range map[string]struct {
 		fn   func(tensor) tensor
@@ -257,6 +270,13 @@ func TestMistakesNameTheCallersLine(t *testing.T) {
 		"into 2 groups":      func(*graph) { nn.NewConv(key, []int{3}, 3, 4, weft.Sliding{Groups: 2}) },
 		"was not started":    func(*graph) { nn.Update(nn.AdamW{Rate: 1}, nn.Start(nn.SGD{}, x), x, x) },
 		"has no gradient of": func(*graph) { nn.Update(nn.SGD{Rate: 1}, nn.Start(nn.SGD{}, x), x, floats(1)) },
+		"length 2: 7":        func(g *graph) { nn.CrossEntropyIgnoring(g, x, weft.Scalar[int32](7), -1) },
+		"must be integers":   func(g *graph) { nn.CrossEntropyIgnoring(g, x, weft.Scalar(1.0), -1) },
+		"must be even":       func(*graph) { nn.NewRotary(3, 10) },
+		"of the 2 features":  func(*graph) { nn.NewRotary(4, 10).Apply(x, weft.Scalar(0.0)) },
+		"more axes than":     func(*graph) { nn.NewRotary(2, 10).Apply(x, x) },
+		"Rotary":             func(*graph) { nn.NewRotary(2, 10).Apply(x.Reshape(1, 2), x) },
+		"steps is 0":         func(*graph) { nn.CosineSchedule(1, 0, 0) },
 		"needs a batch":      func(g *graph) { nn.NewBatchNorm(2).Apply(g, x, true) },
 	} {
 		_, err := weft.Jit(func(g *graph, x tensor) tensor { mistake(g); return x }).Call(t.Context(), x)

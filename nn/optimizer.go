@@ -3,16 +3,18 @@ package nn
 import (
 	"cmp"
 	"math"
+	"reflect"
 	"slices"
 
 	"github.com/weft/weft"
 )
 
-// Optimizer is a way to move parameters against their gradients: [SGD] or [AdamW].
+// Optimizer is a way to move parameters against their gradients: [SGD], [AdamW], or what [Custom] makes of
+// a [Rule] of your own. [PerParameter] and [MasterWeights] make one optimiser of others.
 type Optimizer interface {
 	// moments is how many averages it keeps for each parameter.
 	moments() int
-	// step gives a parameter and its averages after step number count, from 1 on.
+	// step is [Rule.Step].
 	step(count, param, grad weft.Tensor, moments []weft.Tensor) (weft.Tensor, []weft.Tensor)
 }
 
@@ -27,10 +29,7 @@ func Start[P any](o Optimizer, params P) State {
 	s := State{Steps: weft.Scalar[int64](0), Moments: map[string][]weft.Tensor{}}
 	for _, leaf := range trained(params) {
 		require(s.Moments[leaf.Path] == nil, "Start", "two parameters have the path %q", leaf.Path)
-		s.Moments[leaf.Path] = make([]weft.Tensor, o.moments())
-		for i := range o.moments() {
-			s.Moments[leaf.Path][i] = weft.ZerosLike(wide(leaf.Tensor))
-		}
+		s.Moments[leaf.Path] = append([]weft.Tensor{}, ruleFor(o, leaf).Start(wide(leaf.Tensor))...)
 	}
 	return s
 }
@@ -45,12 +44,12 @@ func Update[P any](o Optimizer, s State, params, grads P) (P, State) {
 	}
 	next := State{Steps: s.Steps.Add(1), Moments: map[string][]weft.Tensor{}}
 	for _, leaf := range trained(params) {
-		param, grad := leaf.Tensor, gradOf[leaf.Path]
+		rule, param, grad := ruleFor(o, leaf), wide(leaf.Tensor), gradOf[leaf.Path]
 		moments, started := s.Moments[leaf.Path]
-		require(started && len(moments) == o.moments(), "Update", "the state was not started for %q with this optimiser", leaf.Path)
+		require(started && len(moments) == len(rule.Start(param)), "Update", "the state was not started for %q with this optimiser", leaf.Path)
 		require(!grad.IsZero() && slices.Equal(grad.Shape(), param.Shape()), "Update", "%q has no gradient of its shape, %v", leaf.Path, param.Shape())
-		moved, moments := o.step(next.Steps, wide(param), wide(grad), moments)
-		updated[leaf.Path], next.Moments[leaf.Path] = moved.Cast(param.DType()), moments
+		moved, moments := rule.Step(next.Steps, param, wide(grad), moments)
+		updated[leaf.Path], next.Moments[leaf.Path] = moved.Cast(leaf.Tensor.DType()), append([]weft.Tensor{}, moments...)
 	}
 	return weft.MapLeaves(params, func(leaf weft.Leaf) weft.Tensor { return cmp.Or(updated[leaf.Path], leaf.Tensor) }), next
 }
@@ -59,13 +58,15 @@ func isFloat(x weft.Tensor) bool {
 	return slices.Contains([]weft.DType{weft.Float16, weft.BFloat16, weft.Float32, weft.Float64}, x.DType())
 }
 
+func isHalf(x weft.Tensor) bool { return x.DType() == weft.Float16 || x.DType() == weft.BFloat16 }
+
 func trained[P any](tree P) []weft.Leaf {
 	return slices.DeleteFunc(weft.Leaves(tree), func(leaf weft.Leaf) bool { return leaf.Var != nil || leaf.Frozen || !isFloat(leaf.Tensor) })
 }
 
 // wide gives floats at least 32 bits, since in 16 squares overflow and small steps vanish.
 func wide(x weft.Tensor) weft.Tensor {
-	if x.DType() != weft.Float16 && x.DType() != weft.BFloat16 {
+	if !isHalf(x) {
 		return x
 	}
 	return x.Cast(weft.Float32)
@@ -79,9 +80,27 @@ func scaled(x weft.Tensor, factor weft.Operand) weft.Tensor {
 	return x.Mul(factor)
 }
 
+// rateAt gives an optimiser's Rate for step number count, from 1 on.
+func rateAt(optimizer string, rate weft.Operand, count weft.Tensor) weft.Operand {
+	if fn, ok := rate.(func(weft.Tensor) weft.Tensor); ok {
+		rate = Schedule(fn)
+	}
+	value := reflect.ValueOf(rate)
+	isNumber := value.CanFloat() || value.CanInt() || value.CanUint()
+	require(isNumber || value.IsValid() && !value.IsZero(), optimizer, "Rate is not set: give a number, a scalar or a Schedule")
+	switch rate := rate.(type) {
+	case Schedule:
+		return rate(count.Sub(1))
+	case weft.Tensor:
+		return rate
+	}
+	require(isNumber, optimizer, "Rate is a %T, but must be a number, a scalar or a Schedule", rate)
+	return rate
+}
+
 // SGD is stochastic gradient descent. With Momentum m, the velocity becomes m·velocity + gradient.
 type SGD struct {
-	Rate     weft.Operand // a Go number or, for a schedule, a scalar computed from [State.Steps]
+	Rate     weft.Operand // a Go number, a scalar or a [Schedule]
 	Momentum float64
 }
 
@@ -92,12 +111,12 @@ func (o SGD) moments() int {
 	return 1
 }
 
-func (o SGD) step(_, param, grad weft.Tensor, moments []weft.Tensor) (weft.Tensor, []weft.Tensor) {
+func (o SGD) step(count, param, grad weft.Tensor, moments []weft.Tensor) (weft.Tensor, []weft.Tensor) {
 	if o.Momentum != 0 {
 		grad = moments[0].Mul(o.Momentum).Add(grad)
 		moments = []weft.Tensor{grad}
 	}
-	return param.Sub(scaled(grad, o.Rate)), moments
+	return param.Sub(scaled(grad, rateAt("SGD", o.Rate, count))), moments
 }
 
 // AdamW is Adam with decoupled weight decay: each step also takes Rate·WeightDecay of every parameter.
@@ -120,7 +139,19 @@ func (o AdamW) step(count, param, grad weft.Tensor, moments []weft.Tensor) (weft
 	if o.WeightDecay != 0 {
 		direction = direction.Add(param.Mul(o.WeightDecay))
 	}
-	return param.Sub(scaled(direction, o.Rate)), []weft.Tensor{first, second}
+	return param.Sub(scaled(direction, rateAt("AdamW", o.Rate, count))), []weft.Tensor{first, second}
+}
+
+// DecayOnly returns o with weight decay for just the parameters that mask accepts.
+func (o AdamW) DecayOnly(mask func(weft.Leaf) bool) Optimizer {
+	without := o
+	without.WeightDecay = 0
+	return PerParameter(func(leaf weft.Leaf) Optimizer {
+		if mask(leaf) {
+			return o
+		}
+		return without
+	})
 }
 
 // Norm is the Euclidean length of all that [Update] would train in a tree, taken as one vector.

@@ -5,6 +5,8 @@ import (
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/bridge"
+	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
 )
 
 // Attention is scaled dot-product attention with several heads.
@@ -55,31 +57,32 @@ func CausalMask(n int) weft.Tensor {
 	return positions.ExpandDims(1).Ge(positions)
 }
 
-// LSTM is a long short-term memory cell. Its gates are in the order input, forget, cell, output.
-type LSTM struct {
-	Input     Dense       // from in to 4·width
-	Recurrent weft.Tensor // [width, 4·width]
+// Rotary is the rotary position embedding, for the queries and keys of [Attend]. It takes features in
+// pairs, as points of a plane, and turns each pair by its position times the pair's frequency.
+type Rotary struct {
+	// Frequencies has the radians per position for each pair. Any features after the pairs stay as they are.
+	Frequencies weft.Tensor `weft:",frozen"`
+	// Interleaved pairs each feature with its neighbour, as GPT-J does. Otherwise the first half is paired with the second, as in Llama.
+	Interleaved bool
 }
 
-// LSTMState is what an [LSTM] carries from step to step.
-type LSTMState struct{ Hidden, Cell weft.Tensor }
-
-// NewLSTM returns a cell whose forget gates start with a bias of 1.
-func NewLSTM(key weft.Key, in, width int) LSTM {
-	bias := weft.Ones(weft.Float32, width).Pad(0, width, 2*width, 0)
-	return LSTM{Dense{Glorot(key.FoldIn(0), in, 4*width), bias}, Glorot(key.FoldIn(1), width, 4*width)}
+// NewRotary returns the embedding that turns the first width features of a head, with the frequency
+// base^(−2i/width) for pair i. The usual base is 10000.
+func NewRotary(width int, base float64) Rotary {
+	require(width > 0 && width%2 == 0, "NewRotary", "the width is %d, but must be even and positive", width)
+	require(base > 0, "NewRotary", "the base is %v, but must be positive", base)
+	return Rotary{Frequencies: weft.Pow(base, weft.Iota(weft.Float64, width/2).Mul(-2).Div(width))}
 }
 
-// Start returns the state of zeros, for a batch of these dimensions or, without any, for one sequence.
-func (l LSTM) Start(batch ...int) LSTMState {
-	zeros := weft.Zeros(l.Recurrent.DType(), append(batch[:len(batch):len(batch)], l.Recurrent.Dim(0))...)
-	return LSTMState{zeros, zeros}
-}
-
-// Step reads x, [..., in]. It returns the next state and its Hidden, so it is a body for [weft.Scan].
-func (l LSTM) Step(s LSTMState, x weft.Tensor) (LSTMState, weft.Tensor) {
-	gates := l.Input.Apply(x).Add(s.Hidden.MatMul(l.Recurrent)).Split(-1, 4)
-	cell := gates[1].Sigmoid().Mul(s.Cell).Add(gates[0].Sigmoid().Mul(gates[2].Tanh()))
-	hidden := gates[3].Sigmoid().Mul(cell.Tanh())
-	return LSTMState{hidden, cell}, hidden
+// Apply turns x, [..., n, d]. positions holds integers or floats, and broadcasts to [..., n].
+func (r Rotary) Apply(x, positions weft.Tensor) weft.Tensor {
+	require(isFloat(x) && x.Rank() > positions.Rank(), "Rotary",
+		"x must hold floats and have more axes than the positions, but it is %v of shape %v, and they are %v", x.DType(), shapeOf(x), shapeOf(positions))
+	require(r.Frequencies.Rank() == 1 && 2*r.Frequencies.Dim(0) <= x.Dim(-1), "Rotary",
+		"the frequencies must be a vector with one at most for each pair of the %d features, not of shape %v", x.Dim(-1), shapeOf(r.Frequencies))
+	dtype := wide(x).DType()
+	angles := positions.Cast(dtype).ExpandDims(-1).Mul(r.Frequencies.Cast(dtype))
+	return bridge.FormulaOf("Rotary", func(b compose.Builder, args []*ir.Value) *ir.Value {
+		return b.RotatePairs(args[0], args[1], args[2], r.Interleaved)
+	}, x, angles.Cos(), angles.Sin()).Cast(x.DType())
 }

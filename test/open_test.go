@@ -89,6 +89,12 @@ func openFunctions() map[string]func(*graph, tensor) tensor {
 			mixed := nn.GELU(norm.Apply(attention.Apply(x, x, at.ExpandDims(1).Ge(at))))
 			return table.Apply(g, x.ArgMax(1)).Mul(nn.CrossEntropy(g, mixed, at.Rem(4))).Add(nn.MeanSquaredError(mixed, x))
 		},
+		"decoder layers": func(g *graph, x y) y {
+			at, partly := x.Positions(0), nn.NewRotary(2, 10)
+			partly.Interleaved = true
+			turned := partly.Apply(nn.NewRotary(4, 100).Apply(nn.NewRMSNorm(4).Apply(x), at), at)
+			return turned.Mul(nn.CrossEntropyIgnoring(g, turned, at.Rem(4), 1))
+		},
 		"loops": func(g *graph, x y) y {
 			doubled := weft.Cond(g, x.Sum().Gt(0), func() y { return x.Mul(2) }, func() y { return x })
 			return weft.For(g, x.Length(0), doubled, func(i, sum y) y { return sum.Add(x.At(i)) })

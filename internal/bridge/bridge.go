@@ -79,9 +79,16 @@ func Results(options []weft.Option) (results model.Results, others []weft.Option
 // Formula applies a function of one tensor as one operation of that name. Like weft's own, it panics on a misuse.
 // f must follow open lengths, or pin them.
 func Formula(name string, x weft.Tensor, class array.Class, f func(compose.Builder, *ir.Value) *ir.Value) weft.Tensor {
-	results := trace.ApplyOpen(name, []*trace.Value{tree.Unwrap(x)}, func(b *ir.Builder, args []*ir.Value) []*ir.Value {
+	return FormulaOf(name, func(b compose.Builder, args []*ir.Value) *ir.Value {
 		compose.Require(args[0].DType, class)
-		return []*ir.Value{f(compose.On(b), args[0])}
+		return f(b, args[0])
+	}, x)
+}
+
+// FormulaOf is Formula for any number of tensors, of any dtypes.
+func FormulaOf(name string, f func(compose.Builder, []*ir.Value) *ir.Value, xs ...weft.Tensor) weft.Tensor {
+	results := trace.ApplyOpen(name, ir.Each(xs, tree.Unwrap), func(b *ir.Builder, args []*ir.Value) []*ir.Value {
+		return []*ir.Value{f(compose.On(b), args)}
 	})
 	return tree.Wrap[weft.Tensor](results[0])
 }
@@ -93,8 +100,24 @@ func SameLength(x weft.Tensor, i int, y weft.Tensor, j int) bool {
 
 // BroadcastLike is x.BroadcastTo(like.Shape()...), but leaves open lengths open.
 func BroadcastLike(x, like weft.Tensor) weft.Tensor {
-	results := trace.ApplyOpen("BroadcastTo", []*trace.Value{tree.Unwrap(x), tree.Unwrap(like)}, func(b *ir.Builder, args []*ir.Value) []*ir.Value {
-		return []*ir.Value{compose.On(b).BroadcastLike(args[0], args[1])}
-	})
-	return tree.Wrap[weft.Tensor](results[0])
+	return FormulaOf("BroadcastTo", func(b compose.Builder, args []*ir.Value) *ir.Value { return b.BroadcastLike(args[0], args[1]) }, x, like)
+}
+
+// Graph returns what g holds, or nil if that is nil.
+func Graph(g *weft.Graph) *trace.Graph {
+	if g == nil {
+		return nil
+	}
+	return *opaque.Open(g)
+}
+
+// SumOfReplicas adds up x over all the replicas whose code g is tracing.
+func SumOfReplicas(g *weft.Graph, x weft.Tensor) weft.Tensor {
+	return tree.Wrap[weft.Tensor](Graph(g).SumOfReplicas(tree.Unwrap(x)))
+}
+
+// AssignAgreed is v.Assign, for a value that the caller knows to be the same in all replicas that share v.
+func AssignAgreed(g *weft.Graph, v *weft.Var, x weft.Tensor) {
+	defer trace.Blame("Assign")
+	Graph(g).WriteAgreed(Cell(v), tree.Unwrap(x))
 }

@@ -15,10 +15,20 @@ type Replica struct {
 	ID *Value
 	// Own stands for the variables of which each replica has another.
 	Own []*variable.Cell
+	// PaddingShows says that the arguments have been padded, and that the code sees the padding.
+	PaddingShows bool
 
+	count    int                               // of the replicas
+	uneven   bool                              // the code is traced once for each set of shapes
 	depth    int                               // of the maps around it
 	sums     map[*variable.Cell]*variable.Cell // of what this replica has added to a shared variable
-	assigned map[*variable.Cell]fault.Pos
+	assigned map[*variable.Cell]assignment
+}
+
+// assignment is the last that replicas make to a variable that they share.
+type assignment struct {
+	pos     fault.Pos
+	trusted bool // all assignments to the variable are known to agree
 }
 
 // Replicate runs body on each device, for its row of each of xs, and stacks the results.
@@ -29,7 +39,7 @@ func (g *Graph) Replicate(owner string, spec ir.ReplicateSpec, xs []*Value, own 
 		fault.Raise(fault.ErrInvalid, "replication cannot be nested: use one list of all devices, and groups for the collectives")
 	}
 	pos, n := Caller(), len(xs)
-	r := &Replica{depth: g.depth(), sums: map[*variable.Cell]*variable.Cell{}, assigned: map[*variable.Cell]fault.Pos{}}
+	r := &Replica{count: spec.Replicas(), depth: g.depth(), sums: map[*variable.Cell]*variable.Cell{}, assigned: map[*variable.Cell]assignment{}}
 	params := slices.Concat([]array.Type{indexType}, rowTypes(xs))
 	o := g.outline(owner, params, func(p []*Value) []*Value {
 		r.ID, g.replica = p[0], r
@@ -68,7 +78,7 @@ func (g *Graph) Replicate(owner string, spec ir.ReplicateSpec, xs []*Value, own 
 		results := ir.NewRewriter(b, o.Func, nil).Inline(o.Body, slices.Concat(p[:1+n], shared))
 		for i, c := range o.Written {
 			if r.isSum(c) {
-				results[first+i] = b.Op(ir.Collective, ir.CollectiveSpec{Monoid: ir.Add, Groups: ir.OneGroup(spec.Replicas())}, results[first+i])
+				results[first+i] = r.sum(b, results[first+i])
 			}
 		}
 		return results
@@ -129,11 +139,11 @@ func (r *Replica) requireAgreement(written []*variable.Cell, region *ir.Region) 
 	agreed := ir.Agreed(region)[len(region.Results)-len(written):]
 	for i, c := range written {
 		refusal := &fault.Error{Kind: fault.ErrInvalid, Op: "Assign"}
-		switch pos, assigned := r.assigned[c]; {
+		switch last, assigned := r.assigned[c]; {
 		case assigned && r.sums[c] != nil:
-			refusal.Pos, refusal.Message = pos, "replicas both assign and add to a variable that they share, so the outcome would depend on their order: do one or the other"
-		case assigned && !agreed[i]:
-			refusal.Pos, refusal.Message = pos, "replicas share the variable made at "+c.Origin().String()+", but may give it different values: "+
+			refusal.Pos, refusal.Message = last.pos, "replicas both assign and add to a variable that they share, so the outcome would depend on their order: do one or the other"
+		case assigned && !agreed[i] && !last.trusted:
+			refusal.Pos, refusal.Message = last.pos, "replicas share the variable made at "+c.Origin().String()+", but may give it different values: "+
 				"assign what a collective such as Mean gives, use AssignAdd, or pass each replica a variable of its own"
 		default:
 			continue
@@ -143,10 +153,18 @@ func (r *Replica) requireAgreement(written []*variable.Cell, region *ir.Region) 
 }
 
 // noteAssign records that the user's code assigns c.
-func (g *Graph) noteAssign(c *variable.Cell) {
-	if g.replica.shares(c) {
-		g.replica.assigned[c] = Caller()
+func (g *Graph) noteAssign(c *variable.Cell, trusted bool) {
+	if r := g.replica; r.shares(c) {
+		earlier, found := r.assigned[c]
+		r.assigned[c] = assignment{Caller(), trusted && (!found || earlier.trusted)}
 	}
+}
+
+// WriteAgreed is Write for a value that the caller knows to be the same in all replicas that share c.
+// Where their shapes differ, each takes a branch of its own, so the analysis could not prove that.
+func (g *Graph) WriteAgreed(c *variable.Cell, x *Value) {
+	g.write(c, x)
+	g.noteAssign(c, g.replica != nil && g.replica.uneven)
 }
 
 // noteAdd repeats, on the replica's sum for c, what the user's code adds to c.
@@ -162,6 +180,19 @@ func (g *Graph) noteAdd(c *variable.Cell, add func(sum *Value) *Value) {
 // atReplica reports whether a replica's code is not within a map of its own.
 func (g *Graph) atReplica() bool { return g.replica != nil && g.replica.depth == len(g.lanes) }
 
+// Shares reports whether the present code is a replica's, and c the same variable in all.
+func (g *Graph) Shares(c *variable.Cell) bool { return g != nil && g.replica.shares(c) }
+
+// PaddingShows reports whether the present code is a replica's that sees its arguments' padding.
+func (g *Graph) PaddingShows() bool { return g.replica != nil && g.replica.PaddingShows }
+
+// SumOfReplicas adds up x over all replicas. The present code must be a replica's.
+func (g *Graph) SumOfReplicas(x *Value) *Value { return g.Collective(g.replica, x, g.replica.sum) }
+
+func (r *Replica) sum(b *ir.Builder, x *ir.Value) *ir.Value {
+	return b.Op(ir.Collective, ir.CollectiveSpec{Monoid: ir.Add, Groups: ir.OneGroup(r.count)}, x)
+}
+
 // Collective spells an exchange among the replicas of r.
 func (g *Graph) Collective(r *Replica, x *Value, build func(b *ir.Builder, x *ir.Value) *ir.Value) *Value {
 	if g.replica != r {
@@ -174,6 +205,7 @@ func (g *Graph) Collective(r *Replica, x *Value, build func(b *ir.Builder, x *ir
 // SwitchPadded is Switch, while tracing, for branches whose results differ in their dimensions.
 // It pads those with zeros to the largest.
 func (g *Graph) SwitchPadded(owner string, selector *Value, branches []Body) []*Value {
+	g.replica.uneven = true
 	regions, types := make([]*ir.Region, len(branches)), make([][]array.Type, len(branches))
 	for i, branch := range branches {
 		regions[i] = g.region(owner, nil, branch)

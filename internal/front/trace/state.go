@@ -61,7 +61,7 @@ func (g *Graph) Read(c *variable.Cell) *Value {
 // Write gives a variable a value from this point of the program on.
 func (g *Graph) Write(c *variable.Cell, x *Value) {
 	g.write(c, x)
-	g.noteAssign(c)
+	g.noteAssign(c, false)
 }
 
 func (g *Graph) write(c *variable.Cell, x *Value) {

@@ -154,18 +154,7 @@ func attentionRule(n *node) dataflow.Lowering {
 // rotate turns pairs of the first elements of x, [batch, heads, length, size], by angles that are [batch, length, pairs].
 func rotate(c *dataflow.Context, x, cos, sin *ir.Value, interleaved bool) *ir.Value {
 	require(x.Rank() == 4 && cos.Rank() == 3 && cos.Equal(sin.Type) && 2*cos.Shape[2] <= x.Shape[3], "the caches do not fit %v", x.Type)
-	c.Fix(x, 3)
-	c.Fix(cos, 2)
-	pairs, x := cos.Shape[2], wide(c, x)
-	first, second, side := c.SliceAxis(x, 3, 0, pairs), c.SliceAxis(x, 3, pairs, 2*pairs), 3
-	if interleaved && pairs > 0 {
-		first, second, side = c.Strided(x, 3, 0, 2*pairs, 2), c.Strided(x, 3, 1, 2*pairs, 2), 4
-	}
-	by := func(x, factor *ir.Value) *ir.Value { return onto(c, ir.Mul, x, c.ExpandDims(factor, 1)) }
-	turned := c.Join(side, []*ir.Value{
-		c.Apply(ir.Sub, by(first, cos), by(second, sin)), c.Apply(ir.Add, by(first, sin), by(second, cos)),
-	}, interleaved)
-	return c.Concat(3, c.Reshape(turned, ir.With(x.Shape, 3, 2*pairs)...), c.SliceAxis(x, 3, 2*pairs, x.Shape[3]))
+	return c.RotatePairs(x, c.ExpandDims(cos, 1), c.ExpandDims(sin, 1), interleaved)
 }
 
 // lookUp takes the rows of a table at positions, which must not be negative.
