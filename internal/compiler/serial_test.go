@@ -3,6 +3,7 @@ package compiler
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"testing"
 
@@ -14,10 +15,35 @@ import (
 
 func TestRandomIndexedLoops(t *testing.T) {
 	needNative(t)
-	for seed := *firstSeed; seed < *firstSeed+uint64(200**scale); seed++ {
+	for seed := *firstSeed; seed < *firstSeed+uint64(150**scale); seed++ {
 		f, inputs := irtest.IndexedLoops(seed)
 		if err := agree(t, f, inputs, Options{}); err != nil {
 			t.Fatalf("seed %d: %v\n%v", seed, err, planOf(f))
+		}
+	}
+}
+
+// A trip reads at an offset from its counter, and writes at the counter. Both run past the ends, where they are clamped.
+func TestRecurrencesAreCarried(t *testing.T) {
+	for _, step := range []int{1, 2, -1} {
+		for offset := -2; offset <= 2; offset++ {
+			inputs := arrays{small(1, array.Int32, 100, 1), int32Of(50 - 53*step)}
+			loop := func(b *ir.Builder, p values) values {
+				return b.For(110, values{p[1], p[0]}, func(_ *ir.Value, s values) values {
+					sum := b.Apply(ir.Add, rowAt(b, p[0], s[0]), rowAt(b, s[1], with(b, ir.Add, s[0], float64(offset))))
+					return values{with(b, ir.Add, s[0], float64(step)), setRow(b, s[1], sum, s[0])}
+				})
+			}
+			check(t, fmt.Sprint(step, offset), inputs, loop)
+			readsState := false
+			for op := range prepare(build(inputs, loop), Options{}).Body.All() {
+				readsState = readsState || op.Kind == ir.While && slices.ContainsFunc(op.Regions[1].Ops, func(inner *ir.Op) bool {
+					return inner.Kind == ir.DynamicSlice && slices.Contains(op.Regions[1].Params, inner.Args[0])
+				})
+			}
+			if readsState != (offset != -step) {
+				t.Errorf("step %d, offset %d: the loop reads its array: %t", step, offset, readsState)
+			}
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/weft/weft/internal/ir"
-	"github.com/weft/weft/internal/ir/counted"
 	"github.com/weft/weft/internal/kernel/elementwise"
 )
 
@@ -40,44 +39,6 @@ func lightAlone(op *ir.Op, uses []int32) (light bool, sinks []bool) {
 		}
 	}
 	return w.control(op) && w.unrolled <= min(lightCost, w.separate) && !w.indexesRegisters(op), sinks
-}
-
-// indexesRegisters reports whether a loop would index an array that it holds in registers, at a place that is known only
-// at run time. That takes a select for each element, and only one instruction in memory.
-func (w *weigher) indexesRegisters(control *ir.Op) bool {
-	held, fixed := map[*ir.Value]bool{}, map[*ir.Value]bool{}
-	varies := func(v *ir.Value) bool { return !fixed[v] && !v.Is(ir.Constant) }
-	for op := range (&ir.Region{Ops: []*ir.Op{control}}).All() {
-		if op.Kind == ir.While {
-			for _, r := range op.Regions {
-				for _, v := range r.Params {
-					held[v] = true
-				}
-			}
-			// The few trips of a loop that fills an array are written out, each with a constant counter.
-			loop := counted.Of(op)
-			if trips := loop.Trips(); trips != counted.Unknown && trips <= lightElements {
-				for i, v := range loop.Body.Params {
-					fixed[v] = loop.Step(i) != 0 && !varies(op.Args[i])
-				}
-			}
-		}
-		for _, v := range op.Results {
-			held[v] = op.Kind != ir.Constant && op.Kind != ir.Iota && (!IsView(op) || held[op.Args[0]])
-			fixed[v] = len(op.Regions) == 0 && !slices.ContainsFunc(op.Args, varies)
-		}
-		var indices []*ir.Value
-		switch op.Kind {
-		case ir.DynamicSlice, ir.Gather:
-			indices = op.Args[1:]
-		case ir.DynamicUpdateSlice:
-			indices = op.Args[2:]
-		}
-		if slices.ContainsFunc(indices, varies) && held[op.Args[0]] && !w.exempt[op.Args[0]] && op.Args[0].Len() > UnrolledElements {
-			return true
-		}
-	}
-	return false
 }
 
 type weigher struct {

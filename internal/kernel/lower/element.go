@@ -118,12 +118,17 @@ func (n *nest) pointwise(op *ir.Op, at point) *kir.Node {
 	if (op.Kind == ir.Add || op.Kind == ir.Sub) && contracts(dtype) {
 		for _, i := range [2]int{1, 0} {
 			// If one of two products were rounded and the other not, equal ones would not cancel.
-			if op.Args[i].Is(ir.Mul) && n.Uses(op.Args[i]) == 1 && args[i].Op == kir.Mul && !isProduct(op.Args[1-i]) {
+			if n.isLoneProduct(op.Args[i]) && args[i].Op == kir.Mul && !isProduct(op.Args[1-i]) {
 				return n.fused(op.Kind, args, i)
 			}
 		}
 	}
 	return elementwise.Apply(n.Builder, op.Kind, op.Attr, dtype, args...)
+}
+
+// isLoneProduct reports whether x is a product that has no other use, or that product reshaped.
+func (n *nest) isLoneProduct(x *ir.Value) bool {
+	return n.Uses(x) == 1 && (x.Is(ir.Mul) || x.Is(ir.Reshape) && x.Len() == 1 && n.isLoneProduct(x.Op.Args[0]))
 }
 
 // isProduct reports whether the elements of x are those of a product, or their negations.

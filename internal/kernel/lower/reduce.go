@@ -11,8 +11,13 @@ import (
 	"github.com/weft/weft/internal/kernel/kir"
 )
 
-// unrolls reports whether a reduction over a shape is written out.
-func (n *nest) unrolls(shape []int) bool {
+// unrolls reports whether op, a reduction over a shape, is written out.
+func (n *nest) unrolls(op *ir.Op, shape []int) bool {
+	// An update of one element often sums its neighbours, and a vector load waits long for scalars that were just stored.
+	const mostNeighbours = 27
+	if n.root.Kind == ir.DynamicUpdateSlice && n.root.Args[1].Len() == 1 && op.Results[0].Len() == 1 && n.Limits[op].Terms == nil {
+		return n.inLanes || array.Count(shape) <= mostNeighbours
+	}
 	return n.inLanes || array.Count(shape) <= fuse.UnrolledTerms
 }
 
@@ -31,7 +36,7 @@ func (n *nest) reduce(op *ir.Op, at point) []*kir.Node {
 		}
 		return n.call(combiner, args)
 	}
-	if n.unrolls(shape) {
+	if n.unrolls(op, shape) {
 		for i := range array.Count(shape) {
 			totals = step(totals, n.nth(shape, i).axes)
 		}
@@ -107,7 +112,7 @@ func (n *nest) product(op *ir.Op, at point) *kir.Node {
 		return elementwise.Apply(n.Builder, ir.Mul, nil, dtype, n.at(op.Args[0], left), n.at(op.Args[1], right))
 	}
 	total := elementwise.Constant(n.Builder, ir.Identity(ir.Add, dtype), 0)
-	if !n.unrolls(shape) {
+	if !n.unrolls(op, shape) {
 		vars, inner := n.loopsOver(op, shape, n.limitsOf(n.Limits[op].Terms, shape))
 		if isLongSum(dtype, shape) && !fuse.IsProduct(op) {
 			return n.longSum(total, vars, func() *kir.Node { return term(inner) })

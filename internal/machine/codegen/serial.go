@@ -22,6 +22,9 @@ func (t *task) describeSerial() string {
 }
 
 func (s serial) run() {
+	for _, b := range s.step.Writes {
+		s.recent[b] = vectorize.Recent{}
+	}
 	for _, c := range s.step.Cells {
 		if s.held[c.Buffer] == nil {
 			s.held[c.Buffer] = vectorize.Held{}

@@ -107,6 +107,7 @@ type frame struct {
 	args    []argument
 	offsets map[*plan.Buffer]int // in scratch memory
 	held    map[*plan.Buffer]vectorize.Held
+	recent  map[*plan.Buffer]vectorize.Recent
 }
 
 // argument returns the address that the kernel is given for a buffer, or for its panels.
@@ -132,7 +133,7 @@ func (f *frame) local(b *plan.Buffer, bytes int) mir.Value {
 func (t *task) function(image Image, buffers []*plan.Buffer) *frame {
 	f := &frame{
 		Builder: mir.NewBuilder(image.VectorBytes()), whole: t.division, buffers: buffers,
-		offsets: map[*plan.Buffer]int{}, held: map[*plan.Buffer]vectorize.Held{},
+		offsets: map[*plan.Buffer]int{}, held: map[*plan.Buffer]vectorize.Held{}, recent: map[*plan.Buffer]vectorize.Recent{},
 	}
 	units := mir.Span{From: f.Word(abi.Begin), To: f.Word(abi.End), Step: 1, Trips: t.units, NotEmpty: true}
 	if t.units == 1 {
@@ -189,6 +190,7 @@ func (t *task) emit(f *frame, unit, lead mir.Value) {
 			e := vectorize.New(f.Builder, t.analyses[n], bases)
 			for k, b := range n.Memory {
 				e.Hold(k, f.held[b])
+				e.Forward(k, f.recent[b])
 			}
 			bindAll(e, n.Lead, lead)
 			whenLive(e, n.Lead, func() { s.emit(e, unit) })

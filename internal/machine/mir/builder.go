@@ -115,6 +115,9 @@ func (b *Builder) Read(in Instr, a Address) Value {
 	return b.place(in, b.outermost(&in, b.loadFloor))
 }
 
+// Here is the block that is being built.
+func (b *Builder) Here() *Block { return b.current }
+
 // Access adds a load or store that stays where it is.
 func (b *Builder) Access(in Instr, a Address) Value { return b.Emit(b.at(in, a)) }
 

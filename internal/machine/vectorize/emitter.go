@@ -21,6 +21,7 @@ type Emitter struct {
 
 	bases    []mir.Value // by buffer
 	held     []Held      // by buffer; nil for one in memory
+	recent   []Recent    // by buffer, or nil
 	atoms    []mir.Value // by ID: a variable's value, in the first lane if lanes run along it
 	values   []Value     // by node ID
 	trail    []int       // the IDs that have values, so that a scope can forget its own
@@ -43,7 +44,8 @@ type binding struct {
 // New returns an Emitter for a nest whose buffers, tables apart, start at bases.
 func New(b *mir.Builder, a *Analysis, bases []mir.Value) *Emitter {
 	e := &Emitter{
-		Builder: b, Analysis: a, bases: bases, held: make([]Held, len(a.Nest.Buffers)), atoms: make([]mir.Value, len(a.Nest.Atoms)),
+		Builder: b, Analysis: a, bases: bases, recent: make([]Recent, len(a.Nest.Buffers)),
+		held: make([]Held, len(a.Nest.Buffers)), atoms: make([]mir.Value, len(a.Nest.Atoms)),
 		values: make([]Value, len(a.Nest.Nodes)), lanes: 1, across: a.On(nil), lengths: map[*kir.Node]mir.Value{},
 	}
 	e.readLengths()

@@ -39,7 +39,12 @@ func (e *Emitter) load(n *kir.Node) Value {
 	case stride == 0:
 		v = uniform(fetch(instr(mir.VLoadSplat, 0, 0), at), wide)
 	case stride == 1:
-		v = e.build(wide, func(i int) mir.Value { return fetch(instr(mir.VLoad, i, 0), at.Plus(i*step)) })
+		v = e.build(wide, func(i int) mir.Value {
+			if r := e.recent[n.Buffer][e.placeOf(at, element.Size, i)]; r != 0 && at.Index == 0 {
+				return r
+			}
+			return fetch(instr(mir.VLoad, i, 0), at.Plus(i*step))
+		})
 	default:
 		v = e.build(wide, func(i int) mir.Value { return fetch(instr(mir.VLoadEvery, i, stride*element.Size), at.Plus(i*step)) })
 	}
@@ -104,6 +109,7 @@ func (e *Emitter) stores(stores []kir.Store) {
 	}
 	for i, s := range stores {
 		stride, _ := e.across.Stride(s.Index)
+		e.noteStore(s, addresses[i], stride, values[i])
 		write := func() { e.store(e.Nest.Buffers[s.Buffer].Element, addresses[i], stride, values[i]) }
 		if h := e.held[s.Buffer]; h != nil {
 			h[s.Index.Const] = values[i].Regs[0]
