@@ -18,8 +18,10 @@ const (
 // deferred is the matrix a - leftᵀ·conj(right). Each step of a panel adds two rows to left and to right.
 type deferred struct{ a, left, right number }
 
-// adjoint costs nothing, as products read a transpose in place.
-func (d deferred) adjoint() deferred { return deferred{d.a.adjoint(), d.right, d.left} }
+// rowConjugate is column k of the adjoint.
+func (d deferred) rowConjugate(k tensor) number {
+	return d.a.at(rowAxis, k).conj().sub(d.right.combine(d.left.at(columnAxis, k).conj()))
+}
 
 func (d deferred) column(k tensor) number {
 	return d.a.at(columnAxis, k).transposed().sub(d.left.combine(d.right.at(columnAxis, k).conj()))
@@ -28,6 +30,11 @@ func (d deferred) column(k tensor) number {
 // times multiplies the matrix by a vector.
 func (d deferred) times(v number) number {
 	return d.a.mul(v).sum(columnAxis).transposed().sub(d.left.combine(d.right.conj().mul(v).sum(columnAxis)))
+}
+
+// adjointTimes multiplies the adjoint by a vector.
+func (d deferred) adjointTimes(u number) number {
+	return d.a.conj().mul(u.transposed()).sum(rowAxis).sub(d.right.combine(d.left.conj().mul(u).sum(columnAxis)))
 }
 
 // minus defers subtracting xᵀ·conj(y), as update i of the panel.
@@ -111,7 +118,7 @@ func condensingStages(n int) (steps []int) {
 // tridiagonalise finds Q for which QᴴAQ is real and tridiagonal. That matrix is on and above the diagonal of the reflectors.
 func (l *lowering) tridiagonalise(a number) reflectors {
 	return l.condense(a, []int{a.rows()}, func(d deferred, k, slot tensor) (deferred, []reflection) {
-		r := reflectionOf(d.adjoint().column(k), k.Add(1))
+		r := reflectionOf(d.rowConjugate(k), k.Add(1))
 		p := d.times(r.v).mul(r.scale)
 		w := p.sub(r.v.mul(p.conj().mul(r.v).sum(columnAxis).mul(r.scale).times(0.5)))
 		return d.minus(slot, r.v, w).minus(slot.Add(1), w, r.v), []reflection{r}
@@ -123,8 +130,8 @@ func (l *lowering) tridiagonalise(a number) reflectors {
 func (l *lowering) bidiagonalise(a number) (q, p reflectors) {
 	both := l.condense(a, []int{a.rows(), a.columns()}, func(d deferred, k, slot tensor) (deferred, []reflection) {
 		q := reflectionOf(d.column(k), k)
-		d = d.minus(slot, q.v, d.adjoint().times(q.v).mul(q.scale))
-		p := reflectionOf(d.adjoint().column(k), k.Add(1))
+		d = d.minus(slot, q.v, d.adjointTimes(q.v).mul(q.scale))
+		p := reflectionOf(d.rowConjugate(k), k.Add(1))
 		return d.minus(slot.Add(1), d.times(p.v).mul(p.scale), p.v), []reflection{q, p}
 	})
 	return both[0], both[1]

@@ -20,7 +20,7 @@ import (
 
 const (
 	// Frames are halved while they are wider than this, since a masked level costs as much as the last of its tier.
-	widestLeaf = 16
+	widestLeaf = 12
 	// singleLevels is the number of tiers, from the top, that have one level. They do most of the work.
 	singleLevels = 2
 )

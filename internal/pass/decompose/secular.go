@@ -25,7 +25,9 @@ const (
 // pole lies at value + rank·poleSpacing.
 type pole struct{ value, rank tensor }
 
-func (p pole) place() tensor { return p.value.Add(p.rank.Mul(poleSpacing)) }
+func (p pole) shift() tensor { return p.rank.Mul(poleSpacing) }
+func (p pole) place() tensor { return p.value.Add(p.shift()) }
+func (p pole) asRoot() root  { return root{p, p.value.Like(0)} }
 
 func (p pole) upright() pole { return pole{upright(p.value), upright(p.rank)} }
 
@@ -53,17 +55,19 @@ type root struct {
 	offset tensor
 }
 
-// minus is p - q.
-func (s secular) minus(p, q pole) tensor {
-	difference := p.value.Sub(q.value).Add(p.rank.Sub(q.rank).Mul(poleSpacing))
+// between is the distance up to a pole from a root. No term of its sum is much greater than the result.
+func (s secular) between(p pole, r root) tensor {
+	values, shifts := p.value.Sub(r.origin.value), p.shift().Sub(r.origin.shift())
 	if s.squared {
-		return difference.Mul(p.place().Add(q.place()))
+		sum := p.place().Add(r.origin.place())
+		values, shifts = values.Mul(sum), shifts.Mul(sum)
 	}
-	return difference
+	// In this order no large part is the same in all steps of the search, so none is taken out of its loop and stored.
+	return shifts.Sub(r.offset).Add(values)
 }
 
 // distances has a row for each pole, and a column for each root.
-func (s secular) distances(r root) tensor { return s.minus(s.poles.upright(), r.origin).Sub(r.offset) }
+func (s secular) distances(r root) tensor { return s.between(s.poles.upright(), r) }
 
 // values gives the roots, or their square roots if the poles are squares.
 func (s secular) values(r root) tensor {
@@ -97,7 +101,7 @@ func (s secular) roots() (r root, below pole) {
 	below, above, isLast := pole{found[0], rank}, pole{found[2], next}, next.Ge(s.counts)
 	// The last root is within the sum of the weights from its pole. It gets a second pole, of no weight, twice as far.
 	total := weights.Unless(s.apart, 0).ReduceKeeping(ir.Add, rowAxis)
-	half := s.minus(above, below).Mul(0.5).Unless(isLast, total)
+	half := s.between(above, below.asRoot()).Mul(0.5).Unless(isLast, total)
 	belowWeight, aboveWeight := found[1], found[3].Unless(isLast, 0)
 
 	// The sign in the middle tells which pole is nearer. The first guess takes all but the two poles for a constant.
@@ -148,7 +152,7 @@ func rootOfModel(value, near, far, v tensor) tensor {
 // Gu and Eisenstat showed that vectors made from these are orthogonal, however close the roots are.
 func (s secular) exactWeights(r root, below pole) tensor {
 	rank := upright(s.rootRanks)
-	toRoot := s.minus(r.origin.upright(), s.poles).Add(upright(r.offset))
-	toPole := s.minus(below.upright(), s.poles).Unless(rank.Eq(s.poles.rank), 1)
+	toRoot := s.between(s.poles, root{r.origin.upright(), upright(r.offset)})
+	toPole := s.between(s.poles, below.upright().asRoot()).Unless(rank.Eq(s.poles.rank), 1)
 	return toRoot.Div(toPole).Unless(s.apart.Or(rank.Ge(s.counts)), 1).ReduceKeeping(ir.Mul, rowAxis).Abs()
 }
