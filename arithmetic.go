@@ -71,6 +71,9 @@ func (t Tensor) ShiftRight(y Operand) Tensor {
 	return elementwise("ShiftRight", kind, array.Integer, t, y)
 }
 
+// PopCount returns the number of bits that are set in each integer, in t's dtype.
+func (t Tensor) PopCount() Tensor { return t.unary("PopCount", ir.Popcount) }
+
 // Not returns !t for bools and ^t for integers.
 func (t Tensor) Not() Tensor { return elementwise("Not", ir.Not, bitwise, t) }
 

@@ -46,17 +46,29 @@ func requireIntegerScalar(what string, t Tensor) {
 }
 
 // Scan runs body on each row of xs in turn, and carries a state from one to the next.
-// It returns the last state and body's outputs, stacked on a new first axis.
+// It returns the last state and body's outputs, stacked on a new first axis. It takes [WithReverse].
 func Scan[S, X, Y any](g *Graph, init S, xs X, body func(state S, x X) (S, Y), options ...Option) (S, Y) {
 	defer trace.Blame("Scan")
-	refuse(options)
+	var order scanning
+	for _, o := range options {
+		o.require(o.scanning != nil)
+		o.scanning(&order)
+	}
 	state, rows := tree.ShapeOf(init), tree.ShapeOf(xs)
 	k, outputs := len(state.Tensors), alike[Y]{what: "steps"}
-	results := g.graph().Scan(commonLength(xs, false), state.Tensors, rows.Tensors, func(now []*trace.Value) []*trace.Value {
+	results := g.graph().Scan(commonLength(xs, false), order.reverse, state.Tensors, rows.Tensors, func(now []*trace.Value) []*trace.Value {
 		next, y := body(state.With(now[:k]), rows.With(now[k:]))
 		return slices.Concat(nextState(state, next), outputs.add(y))
 	})
 	return state.With(results[:k]), outputs.With(results[k:])
+}
+
+// scanning holds the options of a Scan.
+type scanning struct{ reverse bool }
+
+// WithReverse has [Scan] go from the last row to the first. Each output still has the place of its row.
+func WithReverse() Option {
+	return Option{box: named("WithReverse", true), scanning: func(s *scanning) { s.reverse = true }}
 }
 
 // Cond returns what then returns if pred, a bool scalar, is true, and what otherwise

@@ -100,6 +100,14 @@ func (t Tensor) Erfinv() Tensor { return t.unary("Erfinv", ir.ErfInv) }
 // Lgamma returns the logarithm of the magnitude of the gamma function.
 func (t Tensor) Lgamma() Tensor { return t.unary("Lgamma", ir.Lgamma) }
 
+// Digamma returns the derivative of Lgamma. It is NaN at its poles, 0 and the negative integers.
+func (t Tensor) Digamma() Tensor { return t.unary("Digamma", ir.Digamma) }
+
+// LogAddExp returns Log(Exp(t) + Exp(y)), without overflow.
+func (t Tensor) LogAddExp(y Operand) Tensor {
+	return applyOpen("LogAddExp", agreeing("LogAddExp", t, y), func(b builder, x []node) node { return b.LogAddExp(x[0], x[1]) })
+}
+
 // IsFinite returns whether each float is neither infinite nor NaN.
 func (t Tensor) IsFinite() Tensor { return t.unary("IsFinite", ir.IsFinite) }
 

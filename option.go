@@ -16,6 +16,7 @@ type Option struct {
 	derive   func(*derivation) // if it applies to derivatives
 	mapping  func(*mapping)    // if it applies to maps
 	sharding func(*sharding)   // if it applies to replication
+	scanning func(*scanning)   // if it applies to Scan
 	opening  *openAxis         // if it opens an axis of a function's argument
 }
 

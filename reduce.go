@@ -1,7 +1,10 @@
 package weft
 
 import (
+	"slices"
+
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/front/trace"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
 	"github.com/weft/weft/internal/ir/open"
@@ -22,7 +25,7 @@ func (t Tensor) running(name string, monoid ir.Kind, class array.Class, axis int
 }
 
 // Sum adds along axes. As in every reduction, those axes are dropped
-// ([Tensor.ExpandDims] puts them back), and none given means all.
+// ([Tensor.KeepAxes] keeps them), and none given means all.
 func (t Tensor) Sum(axes ...int) Tensor { return t.fold("Sum", ir.Add, array.Number, axes) }
 
 // Prod multiplies along axes.
@@ -53,6 +56,21 @@ func (t Tensor) Variance(axes ...int) Tensor {
 // LogSumExp returns Log(Sum(Exp(t))) along axes, without overflow.
 func (t Tensor) LogSumExp(axes ...int) Tensor {
 	return t.openOp("LogSumExp", func(b builder, x node) node { return b.LogSumExp(x, axes) })
+}
+
+// KeepAxes applies a reduction, such as Tensor.Mean, along axes, and keeps them with length 1.
+// So the result broadcasts against t. No axes means all.
+func (t Tensor) KeepAxes(reduce func(t Tensor, axes ...int) Tensor, axes ...int) Tensor {
+	defer trace.Blame("KeepAxes")
+	if reduce == nil {
+		invalid("the reduction is nil")
+	}
+	axes = compose.AxesOrAll(axes, t.Rank())
+	reduced := reduce(t, slices.Clone(axes)...)
+	if want := t.Rank() - len(axes); reduced.Rank() != want {
+		invalid("the reduction must drop its axes, and so give rank %d, not %d", want, reduced.Rank())
+	}
+	return reduced.ExpandDims(axes...)
 }
 
 // Softmax returns Exp(t), scaled to add up to 1 along an axis.
@@ -95,6 +113,18 @@ func (t Tensor) Sort(axis int) Tensor {
 // ArgSort returns the Int32 positions that would sort an axis. Equal elements keep their order.
 func (t Tensor) ArgSort(axis int) Tensor {
 	return t.openOp("ArgSort", func(b builder, x node) node { return b.ArgSort(x, axis) })
+}
+
+// SearchLeft returns, for each key, the first Int32 position at which it could be inserted into t and keep
+// that in order. This is the number of elements that are less. t is a vector in the order of [Tensor.Sort],
+// which is not checked. It may also be a stack of such rows, and keys then has its rank and a row of keys for each.
+func (t Tensor) SearchLeft(keys Operand) Tensor { return t.search("SearchLeft", ir.LT, keys) }
+
+// SearchRight is like SearchLeft, but returns the last such position: the number of elements that are less or equal.
+func (t Tensor) SearchRight(keys Operand) Tensor { return t.search("SearchRight", ir.LE, keys) }
+
+func (t Tensor) search(name string, passes ir.Direction, keys Operand) Tensor {
+	return applyOpen(name, agreeing(name, t, keys), func(b builder, x []node) node { return b.SearchSorted(passes, x[0], x[1]) })
 }
 
 // TopK returns the k greatest elements along the last axis, descending, and their Int32 positions.

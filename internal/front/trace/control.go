@@ -77,9 +77,9 @@ func (g *Graph) Switch(selector *Value, branches []Body) []*Value {
 	return g.emit(ir.Case, nil, []*Value{selector}, regions...)
 }
 
-// Scan runs body on each of the rows of xs in turn. The body takes the state and
+// Scan runs body on each of the rows of xs in turn, or in reverse. The body takes the state and
 // the rows, and gives the state and outputs. Scan gives the state and the outputs stacked.
-func (g *Graph) Scan(rows open.Size, state, xs []*Value, body Body) []*Value {
+func (g *Graph) Scan(rows open.Size, reverse bool, state, xs []*Value, body Body) []*Value {
 	const owner = "Scan"
 	n, k := rows.Bound(), len(state)
 	requireCount(n)
@@ -87,7 +87,7 @@ func (g *Graph) Scan(rows open.Size, state, xs []*Value, body Body) []*Value {
 		return slices.Concat(state, noRows(g.resultTypes(owner, slices.Concat(Types(state), rowTypes(xs)), body)[k:]))
 	}
 	if g.eager() {
-		stacks := g.stackEach(n, func(i *Value) []*Value {
+		stacks := g.stackEach(n, reverse, func(i *Value) []*Value {
 			results := body(slices.Concat(state, rowsAt(owner, xs, i)))
 			state = results[:k]
 			return results[k:]
@@ -97,15 +97,19 @@ func (g *Graph) Scan(rows open.Size, state, xs []*Value, body Body) []*Value {
 	b, lengths := g.builder, open.Of(g.builder)
 	init := slices.Concat([]*Value{index(0)}, state)
 	trip := g.openRegion(owner, ir.Each(init, (*Value).trueType), func(p []*Value) []*Value {
-		results := g.lift(body(slices.Concat(p[1:], rowsAt(owner, xs, p[0]))))
-		i := p[0].node
+		count := p[0].node
+		i := count
+		if reverse {
+			i = b.Apply(ir.Sub, lengths.Scalar(array.Int32, rows.Add(-1)), count)
+		}
+		results := g.lift(body(slices.Concat(p[1:], rowsAt(owner, xs, g.wrap([]*ir.Value{i})[0]))))
 		for j, output := range results[k:] { // only now is it known what the loop must carry for them
 			t := trueType{output.DType, lengths.Dims(output)}.stacked(rows)
 			stack := b.Param(t.bounds())
 			lengths.Declare(stack, t.dims)
 			results[k+j] = b.SetRowAt(stack, i, output)
 		}
-		return g.wrap(slices.Concat([]*ir.Value{b.Apply(ir.Add, i, b.Scalar(array.Int32, 1))}, results))
+		return g.wrap(slices.Concat([]*ir.Value{b.Apply(ir.Add, count, b.Scalar(array.Int32, 1))}, results))
 	})
 	for _, stack := range trip.Params[len(init):] {
 		init = append(init, g.wrap([]*ir.Value{lengths.Splat(b.Scalar(stack.DType, 0), lengths.Dims(stack))})...)
@@ -186,10 +190,13 @@ func noRows(types []array.Type) []*Value {
 }
 
 // stackEach calls row n times, at least once, and stacks its concrete results.
-func (g *Graph) stackEach(n int, row func(i *Value) []*Value) []*Value {
+func (g *Graph) stackEach(n int, reverse bool, row func(i *Value) []*Value) []*Value {
 	var stacks []*array.Array
 	for i := range n {
 		g.poll()
+		if reverse {
+			i = n - 1 - i
+		}
 		stacks = withRow(stacks, n, i, row(index(i)))
 	}
 	return concretes(stacks)

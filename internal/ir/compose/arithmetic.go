@@ -43,3 +43,26 @@ func (b Builder) remainder(x, y *ir.Value) (r, above *ir.Value) {
 	zero := b.Scalar(r.DType, 0)
 	return r, b.Apply(ir.And, b.Ne(r, zero), b.Xor(b.Lt(r, zero), b.Lt(y, zero)))
 }
+
+// LogAddExp is log(eˣ + eʸ), without overflow.
+func (b Builder) LogAddExp(x, y *ir.Value) *ir.Value {
+	Require(x.DType, array.Float)
+	value := func(b Builder, x []*ir.Value) *ir.Value {
+		return lead(b.Expr(x[0]), b.Expr(x[1])).Abs().Neg().Exp().Log1p().Add(b.Max(x[0], x[1])).Value
+	}
+	slopes := func(b Builder, x []*ir.Value, _ *ir.Value) []*ir.Value {
+		first, second := LogAddExpSlopes(b.Expr(x[0]), b.Expr(x[1]), 1)
+		return []*ir.Value{first.Value, second.Value}
+	}
+	return b.Convert(b.WithSlopes("logaddexp", value, slopes, b.Together(b.Widen(x), b.Widen(y))...), x.DType)
+}
+
+// LogAddExpSlopes gives each operand of LogAddExp its share, which is a half where they are equal, even if infinite.
+// scale is the natural logarithm of the base.
+func LogAddExpSlopes(x, y Expr, scale float64) (_, _ Expr) {
+	logOdds := lead(x, y).Mul(scale)
+	return logOdds.Apply(ir.Logistic), logOdds.Neg().Apply(ir.Logistic)
+}
+
+// lead is x - y, but 0 for equal infinities.
+func lead(x, y Expr) Expr { return x.Sub(y).Unless(x.Eq(y).And(x.IsInf()), 0) }

@@ -70,7 +70,35 @@ func (b Builder) SortRows(x *ir.Value) *ir.Value {
 
 // Search counts in Int32, by bisection along the last axis, the sorted elements that stand in a relation to each key.
 func (b Builder) Search(passes ir.Direction, sorted, keys *ir.Value) *ir.Value {
+	return b.bisect(sorted, keys, func(elements, keys *ir.Value) *ir.Value { return b.Test(passes, elements, keys) })
+}
+
+// SearchSorted is Search, for LT or LE, in the order of Sort. The leading axes of sorted are those of keys, which may have any further ones.
+func (b Builder) SearchSorted(passes ir.Direction, sorted, keys *ir.Value) *ir.Value {
+	Require(sorted.DType, array.Boolean|array.Integer|array.Float)
+	if sorted.Rank() == 0 || sorted.Rank() > 1 && sorted.Rank() != keys.Rank() {
+		fail("needs a sorted vector, or sorted rows and keys of the same rank")
+	}
+	last := sorted.Rank() - 1
+	if last > 0 {
+		rows := b.Lengths().Dims(sorted)
+		keys = b.broadcastTo(keys, b.commonDims(ir.With(rows, last, open.Const(1)), b.Lengths().Dims(keys)))
+	}
+	return b.bisect(sorted, keys, func(elements, keys *ir.Value) *ir.Value {
+		if passes == ir.LE {
+			return b.Or(b.Le(elements, keys), b.Ne(keys, keys))
+		}
+		return b.And(b.Not(b.Ge(elements, keys)), b.Eq(elements, elements))
+	})
+}
+
+// bisect counts, for each key, the elements that pass. They must come before those that do not.
+func (b Builder) bisect(sorted, keys *ir.Value, passes func(elements, keys *ir.Value) *ir.Value) *ir.Value {
 	lengths, last := b.Lengths(), sorted.Rank()-1
+	take := b.TakeAlong
+	if sorted.Rank() != keys.Rank() {
+		take = b.Take
+	}
 	n, count := sorted.Shape[last], lengths.Splat(b.Scalar(array.Int32, 0), lengths.Dims(keys))
 	if sorted.Len() == 0 || keys.Len() == 0 {
 		return count
@@ -79,7 +107,7 @@ func (b Builder) Search(passes ir.Direction, sorted, keys *ir.Value) *ir.Value {
 	length := lengths.Scalar(array.Int32, lengths.Dim(sorted, last))
 	for step := 1 << (bits.Len(uint(n)) - 1); step > 0; step /= 2 {
 		next := b.Add(count, step)
-		count = b.Where(b.And(b.Le(next, length), b.Test(passes, b.TakeAlong(sorted, -1, b.Sub(next, 1)), keys)), next, count)
+		count = b.Where(b.And(b.Le(next, length), passes(take(sorted, -1, b.Sub(next, 1)), keys)), next, count)
 	}
 	return count
 }

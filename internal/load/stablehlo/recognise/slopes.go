@@ -74,12 +74,10 @@ func reciprocal(x expr) expr { return x.Like(1).Div(x) }
 
 // The elementary functions.
 
-// logAddExpSlopes gives each operand its share, which is a half where they are equal, even if infinite.
 func logAddExpSlopes(scale float64) slopes {
 	return func(at point) []expr {
-		lead := at.x[0].Sub(at.x[1]).Mul(scale)
-		lead = lead.Unless(at.x[0].Eq(at.x[1]).And(at.x[0].IsInf()), 0)
-		return []expr{lead.Apply(ir.Logistic), lead.Neg().Apply(ir.Logistic)}
+		first, second := compose.LogAddExpSlopes(at.x[0], at.x[1], scale)
+		return []expr{first, second}
 	}
 }
 

@@ -53,7 +53,7 @@ func init() {
 	}
 	running("CumulativeLogsumexp", math.Inf(-1), func(b calc, x value, axis int, reverse bool) value {
 		for distance := 1; distance < x.Shape[axis]; distance *= 2 {
-			x = b.logAddExp(x, b.delayed(x, axis, distance, reverse, math.Inf(-1)))
+			x = b.LogAddExp(x, b.delayed(x, axis, distance, reverse, math.Inf(-1)))
 		}
 		return x
 	})
@@ -124,10 +124,4 @@ func (b calc) delayed(x value, axis, distance int, reverse bool, fill float64) v
 		distance = -distance
 	}
 	return b.PadAxis(x, axis, distance, -distance, b.Scalar(x.DType, fill))
-}
-
-func (b calc) logAddExp(x, y value) value {
-	most := b.Max(x, y)
-	finite := b.Apply(ir.IsFinite, most)
-	return b.Where(finite, b.Add(most, b.Apply(ir.Log1p, b.Exp(b.Where(finite, b.Sub(b.Min(x, y), most), 0)))), most)
 }
