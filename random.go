@@ -1,6 +1,10 @@
 package weft
 
-import "github.com/weft/weft/internal/front/trace"
+import (
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/front/trace"
+	"github.com/weft/weft/internal/ir/compose"
+)
 
 // Key determines random numbers: a draw is a pure function of its key, the same
 // compiled or not, and the same as JAX's from that key. So use each key once, and
@@ -72,6 +76,76 @@ func (k Key) Categorical(logits Tensor) Tensor {
 // Permutation draws an order of the Int32s 0 to n-1.
 func (k Key) Permutation(n int) Tensor {
 	return k.Words.op("Permutation", func(b builder, key node) node { return b.Permutation(key, n) })
+}
+
+// Gamma draws from the gamma distribution with shape a and scale 1. It is NaN where a is negative.
+// Without dims the result has the shape of a.
+//
+// A draw has a derivative in a, which keeps its quantile fixed. So the gradient of a mean of draws is unbiased.
+func (k Key) Gamma(dtype DType, a Operand, dims ...int) Tensor {
+	requireNonNegative("Gamma", a)
+	return apply("Gamma", k.with(ofDType("Gamma", dtype, a)...), func(b builder, x []node) node {
+		return b.Gamma(x[0], b.BroadcastTo(x[1], compose.DrawShape(dims, x[1])))
+	})
+}
+
+// LogGamma returns the logarithm of what Gamma draws, even where a is so small that Gamma underflows to 0.
+// Its Softmax is a draw from the Dirichlet distribution.
+func (k Key) LogGamma(dtype DType, a Operand, dims ...int) Tensor {
+	requireNonNegative("LogGamma", a)
+	return apply("LogGamma", k.with(ofDType("LogGamma", dtype, a)...), func(b builder, x []node) node {
+		return b.LogGamma(x[0], b.BroadcastTo(x[1], compose.DrawShape(dims, x[1])))
+	})
+}
+
+// Beta draws from the beta distribution with shapes p and q, whose mean is p/(p+q). It is NaN where either is
+// negative. Without dims the result has their common shape. Like Gamma, it has derivatives in both.
+func (k Key) Beta(dtype DType, p, q Operand, dims ...int) Tensor {
+	requireNonNegative("Beta", p, q)
+	return apply("Beta", k.with(ofDType("Beta", dtype, p, q)...), func(b builder, x []node) node {
+		shape := compose.DrawShape(dims, x[1], x[2])
+		return b.Beta(x[0], b.BroadcastTo(x[1], shape), b.BroadcastTo(x[2], shape))
+	})
+}
+
+// Poisson draws signed integers from the Poisson distribution. rate is a float tensor or a Go number.
+// A count is -1 where the rate is negative or NaN, or where dtype cannot hold it. Without dims the result has the shape of rate.
+func (k Key) Poisson(dtype DType, rate Operand, dims ...int) Tensor {
+	requireNonNegative("Poisson", rate)
+	return apply("Poisson", k.with(valueOf("Poisson", rate, Float64)), func(b builder, x []node) node {
+		return b.Poisson(x[0], b.BroadcastTo(x[1], compose.DrawShape(dims, x[1])), dtype.checked())
+	})
+}
+
+// TruncatedNormal draws from the standard normal distribution, restricted to the floats between low and high.
+// The bounds may be infinite, or far out in a tail. It is NaN where low exceeds high.
+// Without dims the result has their common shape. It has derivatives in both.
+func (k Key) TruncatedNormal(dtype DType, low, high Operand, dims ...int) Tensor {
+	defer trace.Blame("TruncatedNormal")
+	least, isNumber := goNumber(low)
+	if most, isAlso := goNumber(high); isNumber && isAlso && !(least <= most) {
+		invalid("the bounds must be in order, but are %v and %v", least, most)
+	}
+	return apply("TruncatedNormal", k.with(ofDType("TruncatedNormal", dtype, low, high)...), func(b builder, x []node) node {
+		return b.TruncatedNormal(x[0], x[1], x[2], compose.DrawShape(dims, x[1], x[2]))
+	})
+}
+
+// requireNonNegative checks those parameters of a distribution that are Go numbers.
+func requireNonNegative(op string, parameters ...Operand) {
+	defer trace.Blame(op)
+	for _, p := range parameters {
+		if x, isNumber := goNumber(p); isNumber && !(x >= 0) {
+			invalid("a parameter must be 0 or more, not %v", x)
+		}
+	}
+}
+
+func goNumber(x Operand) (value float64, ok bool) {
+	if _, isTensor := x.(Tensor); isTensor {
+		return 0, false
+	}
+	return compose.Number(x, array.Float64).Float(0), true
 }
 
 // Generator is a stream of keys, for code that would rather not pass them along.

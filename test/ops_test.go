@@ -90,11 +90,14 @@ var elementwiseCases = opCases{
 	"Hyperbolic": func(o operands) tensor {
 		return each(o.Unit, tensor.Sinh, tensor.Cosh, tensor.Tanh, tensor.Asinh, tensor.Atanh)
 	},
-	"Acosh":    func(o operands) tensor { return o.Unit.Add(1).Acosh() },
-	"Atan2":    func(o operands) tensor { return weft.Atan2(o.V, o.Unit.Neg()) },
-	"Special":  func(o operands) tensor { return each(o.Unit, tensor.Erf, tensor.Erfc, tensor.Erfinv, tensor.Lgamma) },
-	"Classify": func(o operands) tensor { return each(o.Odd, tensor.IsNaN, tensor.IsFinite) },
-	"Conj":     func(o operands) tensor { return parts(weft.Complex(o.V, o.Unit).Conj()) },
+	"Acosh":     func(o operands) tensor { return o.Unit.Add(1).Acosh() },
+	"Atan2":     func(o operands) tensor { return weft.Atan2(o.V, o.Unit.Neg()) },
+	"Special":   func(o operands) tensor { return each(o.Unit, tensor.Erf, tensor.Erfc, tensor.Erfinv, tensor.Lgamma) },
+	"Digamma":   func(o operands) tensor { return o.V.Digamma() },
+	"LogAddExp": func(o operands) tensor { return o.Odd.ExpandDims(1).Mul(50).LogAddExp(o.Odd) },
+	"PopCount":  func(o operands) tensor { return o.Ints.PopCount() },
+	"Classify":  func(o operands) tensor { return each(o.Odd, tensor.IsNaN, tensor.IsFinite) },
+	"Conj":      func(o operands) tensor { return parts(weft.Complex(o.V, o.Unit).Conj()) },
 	"Creation": func(o operands) tensor {
 		return weft.Eye(weft.Float32, 4).Add(weft.Iota(weft.Float32, 4)).Add(weft.Full(weft.Float32, 2.5, 4, 1)).Add(weft.Ones(weft.Float32)).Add(o.V)
 	},
@@ -125,6 +128,11 @@ var reductionCases = opCases{
 	"Sort":          func(o operands) tensor { return o.X.Sort(1) },
 	"SortOdd":       func(o operands) tensor { return o.Odd.Sort(0) },
 	"ArgSort":       func(o operands) tensor { return o.Odd.ArgSort(0) },
+	"SearchLeft":    func(o operands) tensor { return o.Odd.Sort(0).SearchLeft(weft.Stack(0, o.Odd, o.Odd.Neg())) },
+	"SearchRight":   func(o operands) tensor { return o.Odd.Sort(0).SearchRight(weft.Stack(0, o.Odd, o.Odd.Neg())) },
+	"SearchRows":    func(o operands) tensor { return o.M.Sort(1).SearchLeft(o.M.Slice(1, 0, 2).Add(0.25)) },
+	"KeepAxes":      func(o operands) tensor { return o.X.KeepAxes(tensor.Mean, -1, 0) },
+	"KeepAllAxes":   func(o operands) tensor { return o.X.KeepAxes(tensor.Max) },
 	"TopK":          func(o operands) tensor { return first(o.X.TopK(2)) },
 	"TopKPositions": func(o operands) tensor { return second(o.X.TopK(2)) },
 }
@@ -197,27 +205,35 @@ var linearCases = opCases{
 }
 
 var randomCases = opCases{
-	"KeySplit":        func(o operands) tensor { return stackKeys(o.Key.Split()) },
-	"Keys":            func(o operands) tensor { return o.Key.Keys(3).Words },
-	"FoldIn":          func(o operands) tensor { return o.Key.FoldIn(7).Words },
-	"Bits8":           func(o operands) tensor { return o.Key.Bits(weft.Uint8, 5) },
-	"Bits32":          func(o operands) tensor { return o.Key.Bits(weft.Uint32, 2, 3) },
-	"Bits64":          func(o operands) tensor { return o.Key.Bits(weft.Uint64, 3).Bitcast(weft.Uint32) },
-	"Uniform":         func(o operands) tensor { return o.Key.Uniform(weft.Float32, 2, 3) },
-	"Uniform64":       func(o operands) tensor { return o.Key.Uniform(weft.Float64, 3) },
-	"Uniform16":       func(o operands) tensor { return o.Key.Uniform(weft.Float16, 5) },
-	"UniformB16":      func(o operands) tensor { return o.Key.Uniform(weft.BFloat16, 5) },
-	"Normal":          func(o operands) tensor { return o.Key.Normal(weft.Float32, 7) },
-	"Normal64":        func(o operands) tensor { return o.Key.Normal(weft.Float64) },
-	"Integers":        func(o operands) tensor { return o.Key.Integers(weft.Int32, -5, 1000003, 9) },
-	"Integers8":       func(o operands) tensor { return o.Key.Integers(weft.Int8, -100, 100, 9) },
-	"Integers64":      func(o operands) tensor { return o.Key.Integers(weft.Int64, 3, 1e12, 5) },
-	"IntegersEmpty":   func(o operands) tensor { return o.Key.Integers(weft.Int32, 4, 4, 2) },
-	"Bernoulli":       func(o operands) tensor { return o.Key.Bernoulli(0.3, 12) },
-	"BernoulliEach":   func(o operands) tensor { return o.Key.Bernoulli(o.Unit) },
-	"Categorical":     func(o operands) tensor { return o.Key.Categorical(o.X) },
-	"Permutation":     func(o operands) tensor { return o.Key.Permutation(10) },
-	"PermutationLong": func(o operands) tensor { return o.Key.Permutation(2000).Slice(0, 0, 8) },
+	"KeySplit":          func(o operands) tensor { return stackKeys(o.Key.Split()) },
+	"Keys":              func(o operands) tensor { return o.Key.Keys(3).Words },
+	"FoldIn":            func(o operands) tensor { return o.Key.FoldIn(7).Words },
+	"Bits8":             func(o operands) tensor { return o.Key.Bits(weft.Uint8, 5) },
+	"Bits32":            func(o operands) tensor { return o.Key.Bits(weft.Uint32, 2, 3) },
+	"Bits64":            func(o operands) tensor { return o.Key.Bits(weft.Uint64, 3).Bitcast(weft.Uint32) },
+	"Uniform":           func(o operands) tensor { return o.Key.Uniform(weft.Float32, 2, 3) },
+	"Uniform64":         func(o operands) tensor { return o.Key.Uniform(weft.Float64, 3) },
+	"Uniform16":         func(o operands) tensor { return o.Key.Uniform(weft.Float16, 5) },
+	"UniformB16":        func(o operands) tensor { return o.Key.Uniform(weft.BFloat16, 5) },
+	"Normal":            func(o operands) tensor { return o.Key.Normal(weft.Float32, 7) },
+	"Normal64":          func(o operands) tensor { return o.Key.Normal(weft.Float64) },
+	"Integers":          func(o operands) tensor { return o.Key.Integers(weft.Int32, -5, 1000003, 9) },
+	"Integers8":         func(o operands) tensor { return o.Key.Integers(weft.Int8, -100, 100, 9) },
+	"Integers64":        func(o operands) tensor { return o.Key.Integers(weft.Int64, 3, 1e12, 5) },
+	"IntegersEmpty":     func(o operands) tensor { return o.Key.Integers(weft.Int32, 4, 4, 2) },
+	"Bernoulli":         func(o operands) tensor { return o.Key.Bernoulli(0.3, 12) },
+	"BernoulliEach":     func(o operands) tensor { return o.Key.Bernoulli(o.Unit) },
+	"Categorical":       func(o operands) tensor { return o.Key.Categorical(o.X) },
+	"Permutation":       func(o operands) tensor { return o.Key.Permutation(10) },
+	"PermutationLong":   func(o operands) tensor { return o.Key.Permutation(2000).Slice(0, 0, 8) },
+	"Gamma":             func(o operands) tensor { return o.Key.Gamma(weft.Float32, o.Unit.Mul(3), 9, 4) },
+	"Gamma64":           func(o operands) tensor { return o.Key.Gamma(weft.Float64, 0.7, 9) },
+	"LogGamma":          func(o operands) tensor { return o.Key.LogGamma(weft.Float32, o.Unit.Mul(3)) },
+	"Beta":              func(o operands) tensor { return o.Key.Beta(weft.Float32, o.Unit, 2.5, 3, 4) },
+	"Poisson":           func(o operands) tensor { return o.Key.Poisson(weft.Int32, o.Unit.Mul(30), 9, 4) },
+	"PoissonFew":        func(o operands) tensor { return o.Key.Poisson(weft.Int8, 2.5, 9) },
+	"TruncatedNormal":   func(o operands) tensor { return o.Key.TruncatedNormal(weft.Float32, o.Unit.Neg(), 2, 3, 4) },
+	"TruncatedNormal64": func(o operands) tensor { return o.Key.TruncatedNormal(weft.Float64, -2, 2, 5) },
 }
 
 func TestOpsAgreeWithJAX(t *testing.T) {
@@ -299,4 +315,21 @@ func TestPrinting(t *testing.T) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
+}
+
+func TestSlopesOfLogAddExp(t *testing.T) {
+	inf := float32(math.Inf(1))
+	gives(t, pair{floats(3, -inf, -inf, 1e30, inf), floats(3, -inf, 0, 0, inf)}, "{[0.5 0.5 0 1 0.5] [0.5 0.5 1 0 0.5]}", func(g *graph, p pair) pair {
+		return weft.Grad(g, p, func(p pair) tensor { return p.A.LogAddExp(p.B).Sum() })
+	})
+}
+
+func TestSearchAndKeepAxesOnOpenAxes(t *testing.T) {
+	f := weft.Jit(func(_ *graph, x tensor) pair {
+		return pair{x.SearchRight(x.Add(1)), x.Sub(x.KeepAxes(tensor.Mean)).LogAddExp(math.Inf(-1))}
+	}, weft.WithOpenAxis("n", 0))
+	prints(t, must(f.Call(ctx, floats(1, 2, 6))), "{[2 2 3] [-2 -1 3]}")
+	prints(t, must(f.Compile(ctx, floats(1, 2, 6))).Pins(), "[]")
+	blames(t, panicOf(func() { f32(1).SearchLeft(1) }), weft.ErrInvalid, "sorted vector")
+	blames(t, panicOf(func() { floats(1).KeepAxes(tensor.Reverse) }), weft.ErrInvalid, "must drop its axes")
 }

@@ -63,6 +63,8 @@ results = {
     "Hyperbolic": jnp.stack([f(unit) for f in (jnp.sinh, jnp.cosh, jnp.tanh, jnp.asinh, jnp.atanh)]),
     "Acosh": jnp.acosh(unit + 1), "Atan2": jnp.atan2(v, -unit),
     "Special": jnp.stack([f(unit) for f in (special.erf, special.erfc, special.erfinv, special.gammaln)]),
+    "Digamma": special.digamma(v), "LogAddExp": jnp.logaddexp(odd[:, None] * 50, odd),
+    "PopCount": lax.population_count(ints),
     "Classify": jnp.stack([jnp.isnan(odd), jnp.isfinite(odd)]), "Conj": parts(jnp.conj(lax.complex(v, unit))),
     "Creation": jnp.eye(4, dtype=f32) + jnp.arange(4, dtype=f32) + jnp.full((4, 1), 2.5, f32) + 1 + v,
     "Linspace": jnp.linspace(v[0], 3, 5, dtype=f32),
@@ -74,6 +76,10 @@ results = {
     "ArgMinTie": ids.ravel().clip(1).argmin().astype(i32),
     "Running": jnp.stack([x.cumsum(1), x.cumprod(-1), lax.cummax(x, 0), lax.cummin(x, 2)]),
     "Sort": jnp.sort(x, 1), "SortOdd": jnp.sort(odd), "ArgSort": jnp.argsort(odd).astype(i32),
+    "SearchLeft": jnp.searchsorted(jnp.sort(odd), jnp.stack([odd, -odd])),
+    "SearchRight": jnp.searchsorted(jnp.sort(odd), jnp.stack([odd, -odd]), side="right"),
+    "SearchRows": jax.vmap(jnp.searchsorted)(jnp.sort(m), m[:, :2] + 0.25),
+    "KeepAxes": x.mean((-1, 0), keepdims=True), "KeepAllAxes": x.max(keepdims=True),
     "TopK": lax.top_k(x, 2)[0], "TopKPositions": lax.top_k(x, 2)[1],
     "Reshape": x.reshape(4, -1), "Transpose": x.T, "Permute": x.transpose(1, -1, 0), "MoveAxis": jnp.moveaxis(x, -1, 0),
     "ExpandDims": jnp.expand_dims(m, (0, -1)), "Squeeze": image.squeeze(), "BroadcastTo": jnp.broadcast_to(v, (2, 4)),
@@ -112,6 +118,11 @@ results = {
     "Bernoulli": random.bernoulli(key, f32(0.3), (12,)), "BernoulliEach": random.bernoulli(key, unit),
     "Categorical": random.categorical(key, x).astype(i32), "Permutation": random.permutation(key, 10).astype(i32),
     "PermutationLong": random.permutation(key, 2000)[:8].astype(i32),
+    "Gamma": random.gamma(key, unit * 3, (9, 4), f32), "Gamma64": random.gamma(key, 0.7, (9,), np.float64),
+    "LogGamma": random.loggamma(key, unit * 3, dtype=f32), "Beta": random.beta(key, unit, f32(2.5), (3, 4), f32),
+    "Poisson": random.poisson(key, unit * 30, (9, 4), i32), "PoissonFew": random.poisson(key, 2.5, (9,), np.int8),
+    "TruncatedNormal": random.truncated_normal(key, -unit, f32(2), (3, 4), f32),
+    "TruncatedNormal64": random.truncated_normal(key, -2.0, 2.0, (5,), np.float64),
 }  # fmt: skip
 
 

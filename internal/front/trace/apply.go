@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,7 +15,7 @@ import (
 	"github.com/weft/weft/internal/run/text"
 )
 
-// Build spells a pure op in IR. The regions that it makes capture nothing.
+// Build spells a pure op in IR.
 type Build func(b *ir.Builder, args []*ir.Value) []*ir.Value
 
 // Apply records an op if any operand is traced, and otherwise computes it. A fault
@@ -93,8 +94,11 @@ func mayWait(f *ir.Func, operands []*Value) bool {
 	})
 }
 
-// interpret runs f op by op.
+// interpret runs f op by op, or as a whole if a region captures a value.
 func interpret(f *ir.Func, operands []*Value) []*Value {
+	if slices.ContainsFunc(f.Body.Ops, func(op *ir.Op) bool { return len(op.Captures()) > 0 }) {
+		return Eager(context.Background()).Inline(f, operands)
+	}
 	values := make([]*Value, f.NumValues)
 	copy(values, operands)
 	uses := make([]int32, f.NumValues)

@@ -90,6 +90,39 @@ func (b Builder) uniformAbove(key *ir.Value, dtype array.DType, shape []int, lea
 	return b.Max(b.Add(b.Mul(b.Uniform(key, dtype, shape), 1-least), least), least)
 }
 
+// noiseType is the type of the uniform and normal numbers behind a draw that is computed in Float64, and then rounded to dtype.
+func noiseType(dtype array.DType) array.DType {
+	if dtype.IsHalf() {
+		return array.Float32
+	}
+	return dtype
+}
+
+func (b Builder) inFloat64(x *ir.Value) Expr { return b.Expr(x).Convert(array.Float64) }
+
+// openUniform draws Float64s from (0, 1), with 52 random bits. Their leading bits are those that Uniform draws in
+// noise, Float32 or Float64. So a distribution keeps JAX's numbers, and its tails reach beyond a probability of 2⁻²³.
+func (b Builder) openUniform(key *ir.Value, noise array.DType, shape []int) Expr {
+	u := b.inFloat64(b.Uniform(key, noise, shape))
+	if noise == array.Float32 {
+		x, _ := b.blocks(key, shape) // Uniform has used x ^ y, which is independent of x.
+		u = u.Add(b.Expr(x).ShiftRight(3).Convert(array.Int32).Convert(array.Float64).Mul(0x1p-52))
+	}
+	return u.Add(0x1p-53)
+}
+
+// DrawShape is the shape of a draw: the one that is given, to which the parameters must broadcast, or else their common one.
+func DrawShape(shape []int, parameters ...*ir.Value) []int {
+	common := commonShape(ir.Each(parameters, func(x *ir.Value) []int { return x.Shape })...)
+	if len(shape) == 0 {
+		return common
+	}
+	if !slices.Equal(commonShape(common, shape), shape) {
+		fail("the parameters do not broadcast to the shape %v", shape)
+	}
+	return slices.Clone(shape)
+}
+
 // Normal draws from the standard normal distribution.
 func (b Builder) Normal(key *ir.Value, dtype array.DType, shape []int) *ir.Value {
 	aboveMinusOne := math.Ldexp(1, -mantissaBits[dtype]-1) - 1

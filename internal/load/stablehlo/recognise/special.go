@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
 )
 
 // The slopes of the functions of jax.scipy.special, from their differential equations.
@@ -144,15 +145,11 @@ func meanOfGamma(shape float64, inLogs bool) complex128 {
 
 func gammaSampleSlopes(inLogs bool) slopes {
 	return func(at point) []expr {
-		sample := at.y.Convert(array.Float64)
+		a, sample := at.x[0].Convert(array.Float64), at.y.Convert(array.Float64)
 		if inLogs {
-			sample = sample.Exp().Max(1e-300)
+			return []expr{compose.LogGammaSlope(a, sample.Max(math.Log(1e-300)))} // JAX's rule has a least sample too.
 		}
-		slope := gammaQuantileSlopes(1)(point{x: at.x, y: sample})[0]
-		if inLogs {
-			slope = slope.Div(sample)
-		}
-		return []expr{slope}
+		return []expr{compose.GammaSlope(a, sample)}
 	}
 }
 

@@ -13,9 +13,6 @@ import (
 // Poisson and binomial numbers. Each output is a lane of a map, with a stream of its own and a loop that
 // runs until it accepts a number. Small means count events, and large ones use Hörmann's transformed rejection.
 
-// rejectionMean is the mean from which rejection is used.
-const rejectionMean = 10
-
 func init() {
 	sampling("RandomPoisson RandomPoissonV2", "StatelessRandomPoisson", "", counting(poisson))
 	sampling("", "StatelessRandomBinomial", "", counting(binomial))
@@ -93,32 +90,16 @@ func (l lane) events(wanted value, stride int, start float64, add func(total, u 
 	})
 }
 
-// hat is the dominating distribution of transformed rejection. It gives a candidate less the centre,
-// u's distance from the ends of its range, and the slope of the transformation.
-func (l lane) hat(a, b, u value) (offset, margin, slope value) {
-	u = l.Sub(u, 0.5)
-	margin = l.Sub(0.5, l.Abs(u))
-	return l.Mul(l.Add(l.Div(l.Add(a, a), margin), b), u), margin, l.Add(l.Div(a, l.Square(margin)), b)
-}
-
 // poisson is Knuth's product of uniform numbers, or Hörmann's PTRS (1993).
 func poisson(l lane, parameters values) value {
 	rate := l.Convert(parameters[0], array.Float64)
-	small, endless := l.Lt(rate, rejectionMean), l.Eq(rate, math.Inf(1))
+	small, endless := l.Lt(rate, compose.RejectionMean), l.Eq(rate, math.Inf(1))
 	floor := l.Exp(l.Neg(rate))
 	few := l.events(small, reserved, 1, func(total, u value) value { return l.Mul(total, u) }, func(total value) value { return l.Le(total, floor) })
 
-	b := l.Add(l.Mul(l.Sqrt(rate), 2.53), 0.931)
-	a := l.Sub(l.Mul(b, 0.02483), 0.059)
-	scale, box := l.Add(l.Div(1.1328, l.Sub(b, 3.4)), 1.1239), l.Sub(0.9277, l.Div(3.6224, l.Sub(b, 2)))
-	logRate := l.Log(rate)
-	many := l.until(l.And(l.Ge(rate, rejectionMean), l.Not(endless)), reserved, 0, func(u, v, _, unused value) (_, _, _ value) {
-		offset, margin, slope := l.hat(a, b, u)
-		k := l.Floor(l.Add(l.Add(offset, rate), 0.43))
-		inBox := l.And(l.Ge(margin, 0.07), l.Le(v, box))
-		hopeless := l.Or(l.Lt(k, 0), l.And(l.Lt(margin, 0.013), l.Gt(v, margin)))
-		under := l.Le(l.Log(l.Div(l.Mul(v, scale), slope)), l.Sub(l.Sub(l.Mul(k, logRate), rate), l.Apply(ir.Lgamma, l.Add(k, 1))))
-		return l.And(l.Le(k, l.highest), l.Or(inBox, l.And(under, l.Not(hopeless)))), k, unused
+	many := l.until(l.And(l.Ge(rate, compose.RejectionMean), l.Not(endless)), reserved, 0, func(u, v, _, unused value) (_, _, _ value) {
+		k, accepted := compose.PoissonAttempt(l.Expr(rate), l.Expr(u), l.Expr(v))
+		return l.And(l.Le(k, l.highest), accepted), k.Value, unused
 	})
 	return l.Where(small, few, l.Where(endless, rate, many))
 }
@@ -132,11 +113,11 @@ func binomial(l lane, parameters values) value {
 	mean := l.Mul(parameters[0], rarer) // TensorFlow chooses the method in the parameters' own type.
 	n, p := l.Convert(parameters[0], array.Float64), l.Convert(rarer, array.Float64)
 	never := l.Or(l.Le(n, 0), l.Le(p, 0))
-	small, logFailure := l.Lt(mean, rejectionMean), l.Apply(ir.Log1p, l.Neg(p))
+	small, logFailure := l.Lt(mean, compose.RejectionMean), l.Apply(ir.Log1p, l.Neg(p))
 	few := l.events(l.And(small, l.Not(never)), waitStride, 0,
 		func(total, u value) value { return l.Add(total, l.Apply(ir.Ceil, l.Div(l.Log(u), logFailure))) },
 		func(total value) value { return l.Gt(total, n) })
-	k := l.Where(small, few, l.manySuccesses(l.And(l.Ge(mean, rejectionMean), l.Not(never)), n, p))
+	k := l.Where(small, few, l.manySuccesses(l.And(l.Ge(mean, compose.RejectionMean), l.Not(never)), n, p))
 	k = l.Where(never, 0, k)
 	return l.Where(l.And(flipped, l.Not(l.Le(n, 0))), l.Sub(n, k), k)
 }
@@ -155,7 +136,7 @@ func (l lane) manySuccesses(wanted, n, p value) value {
 	}
 	atMode := weight(mode)
 	return l.until(wanted, reserved, 0, func(u, v, _, unused value) (_, _, _ value) {
-		offset, margin, slope := l.hat(a, b, u)
+		offset, margin, slope := compose.RejectionHat(l.Expr(a), l.Expr(b), l.Expr(u))
 		k := l.Floor(l.Add(offset, centre))
 		inBox := l.And(l.Ge(margin, 0.07), l.Le(v, box))
 		logRatio := l.Add(l.Sub(weight(k), atMode), l.Mul(l.Add(n, 1), l.Log(l.Div(failures(mode), failures(k)))))

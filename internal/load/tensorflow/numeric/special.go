@@ -29,20 +29,11 @@ func init() {
 	}
 }
 
-// ndtri is the normal distribution's quantile. In the lower tail 2p-1 loses p, which Newton's method restores.
+// ndtri is the normal distribution's quantile.
 func (b calc) ndtri(p value) value {
-	const tail = 1e-4
 	central := b.Mul(b.Apply(ir.ErfInv, b.Sub(b.Mul(p, 2), 1)), math.Sqrt2)
-	inTail := b.And(b.Gt(p, 0), b.Lt(p, tail))
-	target := b.Log(b.Where(inTail, p, tail))
-	square := b.Mul(target, -2)
-	x := b.Neg(b.Sqrt(b.Sub(square, b.Log(b.Mul(square, 2*math.Pi)))))
-	for range 3 {
-		logCDF := b.Log(b.Mul(b.Apply(ir.Erfc, b.Mul(x, -1/math.Sqrt2)), 0.5))
-		inverseSlope := b.Mul(b.Exp(b.Add(logCDF, b.Mul(b.Square(x), 0.5))), math.Sqrt(2*math.Pi))
-		x = b.Sub(x, b.Mul(b.Sub(logCDF, target), inverseSlope))
-	}
-	return b.Where(inTail, x, central)
+	inTail := b.And(b.Gt(p, 0), b.Lt(p, compose.NormalTail))
+	return b.Where(inTail, compose.NormalTailQuantile(b.Expr(b.Where(inTail, p, compose.NormalTail)).Log()), central)
 }
 
 // besselI0e sums the power series for small arguments, and the asymptotic one for the rest.
@@ -95,10 +86,8 @@ func igammaGradA(b calc, in values) value {
 	return b.Where(b.Or(b.Le(a, 0), b.Lt(x, 0)), math.NaN(), b.push(b.Full(a.Type, 1), igamma, a, x))
 }
 
-// gammaSlope is the change in x, a draw from the gamma distribution of shape a, that keeps its quantile as a changes.
 func gammaSlope(b calc, in values) value {
-	a, x := in[0], in[1]
-	return b.Where(b.Eq(x, 0), 0, b.Neg(b.Div(igammaGradA(b, in), b.Div(b.gammaFactor(a, x), x))))
+	return compose.GammaSlope(b.Expr(in[0]), b.Expr(in[1])).Value
 }
 
 // incompleteGamma computes the smaller of the two regularised functions directly, from its continued fraction.
