@@ -17,6 +17,7 @@ type Option struct {
 	mapping  func(*mapping)    // if it applies to maps
 	sharding func(*sharding)   // if it applies to replication
 	scanning func(*scanning)   // if it applies to Scan
+	solving  func(*solving)    // if it applies to solvers
 	opening  *openAxis         // if it opens an axis of a function's argument
 }
 

@@ -182,3 +182,24 @@ func TestRaggedMatrixLoopGivesTheSequentialResults(t *testing.T) {
 		near(t, must(call(pair{starts, trips})), weft.From(want, lanes, width), false)
 	})
 }
+
+// A reverse scan is a forward one between two reversals.
+func TestReverseScan(t *testing.T) {
+	horner := func(g *graph, xs tensor, options ...weft.Option) tensor {
+		last, all := weft.Scan(g, f32(1), xs, func(s, x tensor) (tensor, tensor) { return s.Mul(x).Sin(), s.Add(x) }, options...)
+		return all.Mul(last)
+	}
+	withSlopes := func(scan func(*graph, tensor) tensor) func(*graph, tensor) tensor {
+		return func(g *graph, rows tensor) tensor {
+			return weft.Vmap(g, rows, func(xs tensor) tensor {
+				fn := func(xs tensor) tensor { return scan(g, xs) }
+				return each(xs, fn, forwardSlope(g, fn), reverseSlope(g, fn))
+			})
+		}
+	}
+	reversed := func(g *graph, xs tensor) tensor { return horner(g, xs, weft.WithReverse()) }
+	mirrored := func(g *graph, xs tensor) tensor { return horner(g, xs.Reverse(0)).Reverse(0) }
+	rows := weft.NewKey(1).Normal(weft.Float32, 2, 11).Add(2)
+	comesTo(t, rows, withSlopes(mirrored)(weft.Eager(ctx), rows), withSlopes(reversed))
+	near(t, must(weft.Jit(reversed, weft.WithOpenAxis("n", 0)).Call(ctx, rows.At(0))), mirrored(weft.Eager(ctx), rows.At(0)), false)
+}

@@ -41,22 +41,27 @@ func withShapeSlope(name string, a, draw Expr, slope func(a, draw Expr) Expr) *i
 // A shape below 1 is raised by 1, and the draw is then multiplied by a uniform number to the power 1/a.
 func (b Builder) gammaParts(key, shape *ir.Value) (factor, logBoost Expr) {
 	Require(shape.DType, array.Float)
-	RequireCount(array.Int32, shape.Len())
 	noise, n := noiseType(shape.DType), shape.Len()
 	a, keys := b.inFloat64(b.StopGradient(shape)), b.SplitKey(key, n)
-	if n == 0 {
-		return a, a
-	}
 	isSmall, isUsual := a.Lt(1), a.Ge(0).And(a.IsFinite())
 	raised := a.Unless(isSmall, a.Add(1)).Unless(isUsual.Not(), 1)
-	lane := b.Region([]array.Type{array.Of(array.Int32), array.Of(array.Uint32, 2), array.Of(array.Float64)}, func(p []*ir.Value) []*ir.Value {
-		mainKey, boostKey := b.SplitKeyInTwo(p[1])
-		return []*ir.Value{b.marsagliaTsang(mainKey, noise, b.Expr(p[2])).Value, b.openUniform(boostKey, noise, nil).Value}
+	drawn := b.eachElement(a.Shape, []*ir.Value{keys, raised.Reshape(n).Value}, func(p []*ir.Value) []*ir.Value {
+		mainKey, boostKey := b.SplitKeyInTwo(p[0])
+		return []*ir.Value{b.marsagliaTsang(mainKey, noise, b.Expr(p[1])).Value, b.openUniform(boostKey, noise, nil).Value}
 	})
-	drawn := b.Emit(ir.ParallelFor, ir.Lanes(n), []*ir.Value{keys, raised.Reshape(n).Value}, lane)
-	factor, u := b.Expr(drawn[0]).Reshape(a.Shape...), b.Expr(drawn[1]).Reshape(a.Shape...)
+	factor, u := drawn[0], drawn[1]
 	factor = factor.Unless(isUsual.Not(), a.Unless(a.Lt(0), math.NaN()))
 	return factor, u.Neg().Log1p().Div(a.Abs()).Unless(isSmall.Not(), 0)
+}
+
+// eachElement maps a function over rows, one for each element of a shape, and gives its scalar results that shape.
+// So the function's loops take only as many trips as each element needs, and keep their state in registers.
+func (b Builder) eachElement(shape []int, rows []*ir.Value, fn func(row []*ir.Value) []*ir.Value) []Expr {
+	n := array.Count(shape)
+	RequireCount(array.Int32, n)
+	types := ir.Each(rows, func(x *ir.Value) array.Type { return array.Of(x.DType, x.Shape[1:]...) })
+	lane := b.Region(append([]array.Type{array.Of(array.Int32)}, types...), func(p []*ir.Value) []*ir.Value { return fn(p[1:]) })
+	return ir.Each(b.Emit(ir.ParallelFor, ir.Lanes(n), rows, lane), func(x *ir.Value) Expr { return b.Expr(x).Reshape(shape...) })
 }
 
 // marsagliaTsang draws one number for a finite shape of at least 1, by the rejection method of Marsaglia and Tsang (2000).
@@ -121,35 +126,30 @@ func relativeGammaSlope(a, x, logX Expr) Expr {
 	expansion := a.Like(1.0 / 60).Div(a).Add(next).Div(a).Add(leading).Div(a)
 
 	isValid, isUpper := a.Gt(0), x.Gt(a.Add(1.5))
-	terms := a.Min(largeShape).Sqrt().Mul(10).Add(80).Unless(expands.Or(isValid.Not()), 0)
-	series, seriesSlope, fraction, fractionSlope := incompleteGammaSums(a, x.Unless(isUpper, 0), x.Unless(isUpper.Not(), a.Add(2)), terms)
+	low, high := x.Unless(isUpper, 0), x.Unless(isUpper.Not(), a.Add(2))
+	terms := a.Min(largeShape).Sqrt().Mul(10).Add(a.Like(100).Div(high).Unless(isUpper.Not(), 0)).Add(20)
+	terms = terms.Unless(expands.Or(isValid.Not()), 0).Convert(array.Int32)
+	b := a.Builder
+	sums := b.eachElement(a.Shape, ir.Each([]Expr{a, low, high, terms}, func(x Expr) *ir.Value { return x.Reshape(x.Len()).Value }), b.incompleteGammaSums)
+	series, seriesSlope, fraction, fractionSlope := sums[0], sums[1], sums[2], sums[3]
 	lower := a.Add(1).Apply(ir.Digamma).Sub(logX).Mul(series).Sub(seriesSlope).Div(a)
 	upper := logX.Sub(a.Apply(ir.Digamma)).Sub(fractionSlope.Div(fraction)).Div(fraction)
 	return lower.Unless(isUpper, upper).Unless(expands, expansion).Unless(isValid.Not(), math.NaN())
 }
 
-// incompleteGammaSums gives the power series of P(a, low) and the denominator of Legendre's continued fraction
-// for Q(a, high), each with its derivative in a. Both are summed from their last terms, which differ by element.
-func incompleteGammaSums(a, low, high, terms Expr) (series, seriesSlope, fraction, fractionSlope Expr) {
-	b := a.Builder
-	terms = terms.Convert(array.Int32)
-	most := b.Max(b.Reduce(ir.Max, terms.Value, ir.Axes(terms.Rank())...), 0)
-	start := []*ir.Value{a.Full(1).Value, a.Full(0).Value, high.Value, a.Full(0).Value}
-	end := b.ForValue(func() *ir.Value { return most }, start, func(i *ir.Value, p []*ir.Value) []*ir.Value {
-		count := b.Expr(most).Sub(i)
-		k := count.Convert(array.Float64)
+// incompleteGammaSums takes the scalars a, low, high and a number of terms. It gives the power series of P(a, low) and the
+// denominator of Legendre's continued fraction for Q(a, high), each with its derivative in a. Both are summed from their last terms.
+func (b Builder) incompleteGammaSums(x []*ir.Value) []*ir.Value {
+	a, low, high, terms := b.Expr(x[0]), b.Expr(x[1]), b.Expr(x[2]), b.Expr(x[3])
+	start := []*ir.Value{a.Like(1).Value, a.Like(0).Value, high.Value, a.Like(0).Value}
+	return b.ForValue(func() *ir.Value { return terms.Value }, start, func(i *ir.Value, p []*ir.Value) []*ir.Value {
+		k := terms.Sub(i).Convert(array.Float64)
 		s, ds, f, df := b.Expr(p[0]), b.Expr(p[1]), b.Expr(p[2]), b.Expr(p[3])
-		inverse, numerator := k.Like(1).Div(a.Add(k)), a.Sub(k).Mul(k).Div(f)
-		ratio := low.Mul(inverse)
-		next := []Expr{
-			s.Mul(ratio).Add(1), ds.Sub(s.Mul(inverse)).Mul(ratio),
-			numerator.Add(high.Sub(a).Add(k.Mul(2).Sub(1))), k.Sub(numerator.Mul(df)).Div(f).Sub(1),
+		overSum, overF := k.Like(1).Div(a.Add(k)), k.Like(1).Div(f)
+		ratio, rest := low.Mul(overSum), a.Sub(k).Mul(k).Mul(overF)
+		return []*ir.Value{
+			s.Mul(ratio).Add(1).Value, ds.Sub(s.Mul(overSum)).Mul(ratio).Value,
+			rest.Add(high.Sub(a).Add(k.Mul(2).Sub(1))).Value, k.Sub(rest.Mul(df)).Mul(overF).Sub(1).Value,
 		}
-		kept := make([]*ir.Value, len(p))
-		for j, x := range next {
-			kept[j] = x.Unless(terms.Lt(count), p[j]).Value
-		}
-		return kept
 	})
-	return b.Expr(end[0]), b.Expr(end[1]), b.Expr(end[2]), b.Expr(end[3])
 }
