@@ -46,7 +46,7 @@ func (p *Placement) placeDense() {
 				p.Dense[v] = d
 			}
 		case ir.Unpad:
-			if slices.Equal(users[op.Results[0].ID], []*ir.Op{nil}) && p.areReadByElement(op.Args[0], users) && p.tilesKeepToLimits(op.Args[0], users) {
+			if slices.Equal(users[op.Results[0].ID], []*ir.Op{nil}) && !p.hasSiblings(op.Args[0]) && p.areReadByElement(op.Args[0], users) && p.tilesKeepToLimits(op.Args[0], users) {
 				p.buildInResult(op, p.Func.Body.Ops[:i])
 			}
 		}

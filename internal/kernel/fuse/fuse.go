@@ -32,6 +32,8 @@ type Placement struct {
 	overwrites *overwrites
 	position   map[*ir.Op]int // in program order, from 1
 	lastUse    []int          // by value: the position of the last op whose nests need it
+
+	siblings
 }
 
 // Stored reports whether v is in memory.
@@ -62,9 +64,12 @@ func Reinterpreted(op *ir.Op) *ir.Value {
 
 // nest is what is known of the loop nest that a value would be inlined in.
 type nest struct {
-	hasProduct bool
+	hasProduct, hasSum bool
 	// awaited is the product that the nest is kept for, as it has taken that product's quantisation.
 	awaited *ir.Op
+	// parts lists what it stores, if it may have siblings, and joined is the nest that has taken them over.
+	parts  []Part
+	joined *nest
 }
 
 // admits reports whether a product may be summed in d's nest.
@@ -89,6 +94,8 @@ type demand struct {
 	vectorAxis int
 	// doublings is how often the code for an element has doubled since the nest's root, by written-out terms and divided indices.
 	doublings int
+	// aligned lists the nests that use the value, if each may have siblings and needs just the element that it is storing.
+	aligned []*nest
 }
 
 const (
@@ -108,6 +115,7 @@ func Place(f *ir.Func) *Placement {
 		stored: make([]bool, n), uses: make([]int32, n), light: map[*ir.Op][]bool{},
 		demands: make([]demand, n), price: make([]int, n),
 		overwrites: findOverwrites(f), position: map[*ir.Op]int{}, lastUse: make([]int, n),
+		siblings: siblings{nests: map[Part]*nest{}, stretches: map[*ir.Op]int{}, firstUse: make([]int, n), followsSum: make([]bool, n)},
 	}
 	p.survey(f.Body)
 	p.region(f.Body)
@@ -123,6 +131,7 @@ func (p *Placement) survey(r *ir.Region) {
 	}
 	for _, op := range r.Ops {
 		p.position[op] = len(p.position) + 1
+		p.locate(op)
 		for _, v := range op.Args {
 			p.uses[v.ID]++
 		}
@@ -135,6 +144,7 @@ func (p *Placement) survey(r *ir.Region) {
 	}
 	for _, v := range r.Results {
 		p.uses[v.ID]++
+		p.firstUse[v.ID] = cmp.Or(p.firstUse[v.ID], len(p.position)+1)
 	}
 }
 
@@ -183,13 +193,18 @@ func (p *Placement) demand(d demand, values ...*ir.Value) {
 		if old.vectorAxis != d.vectorAxis {
 			old.vectorAxis = 0
 		}
+		if old.aligned == nil || d.aligned == nil || len(old.aligned) > mostSiblings {
+			old.aligned = nil
+		} else {
+			old.aligned = distinctJoints(slices.Concat(old.aligned, d.aligned))
+		}
 	}
 }
 
 // moved is d seen through a change of index.
 func (p *Placement) moved(d demand) demand {
 	p.nextID++
-	d.context, d.vectorAxis = p.nextID, 0
+	d.context, d.vectorAxis, d.aligned = p.nextID, 0, nil
 	return d
 }
 
@@ -223,9 +238,13 @@ func (p *Placement) region(r *ir.Region) {
 			continue
 		}
 		d, last := p.demands[needed[0].ID], p.lastUse[needed[0].ID]
-		if len(op.Results) > 1 || p.stored[needed[0].ID] || !p.inlines(op, d) {
+		isRoot := len(op.Results) > 1 || p.stored[needed[0].ID]
+		if !isRoot {
+			d = p.share(op, d)
+		}
+		if isRoot || !p.inlines(op, d) {
 			p.store(needed...)
-			d, last = p.moved(demand{nest: &nest{}, roomy: true}), p.position[op]
+			d, last = p.rootDemand(Part{Op: op}), p.position[op]
 		}
 		for _, v := range slices.Concat(op.Args, op.Captures()) {
 			p.lastUse[v.ID] = max(p.lastUse[v.ID], last)
@@ -290,6 +309,8 @@ func (p *Placement) inlines(op *ir.Op, d demand) bool {
 		hoists := v.Len() == 1 && !d.several && elementwise.Cost(op.Kind, op.Args[0].DType) <= hoistable
 		return once || !d.tiled && (hoists || p.price[v.ID] <= cheap || p.savesMemory(op))
 	case !op.Kind.Has(ir.Reduction) || !once:
+		return false
+	case len(d.nest.joint().parts) > 1:
 		return false
 	case IsProduct(op), op.HasWords():
 		return d.admits(op)

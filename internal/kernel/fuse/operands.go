@@ -10,6 +10,7 @@ import (
 
 // operands passes the demand for op's results on to its operands.
 func (p *Placement) operands(op *ir.Op, d demand) {
+	d.nest.hasSum = d.nest.hasSum || op.Kind.Has(ir.Reduction)
 	switch {
 	case IsCopy(op) && p.Stored(op.Results[0]):
 		p.store(op.Args[0])
@@ -20,6 +21,7 @@ func (p *Placement) operands(op *ir.Op, d demand) {
 		p.demand(d, op.Args...)
 	case op.Kind == ir.Extent:
 		d.roomy = d.roomy && p.Limits == nil // a sum in a nest of its own stops at the length
+		d.aligned = nil
 		p.demand(d, op.Args[0])
 		p.store(op.Args[1])
 		p.demand(p.often(d), op.Args[2:]...)
@@ -47,6 +49,9 @@ func (p *Placement) viewOperands(op *ir.Op, d demand) {
 	}
 	if op.Kind == ir.Reshape && d.tiled && !onlySplits(x.Shape, v.Shape) {
 		p.store(x)
+	}
+	if op.Kind == ir.Reshape {
+		inner.aligned = d.aligned
 	}
 	p.demand(inner, x)
 	if op.Kind == ir.Extent {
@@ -180,11 +185,14 @@ func (p *Placement) pieceOperands(op *ir.Op, d demand) {
 			inner.roomy = false
 			p.demand(inner, x)
 		case isPiece:
-			p.demand(p.moved(demand{nest: &nest{}, roomy: true}), x)
+			p.demand(p.rootDemand(Part{op, i}), x)
 		case i == 0 && Targets(op) != nil:
 			p.store(x)
 		default:
 			p.demand(p.often(demand{nest: &nest{}, several: true}), x)
 		}
+	}
+	if op.Kind == ir.Concat && p.Stored(v) {
+		p.joinInterleaved(op)
 	}
 }

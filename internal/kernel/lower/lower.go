@@ -73,9 +73,9 @@ func (l *Lowerer) builders(op *ir.Op) []builder {
 		if tiny {
 			return []builder{(*nest).unrolled}
 		}
-		return pieces(op)
+		return l.pieces(op)
 	case ir.DynamicUpdateSlice:
-		return pieces(op)
+		return l.pieces(op)
 	case ir.Scatter:
 		if op.Args[len(op.Args)-1].Len() == 0 {
 			return nil
@@ -96,7 +96,7 @@ func (l *Lowerer) builders(op *ir.Op) []builder {
 	case ir.TopK:
 		return []builder{(*nest).topK}
 	default:
-		return []builder{(*nest).plain}
+		return l.withSiblings(fuse.Part{Op: op}, (*nest).plain)
 	}
 }
 

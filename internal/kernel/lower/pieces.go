@@ -59,19 +59,26 @@ func border(shape []int, hole box, value func(n *nest, inner []*kir.Index, outer
 	return builders
 }
 
+// boxOf is where an operand of a Concat lies in its result.
+func boxOf(part fuse.Part) box {
+	b, axis := whole(part.Value().Shape), part.Op.Axis()
+	for _, x := range part.Op.Args[:part.Operand] {
+		b.start[axis] += x.Shape[axis]
+	}
+	return b
+}
+
 // pieces lists the nests that write a Concat, Pad or DynamicUpdateSlice part by part.
-func pieces(op *ir.Op) []builder {
+func (l *Lowerer) pieces(op *ir.Op) []builder {
 	from := func(x *ir.Value) func(*nest, []*kir.Index, point) *kir.Node {
 		return func(n *nest, inner []*kir.Index, _ point) *kir.Node { return n.at(x, inner) }
 	}
 	switch op.Kind {
 	case ir.Concat:
 		var builders []builder
-		axis, offset := op.Axis(), 0
-		for _, x := range op.Args {
-			b := whole(x.Shape)
-			b.start[axis], offset = offset, offset+x.Shape[axis]
-			builders = append(builders, piece(b, from(x))...)
+		for i, x := range op.Args {
+			part := fuse.Part{Op: op, Operand: i}
+			builders = append(builders, l.withSiblings(part, piece(boxOf(part), from(x))...)...)
 		}
 		return builders
 	case ir.Pad:

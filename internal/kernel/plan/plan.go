@@ -128,7 +128,7 @@ type Plan struct {
 // Make plans the function that has been placed so.
 func Make(placement *fuse.Placement, aliases []ir.Alias, cpu *tuning.Processor) *Plan {
 	f := placement.Func
-	p := &planner{Lowerer: lower.New(placement), of: make([]*Buffer, f.NumValues)}
+	p := &planner{Lowerer: lower.New(placement), of: make([]*Buffer, f.NumValues), begun: make([]bool, f.NumValues)}
 	for i, v := range f.Body.Params {
 		p.of[v.ID] = p.newBuffer(v, Input, i)
 	}
@@ -160,6 +160,7 @@ func Make(placement *fuse.Placement, aliases []ir.Alias, cpu *tuning.Processor) 
 type planner struct {
 	*lower.Lowerer
 	of      []*Buffer // by value
+	begun   []bool    // by value: whether a piece of a Concat has been written, as a later op's nest may write another
 	buffers []*Buffer
 	steps   []*Step
 }
@@ -273,12 +274,14 @@ func (p *planner) nests(op *ir.Op) {
 			if n.Values[a.Buffer] == nil {
 				continue
 			}
-			b := p.buffer(n.Values[a.Buffer])
+			v := n.Values[a.Buffer]
+			b := p.buffer(v)
 			nest.Memory[a.Buffer] = b
 			switch {
 			case !a.Write:
 				step.Reads = including(step.Reads, b)
-			case !slices.Contains(defined, b):
+			case !slices.Contains(defined, b) && !p.begun[v.ID]:
+				p.begun[v.ID] = v.Is(ir.Concat)
 				defined, step.defines = append(defined, b), append(step.defines, b)
 				fallthrough
 			default:
