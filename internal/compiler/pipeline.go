@@ -42,6 +42,7 @@ func (o Options) passes() []pass.Pass {
 		simplify.After(decompose.Pass), // before batch, so that the loops which it makes can get SIMD lanes
 		simplify.After(batch.Pass(batch.Options{Treatment: o.Treatment, Light: fuse.Light, Looped: o.looped})),
 		{Name: "collectives", Run: exchanges},
+		simplify.After(decompose.Fourier),
 		simplify.Scans,
 		simplify.Recurrences,
 		simplify.After(legalize.Pass),

@@ -144,6 +144,8 @@ type CumulativeSpec struct {
 type FFTSpec struct {
 	Lengths       []int
 	Inverse, Real bool
+	// Split means that a complex operand or result is two real ones. Only the passes before native code have that form.
+	Split bool
 }
 
 // SolveSpec configures TriangularSolve. Conjugate applies only with Transpose.

@@ -9,7 +9,7 @@ import (
 func init() {
 	define(Dot, "dot_general", 2, 0, inferDot)
 	define(Conv, "convolution", 2, 0, inferConv)
-	define(FFT, "fft", 1, 0, inferFFT)
+	define(FFT, "fft", variadic, 0, inferFFT)
 	define(Cholesky, "cholesky", 1, 0, inferCholesky)
 	define(TriangularSolve, "triangular_solve", 2, 0, inferTriangularSolve)
 	define(Linalg, "linalg", variadic, 0, inferLinalg)
@@ -55,6 +55,7 @@ func inferConv(op *Op) []array.Type {
 }
 
 func inferFFT(op *Op) []array.Type {
+	op.require(len(op.Args) > 0, "needs an operand")
 	x, spec := op.Args[0], op.Attr.(FFTSpec)
 	n := len(spec.Lengths)
 	op.require(n >= 1 && n <= x.Rank(), "needs at least one length, and at most one for each axis")
@@ -70,8 +71,14 @@ func inferFFT(op *Op) []array.Type {
 	if spec.Inverse {
 		signal, spectrum = spectrum, signal
 	}
-	op.requireTypes("the operands", op.Args, []array.Type{signal})
-	return []array.Type{spectrum}
+	types := func(t array.Type) []array.Type {
+		if spec.Split && t.DType.Is(array.Complex) {
+			return Repeat(array.Of(t.DType.Real(), t.Shape...), 2)
+		}
+		return []array.Type{t}
+	}
+	op.requireTypes("the operands", op.Args, types(signal))
+	return types(spectrum)
 }
 
 // matrices checks that x is a stack of matrices, and splits its shape.

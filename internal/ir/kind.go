@@ -174,6 +174,9 @@ const (
 	LaneDot
 	// Words gives the bytes of its operand as Int32s. The last axis shrinks to fit.
 	Words
+	// InMemory gives its operand, which is stored in the order of its axes and not computed where it is read.
+	// A pass so chooses a layout. The interpreter does take this op.
+	InMemory
 	// Folded (*Recipe) is a constant that is computed once, when code is generated.
 	Folded
 

@@ -13,6 +13,7 @@ func init() {
 	define(WordDot, "word_dot", 2, 1, inferDot)
 	define(WordConv, "word_convolution", 2, 1, inferConv)
 	define(LaneDot, "lane_dot", 3, 0, inferLaneDot)
+	define(InMemory, "in_memory", 1, 0, func(op *Op) []array.Type { return Types(op.Args) })
 	define(Words, "words", 1, 0, inferWords)
 	define(Folded, "folded", 0, 0, func(op *Op) []array.Type { return Types(op.Attr.(*Recipe).Func.Body.Results) })
 }

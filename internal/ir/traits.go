@@ -50,7 +50,7 @@ var kindsWith = map[Trait][]Kind{
 	},
 	Nonstandard: {
 		Cumulative, ParallelFor, Extent, Compact, Unpad, Repad, Linalg, HostCall, AcrossLanes, Replicate, Collective,
-		WordDot, WordConv, LaneDot, Words, Folded,
+		WordDot, WordConv, LaneDot, Words, InMemory, Folded,
 	},
 }
 

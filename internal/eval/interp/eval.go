@@ -11,7 +11,7 @@ func (f frame) eval(op *ir.Op, args []slot) []slot {
 	switch op.Kind {
 	case ir.Constant:
 		return []slot{{Array: op.Literal()}}
-	case ir.Reshape, ir.Bitcast, ir.Barrier:
+	case ir.Reshape, ir.Bitcast, ir.Barrier, ir.InMemory:
 		return []slot{{Array: &array.Array{Type: op.Results[0].Type, Data: args[0].Data}, owned: args[0].owned}}
 	case ir.DynamicUpdateSlice:
 		return own(dynamicUpdateSlice(args[0].writable(), args[1].Array, arraysOf(args[2:])))

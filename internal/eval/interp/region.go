@@ -165,7 +165,7 @@ func (f frame) fetch(operands []operand, passedOn bool) []slot {
 
 // passesOn reports whether a result may share the memory of an operand that the op does not own.
 func passesOn(kind ir.Kind) bool {
-	return kind == ir.Reshape || kind == ir.Bitcast || kind == ir.Barrier || kind == ir.While || kind == ir.Call
+	return kind == ir.Reshape || kind == ir.Bitcast || kind == ir.Barrier || kind == ir.InMemory || kind == ir.While || kind == ir.Call
 }
 
 // scalarFunc applies a region to single elements of arrays, many times over.

@@ -19,7 +19,9 @@ const (
 
 // IsView reports whether each element of op's result is an element of its first operand.
 // That also holds for an Extent without a fill.
-func IsView(op *ir.Op) bool { return op.Kind.Has(ir.View) || op.Kind == ir.Extent && len(op.Args) == 2 }
+func IsView(op *ir.Op) bool {
+	return op.Kind.Has(ir.View) || op.Kind == ir.InMemory || op.Kind == ir.Extent && len(op.Args) == 2
+}
 
 // IsPointwise reports whether op works on elements one by one.
 func IsPointwise(op *ir.Op) bool { return op.Kind.Elementwise() || op.Kind == ir.Bitcast }

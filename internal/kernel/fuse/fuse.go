@@ -52,7 +52,9 @@ func (p *Placement) Scheduled(op *ir.Op) bool {
 func (p *Placement) IsSink(op *ir.Op, i int) bool { return i < len(p.light[op]) && p.light[op][i] }
 
 // IsCopy reports whether op's result has the bytes of its operand.
-func IsCopy(op *ir.Op) bool { return op.Kind == ir.Reshape || op.Kind == ir.Bitcast }
+func IsCopy(op *ir.Op) bool {
+	return op.Kind == ir.Reshape || op.Kind == ir.Bitcast || op.Kind == ir.InMemory
+}
 
 // Reinterpreted is the value whose memory a Words op reads. It looks past a Reshape, which would be a copy.
 func Reinterpreted(op *ir.Op) *ir.Value {
@@ -166,7 +168,7 @@ func (p *Placement) priceOf(op *ir.Op, v *ir.Value) int {
 			price += p.price[arg.ID]
 		}
 		return min(price, maxCost)
-	case IsView(op) && op.Kind != ir.Gather && v.Len() > 1:
+	case IsView(op) && op.Kind != ir.Gather && op.Kind != ir.InMemory && v.Len() > 1:
 		return p.price[op.Args[0].ID]
 	default:
 		return leafPrice(v)

@@ -12,7 +12,7 @@ import (
 func (p *Placement) operands(op *ir.Op, d demand) {
 	d.nest.hasSum = d.nest.hasSum || op.Kind.Has(ir.Reduction)
 	switch {
-	case IsCopy(op) && p.Stored(op.Results[0]):
+	case IsCopy(op) && p.Stored(op.Results[0]), op.Kind == ir.InMemory:
 		p.store(op.Args[0])
 	case op.Kind == ir.Words:
 		p.store(Reinterpreted(op))

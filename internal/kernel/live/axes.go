@@ -26,7 +26,7 @@ func mapped(op *ir.Op, out []prefix) [][]prefix {
 		return ir.Repeat(slid(op.Attr.(ir.Window), out), len(op.Results))
 	case ir.Conv, ir.WordConv:
 		return [][]prefix{slices.Concat(out[:1], slid(op.Attr.(ir.ConvSpec).Window, out[1:]))}
-	case ir.Bitcast, ir.Words, ir.Reshape, ir.Broadcast, ir.Transpose, ir.Reverse, ir.Slice, ir.DynamicSlice:
+	case ir.Bitcast, ir.Words, ir.InMemory, ir.Reshape, ir.Broadcast, ir.Transpose, ir.Reverse, ir.Slice, ir.DynamicSlice:
 		return [][]prefix{viewed(op, out)}
 	default:
 		return nil

@@ -100,20 +100,33 @@ func (l *Lowerer) builders(op *ir.Op) []builder {
 	}
 }
 
-// nest builds a nest, and again with its loops split for as long as that rids its indices of divisions.
+// nest builds a nest with as few divisions in its indices as it can.
 func (l *Lowerer) nest(op *ir.Op, build builder) *Nest {
+	n := l.refined(op, build, false)
+	if n.Quotients() != nil && n.mayBeFlat && n.Controls == nil {
+		// A divisor that straddles two axes splits neither of their loops, but may split one loop over both.
+		if flat := l.refined(op, build, true); flat.Quotients() == nil {
+			n = flat
+		}
+	}
+	n.Collapse()
+	for i, v := range n.values {
+		n.Buffers[i].Partial = slices.Contains(n.dense, v)
+	}
+	return &Nest{n.Nest, append(n.values, make([]*ir.Value, len(n.Buffers)-len(n.values))...), n.dense}
+}
+
+// refined builds a nest, and again with its loops split for as long as that rids its indices of divisions.
+func (l *Lowerer) refined(op *ir.Op, build builder, isFlat bool) *nest {
 	const rounds = 4
 	splits := map[axisOf][]int{}
 	for round := 1; ; round++ {
 		n := newNest(l, op, splits)
+		n.isFlat = isFlat
 		build(n)
 		n.Trace()
 		if round == rounds || !n.refine() {
-			n.Collapse()
-			for i, v := range n.values {
-				n.Buffers[i].Partial = slices.Contains(n.dense, v)
-			}
-			return &Nest{n.Nest, append(n.values, make([]*ir.Value, len(n.Buffers)-len(n.values))...), n.dense}
+			return n
 		}
 	}
 }

@@ -23,6 +23,9 @@ type nest struct {
 	slices  map[*ir.Value]laneSlice
 	inLanes bool // within a region whose values are held one by one
 
+	// isFlat means that it starts from one loop over all elements, which only a nest that mayBeFlat does.
+	isFlat, mayBeFlat bool
+
 	splits  map[axisOf][]int // the lengths of the loops that an axis is split into
 	loops   map[*kir.Atom]loopOf
 	lengths map[*kir.Atom]*ir.Value // what each variable's Limit is
@@ -134,6 +137,15 @@ func (n *nest) overLimited(shape []int, limits []*kir.Limit) point {
 	vars, axes := n.loopsOver(nil, shape, limits)
 	n.Vars = vars
 	return n.point(shape, axes)
+}
+
+// overElements runs the nest over the needed elements of a shape, for a builder that needs no loop for each axis.
+func (n *nest) overElements(shape []int, limits []*kir.Limit) point {
+	n.mayBeFlat = n.Limits == nil
+	if n.isFlat {
+		return n.unflatten(shape, n.over([]int{array.Count(shape)}).flat)
+	}
+	return n.overLimited(shape, limits)
 }
 
 // refine splits loops whose variable is divided by a factor of its length, and reports whether there were any.

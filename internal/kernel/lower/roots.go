@@ -14,7 +14,7 @@ import (
 // plain is the nest that runs over the root's results and stores each element.
 func (n *nest) plain() {
 	shape := n.root.Results[0].Shape
-	at := n.overLimited(shape, n.needed(shape))
+	at := n.overElements(shape, n.needed(shape))
 	for i, x := range n.compute(n.root, at) {
 		if v := n.root.Results[i]; n.Stored(v) {
 			n.store(v, at.flat, x)

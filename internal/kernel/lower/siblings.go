@@ -23,7 +23,7 @@ func (l *Lowerer) withSiblings(part fuse.Part, alone ...builder) []builder {
 // siblings is the nest that stores several parts of one shape.
 func (n *nest) siblings(parts []fuse.Part) {
 	shape := parts[0].Value().Shape
-	at := n.overLimited(shape, n.needed(shape))
+	at := n.overElements(shape, n.needed(shape))
 	n.stoppingWithAll(parts, func(part fuse.Part) {
 		v := part.Op.Results[0]
 		if part.Op.Kind == ir.Concat {

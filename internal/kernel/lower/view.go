@@ -20,6 +20,8 @@ func (n *nest) source(op *ir.Op, at point) (*ir.Value, point) {
 	switch op.Kind {
 	case ir.Reshape:
 		return x, n.unflatten(x.Shape, n.Within(at.flat, x.Len()-1))
+	case ir.InMemory:
+		return x, at
 	case ir.Extent:
 		n.limit(at.axes[op.Axis()], op.Args[1])
 		return x, at

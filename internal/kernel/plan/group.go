@@ -32,7 +32,7 @@ func shrink(steps []*Step, home Home) {
 // another wrote while that is still in the cache.
 func group(steps []*Step, cpu *tuning.Processor) []*Step {
 	var grouped []*Step
-	for _, s := range steps {
+	for at, s := range steps {
 		for i, block := range s.Blocks {
 			s.Blocks[i] = group(block, cpu)
 		}
@@ -43,7 +43,7 @@ func group(steps []*Step, cpu *tuning.Processor) []*Step {
 		switch {
 		case last < 0 || grouped[last].Rows == 0 || grouped[last].Parts != nil || s.Parts != nil:
 			grouped = append(grouped, s)
-		case s.Rows > 0 && grouped[last].absorb(s, cpu.GroupRow):
+		case s.Rows > 0 && grouped[last].shares(steps[at:]) && (grouped[last].absorb(s, cpu.GroupRow) || grouped[last].absorbInterchanged(s, cpu.GroupRow)):
 		case s.Kind == Run && isMinor(s, grouped[last]) && !s.dependsOn(grouped[last]):
 			grouped = slices.Insert(grouped, last, s) // out of the group's way
 		default:
@@ -104,6 +104,38 @@ func (s *Step) dependsOn(earlier *Step) bool {
 	return overlap(s.touched(), earlier.Writes) || overlap(s.Writes, earlier.Reads)
 }
 
+// shares reports whether s touches a buffer that the first of some steps does. A step that only fills
+// a part of a buffer goes with the step that writes the next part.
+func (s *Step) shares(steps []*Step) bool {
+	next := steps[0]
+	return overlap(s.touched(), next.touched()) || len(next.Reads) == 0 && len(steps) > 1 && overlap(next.Writes, steps[1].Writes) && s.shares(steps[1:])
+}
+
+// absorbInterchanged is absorb for a nest that reads the rows of a group in another order, as a transposition does.
+// The loop that runs over those rows becomes its outermost. Its innermost stays, so it still writes whole vectors.
+func (s *Step) absorbInterchanged(next *Step, widestRow int) bool {
+	n := next.Nests[0]
+	if len(s.Nests) == 1 || s.Stack > 1 || n.Loops != nil || slices.ContainsFunc(n.Vars, func(v *kir.Atom) bool { return v.Ordered || v.Limit != nil }) {
+		return false
+	}
+	vars := n.Vars
+	for i := 1; i < len(vars)-1; i++ {
+		n.Vars, n.interchanged = slices.Concat(vars[i:i+1], vars[:i], vars[i+1:]), true
+		if overlap(s.Writes, next.Reads) && s.absorb(next, widestRow) {
+			return true
+		}
+	}
+	n.Vars, n.interchanged = vars, false
+	return false
+}
+
+// isScattered reports whether an interchanged nest writes b, and no nest touches it otherwise. Then it need not lie in rows.
+func isScattered(nests []*Nest, b *Buffer) bool {
+	users := slices.DeleteFunc(slices.Clone(nests), func(n *Nest) bool { return !slices.Contains(n.Memory, b) })
+	return len(users) == 1 && users[0].interchanged &&
+		!slices.ContainsFunc(users[0].Accesses, func(a kir.Access) bool { return users[0].Memory[a.Buffer] == b && !a.Write })
+}
+
 // absorb adds the nest of next to s, if that is right and likely to pay.
 func (s *Step) absorb(next *Step, widestRow int) bool {
 	depth := next.Nests[0].RowLoop(s.Stack)
@@ -111,10 +143,13 @@ func (s *Step) absorb(next *Step, widestRow int) bool {
 		return false
 	}
 	rows, nests := arith.GCD(s.Rows, next.Nests[0].Vars[depth].Steps()), slices.Concat(s.Nests, next.Nests)
-	if rows < fewestRows || len(nests) > mostNests || !overlap(s.touched(), next.touched()) {
+	if rows < fewestRows || len(nests) > mostNests {
 		return false
 	}
 	for _, b := range slices.Concat(s.Writes, next.Writes) {
+		if isScattered(nests, b) {
+			continue
+		}
 		if row, ok := rowOf(nests, s.Stack, rows, b); !ok || row.high-row.low > row.stride || row.stride > widestRow {
 			return false
 		}

@@ -59,6 +59,8 @@ type Nest struct {
 	Op *ir.Op
 
 	dense []*Buffer // of which it touches only the live bytes
+	// interchanged means that its loops follow the rows that it reads in its group, and not those that it writes.
+	interchanged bool
 }
 
 // ConstantBytes is the size of one of the nest's buffers if that is a constant, which it reads at no more than so many indices.

@@ -36,7 +36,9 @@ func (e *encoder) access(in *mir.Instr, dst uint8, at operand, args [3]operand) 
 		e.vex(vpbroadcast[size], dst, 0, at)
 	case mir.VLoadBlocks:
 		e.vex(vmovupsLoad|short, dst, 0, at)
-		e.vex(vinsertf128, dst, dst, at.plus(int(in.Imm)), 1)
+		if count != 1 {
+			e.vex(vinsertf128, dst, dst, at.plus(int(in.Imm)), 1)
+		}
 	case mir.VLoadEvery:
 		e.loadEvery(dst, at, size, in.Lane.Size(), int(in.Imm), count)
 	case mir.VStoreEvery:

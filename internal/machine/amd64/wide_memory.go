@@ -22,7 +22,7 @@ func (e wideEncoder) access(in *mir.Instr, dst uint8, at operand, args [3]operan
 		e.broadcast(unmasked, dst, at, size)
 	case mir.VLoadBlocks:
 		e.evex(vmovupsLoad|short, dst, 0, at)
-		for i := 1; i < wideBytes/16; i++ {
+		for i := 1; i < wideBytes/16 && i != count; i++ {
 			e.evexOn(16, unmasked, vinsertf128, dst, dst, at.plus(i*int(in.Imm)), byte(i))
 		}
 	case mir.VLoadEvery:

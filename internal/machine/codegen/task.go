@@ -106,6 +106,7 @@ type frame struct {
 	buffers []*plan.Buffer
 	args    []argument
 	offsets map[*plan.Buffer]int // in scratch memory
+	spare   map[int][]int        // by size: the offsets that buffers have given up
 	held    map[*plan.Buffer]vectorize.Held
 	recent  map[*plan.Buffer]vectorize.Recent
 }
@@ -122,7 +123,11 @@ func (f *frame) addressOf(b *plan.Buffer) mir.Value {
 
 // local returns the address of that many bytes of scratch memory for b.
 func (f *frame) local(b *plan.Buffer, bytes int) mir.Value {
-	if _, found := f.offsets[b]; !found {
+	switch _, found := f.offsets[b]; {
+	case found:
+	case b.Home == plan.PerUnit && len(f.spare[bytes]) > 0:
+		f.offsets[b], f.spare[bytes] = f.spare[bytes][0], f.spare[bytes][1:]
+	default:
 		f.offsets[b] = scratchHeader + f.whole.scratchBytes
 		f.whole.scratchBytes += arith.RoundUp(bytes, array.Alignment)
 	}
@@ -133,7 +138,8 @@ func (f *frame) local(b *plan.Buffer, bytes int) mir.Value {
 func (t *task) function(image Image, buffers []*plan.Buffer) *frame {
 	f := &frame{
 		Builder: mir.NewBuilder(image.VectorBytes()), whole: t.division, buffers: buffers,
-		offsets: map[*plan.Buffer]int{}, held: map[*plan.Buffer]vectorize.Held{}, recent: map[*plan.Buffer]vectorize.Recent{},
+		offsets: map[*plan.Buffer]int{}, spare: map[int][]int{},
+		held: map[*plan.Buffer]vectorize.Held{}, recent: map[*plan.Buffer]vectorize.Recent{},
 	}
 	units := mir.Span{From: f.Word(abi.Begin), To: f.Word(abi.End), Step: 1, Trips: t.units, NotEmpty: true}
 	if t.units == 1 {
@@ -195,6 +201,19 @@ func (t *task) emit(f *frame, unit, lead mir.Value) {
 			bindAll(e, n.Lead, lead)
 			whenLive(e, n.Lead, func() { s.emit(e, unit) })
 		})
+		t.release(f, i)
+	}
+}
+
+// release lets later nests of a group reuse the scratch memory that nest i was the last to need, so that less of it fills the cache.
+func (t *task) release(f *frame, i int) {
+	memory := t.step.Nests[i].Memory
+	for k, b := range memory {
+		needs := func(n *plan.Nest) bool { return slices.Contains(n.Memory, b) }
+		if b != nil && b.Home == plan.PerUnit && slices.Index(memory, b) == k && !slices.ContainsFunc(t.step.Nests[i+1:], needs) {
+			bytes := b.Bytes / (t.step.Stack * t.step.Rows) * t.group.rows
+			f.spare[bytes] = append(f.spare[bytes], f.offsets[b])
+		}
 	}
 }
 

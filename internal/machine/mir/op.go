@@ -38,7 +38,7 @@ const (
 	VLoadSplat                           // Size bytes, repeated
 	VLoadEvery                           // Count lanes, Imm bytes apart; an element narrower than a lane is repeated in it
 	VGather                              // likewise, at a + Disp + Size·(32-bit lane i+Imm of vector b)
-	VLoadBlocks                          // 16 bytes for each such part of the vector, Imm bytes apart
+	VLoadBlocks                          // 16 bytes for each such part of the vector, Imm bytes apart; if Count is not 0, only for so many
 	VAdd
 	VSub
 	VMul // not of I64

@@ -73,21 +73,26 @@ func (a *Analysis) cost(nodes []*kir.Node, stores []kir.Store, v *kir.Atom) floa
 		}
 		if s := a.shortcutFor(n, d); s != nil && !math.IsInf(cost, 1) {
 			cost = min(s.cost(a), byLane(cost))
+		} else if cost == a.costs.Strided && a.isTransposable(n, v) {
+			cost = transposedCost * registers(n.Type)
 		} else if d.Node(n) {
 			cost = byLane(cost) * registers(n.Type)
 		}
 		total += cost * a.repeatsOf(n)
 	}
-	for _, s := range stores {
+	for i, s := range stores {
 		stride, regular := d.Stride(s.Index)
 		if v != nil && (!regular || stride == 0 || s.When != nil && d.Node(s.When)) {
 			return math.Inf(1)
 		}
 		cost := a.accessCost(s.Index, d)
-		if cost == a.costs.Strided {
-			cost = a.costs.StridedStore
+		switch {
+		case a.partnerOf(stores, i, d) >= 0:
+			cost = shuffleCost
+		case cost == a.costs.Strided:
+			cost = byLane(a.costs.StridedStore)
 		}
-		total += byLane(cost) * registers(s.Value.Type) * a.repeats[s.Value.ID]
+		total += cost * registers(s.Value.Type) * a.repeats[s.Value.ID]
 	}
 	if v == nil {
 		return total
@@ -192,12 +197,14 @@ func (a *Analysis) LanesFor(nodes []*kir.Node, v *kir.Atom) int {
 	// The more nodes differ between lanes, the fewer copies of them are needed to keep the core busy.
 	const shortReduction, shortLoop, shortBody, longBody = 120, 200, 250, 500
 	const stateRegisters = 12 // that a loop's state may take
+	const fewStores = 4
 	registers := 1
 	switch {
 	case a.hasWhile && varying <= shortLoop:
 		registers = min(max(stateRegisters*a.narrowness()/(carried+1), 2), 3*a.narrowness())
 	case reduces && varying <= shortReduction:
 		registers = 8
+	case len(a.Nest.Stores) > fewStores && a.Nest.Controls == nil: // Its results are independent work already, and fill the registers.
 	case varying <= shortBody:
 		registers = 4
 	case varying <= longBody:

@@ -19,10 +19,13 @@ type shortcut interface {
 	load(e *Emitter, n *kir.Node) Value
 }
 
-// shortcutFor returns the cheapest way to do a load with an irregular index, or nil if that is to gather.
+// shortcutFor returns the cheapest way to do a load whose lanes are not side by side, or nil if that is lane by lane.
 func (a *Analysis) shortcutFor(n *kir.Node, d *kir.Dependence) (best shortcut) {
-	if n.Op != kir.Load || n.Type == kir.Bool || a.Nest.Buffers[n.Buffer].Size != 4 {
+	if n.Op != kir.Load || n.Type == kir.Bool {
 		return nil
+	}
+	if s := a.shuffleFor(n, d); s != nil || a.Nest.Buffers[n.Buffer].Size != 4 {
+		return s
 	}
 	stride, data := a.varyingData(n, d)
 	if data == nil {

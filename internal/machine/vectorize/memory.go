@@ -111,11 +111,16 @@ func (e *Emitter) stores(stores []kir.Store) {
 		stride, _ := e.across.Stride(s.Index)
 		e.noteStore(s, addresses[i], stride, values[i])
 		write := func() { e.store(e.Nest.Buffers[s.Buffer].Element, addresses[i], stride, values[i]) }
-		if h := e.held[s.Buffer]; h != nil {
-			h[s.Index.Const] = values[i].Regs[0]
-		} else if s.When == nil || e.equals[s.When] == always {
+		switch partner := e.partnerOf(stores, i, e.across); {
+		case e.held[s.Buffer] != nil:
+			e.held[s.Buffer][s.Index.Const] = values[i].Regs[0]
+		case partner >= 0:
+			if s.Index.Const%2 == 0 {
+				e.storeInTurn(addresses[i], values[i], values[partner])
+			}
+		case s.When == nil || e.equals[s.When] == always:
 			write()
-		} else {
+		default:
 			e.When(e.Any(e.Eval(s.When)), write)
 		}
 	}

@@ -3,6 +3,7 @@ package vectorize
 import (
 	"slices"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/kernel/kir"
 	"github.com/weft/weft/internal/machine/mir"
 )
@@ -13,6 +14,8 @@ const (
 	blockBytes = 16
 	// mostBlockedNodes is the largest nest whose body is worth writing out for each step of a block.
 	mostBlockedNodes = 80
+	// transposedCost is that of one register of 32-bit lanes that is loaded so.
+	transposedCost = 6
 )
 
 // transposable lists the loads that a loop over v, with that many steps, can serve so. They have one size.
@@ -26,12 +29,22 @@ func (e *Emitter) transposable(v *kir.Atom, steps int) []*kir.Node {
 			continue
 		}
 		size, stride := e.Nest.Buffers[n.Buffer].Size, n.Index.Scale(e.across.Var)
-		fits := size >= 4 && steps*size >= blockBytes && e.lanes*size%e.VectorBytes == 0 && stride < 1<<24
+		fits := size >= 4 && steps*size >= blockBytes && e.lanes*size >= blockBytes && stride < 1<<24
 		if e.isBound(n.Index, v) && fits && stride > 1 && (loads == nil || loads[0].Type.Bits() == 8*size) {
 			loads = append(loads, n)
 		}
 	}
 	return loads
+}
+
+// isTransposable estimates whether transposable will list a load, if lanes run along v.
+func (a *Analysis) isTransposable(n *kir.Node, v *kir.Atom) bool {
+	if v == nil || n.Op != kir.Load || a.Nest.Controls != nil || len(a.Nest.Live) > mostBlockedNodes || a.written[n.Buffer] {
+		return false
+	}
+	size := a.Nest.Buffers[n.Buffer].Size
+	return size >= 4 && n.Index.Scale(v) > 1 && v.Steps()*size >= blockBytes &&
+		slices.ContainsFunc(a.Nest.Vars, func(u *kir.Atom) bool { return n.Index.Scale(u) == 1 && u.Steps()*size >= blockBytes })
 }
 
 // overBlocks runs a span of v in whole blocks, and returns the span of the steps that are left.
@@ -75,7 +88,14 @@ func (e *Emitter) loadBlock(n *kir.Node) []Value {
 	for r := range e.registers(wide) {
 		rows := make([]mir.Value, steps)
 		for i := range rows {
-			rows[i] = e.Read(mir.Instr{Op: mir.VLoadBlocks, Imm: int64(steps * stride)}, at.Plus((r*e.perRegister(wide)+i)*stride))
+			in := mir.Instr{Op: mir.VLoadBlocks, Imm: int64(steps * stride)}
+			if lanes := e.lanesIn(r, wide); i >= lanes {
+				rows[i] = rows[0]
+				continue
+			} else if lanes < e.perRegister(wide) {
+				in.Count = uint8(arith.CeilDiv(lanes-i, steps))
+			}
+			rows[i] = e.Read(in, at.Plus((r*e.perRegister(wide)+i)*stride))
 		}
 		zip := func(lane mir.Lane, x, y mir.Value) []mir.Value {
 			return []mir.Value{e.VecImm(mir.VZip, lane, 0, x, y), e.VecImm(mir.VZip, lane, 1, x, y)}

@@ -1,7 +1,7 @@
 // Package decompose rewrites the types and ops that the native back end lacks
 // into those that it has. What comes out has no complex type, no Real, Imag or
-// Complex, no FFT, Cholesky, TriangularSolve, Linalg, RandomBits or
-// SelectAndScatter, and no Bitcast that changes width.
+// Complex, no Cholesky, TriangularSolve, Linalg, RandomBits or
+// SelectAndScatter, and no Bitcast that changes width. An FFT is left to the pass Fourier.
 //
 // A complex value becomes two real arrays. Where it meets the outside (as a
 // parameter, a result, or an operand or result of a HostCall) it becomes one real
@@ -55,7 +55,8 @@ func isComposite(op *ir.Op) bool {
 	if op.Kind == ir.Bitcast {
 		return op.Args[0].DType.Size() != op.Results[0].DType.Size()
 	}
-	return op.Kind.Has(ir.Composite)
+	spec, _ := op.Attr.(ir.FFTSpec)
+	return op.Kind.Has(ir.Composite) && !spec.Split
 }
 
 func isComplex(v *ir.Value) bool { return v.DType.Is(array.Complex) }
@@ -100,7 +101,9 @@ func (l *lowering) lower(op *ir.Op, args []number) []number {
 	case ir.RandomBits:
 		return l.randomBits(op.Attr.(ir.RandomSpec), args[0].re)
 	case ir.FFT:
-		return []number{l.fft(op, args[0])}
+		if isComposite(op) {
+			return []number{l.splitFFT(op, args[0])}
+		}
 	case ir.Cholesky, ir.TriangularSolve, ir.Linalg:
 		return l.linalg(op, args)
 	case ir.SelectAndScatter:

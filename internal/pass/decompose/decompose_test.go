@@ -38,7 +38,7 @@ func run(t *testing.T, f *ir.Func, inputs []*array.Array) []*array.Array {
 // runDecomposed decomposes f, checks what is left, and runs that on the same bytes.
 func runDecomposed(t *testing.T, f *ir.Func, inputs []*array.Array) []*array.Array {
 	t.Helper()
-	g := decompose.Run(f)
+	g := decompose.Fourier.Run(decompose.Run(f))
 	if err := ir.Verify(g); err != nil {
 		t.Fatal(err)
 	}

@@ -1,131 +1,140 @@
 package decompose
 
 import (
-	"math"
-	"math/bits"
+	"slices"
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
+	"github.com/weft/weft/internal/pass"
 )
 
-const (
-	// maxRadix is the longest transform that is a matrix product even if it could be split.
-	maxRadix = 32
-	// maxDirectPrime is the length above which Bluestein's three transforms beat one product.
-	maxDirectPrime = 256
-	// maxRootTable is the most roots of unity that are made a constant; more are computed when the program runs.
-	maxRootTable = 1 << 16
-)
+// Fourier spells the FFTs that Pass leaves. It runs once maps are lowered, since the best layout depends on the size of the batch.
+var Fourier = pass.Pass{Name: "fourier", Run: lowerFFTs, Removes: func(op *ir.Op) bool { return op.Kind == ir.FFT }}
 
-func (l *lowering) fft(op *ir.Op, z number) number {
+// splitFFT gives an FFT the parts of its operand and of its result.
+func (l *lowering) splitFFT(op *ir.Op, z number) number {
 	spec, t := op.Attr.(ir.FFTSpec), op.Results[0].Type
 	if t.Len() == 0 {
 		return l.zeros(t)
 	}
-	last := t.Rank() - 1
-	first := t.Rank() - len(spec.Lengths)
-	if !spec.Inverse {
-		for axis := last; axis >= first; axis-- {
-			z = l.transformAxis(z, axis).slice(axis, 0, t.Shape[axis])
-		}
-		return z.complex()
+	if spec.Inverse || !spec.Real {
+		z = z.complex()
 	}
-	// The inverse is the forward transform with the parts swapped before and after.
-	for axis := first; axis <= last; axis++ {
-		if missing := t.Shape[axis] - z.shape()[axis]; missing > 0 { // a real signal's spectrum is symmetric
-			z = z.concat(axis, z.slice(axis, 1, 1+missing).reverse(axis).conj())
-		}
-		z = l.transformAxis(z.swapParts(), axis).swapParts()
-	}
-	if spec.Real {
-		z = number{re: z.re}
-	}
-	return z.over(array.Count(spec.Lengths))
+	spec.Split = true
+	return l.regroup(l.Emit(ir.FFT, spec, parts([]number{z})), []bool{isComplex(op.Results[0])})[0]
 }
 
-func (l *lowering) transformAxis(z number, axis int) number {
-	shape := z.shape()
-	return l.transform(z.reshape(array.Count(shape[:axis]), shape[axis], array.Count(shape[axis+1:]))).reshape(shape...)
+func lowerFFTs(f *ir.Func) *ir.Func {
+	if !slices.ContainsFunc(f.Body.Ops, func(op *ir.Op) bool { return op.Contains(ir.FFT) }) {
+		return f
+	}
+	return ir.Rewrite(f, func(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.Value {
+		if op.Kind != ir.FFT {
+			return r.Copy(op, args)
+		}
+		t := fourier{compose.On(r.Builder), args[0].DType}
+		z := number{re: t.Expr(args[0])}
+		if len(args) == 2 && !isZero(args[1]) {
+			z.im = t.Expr(args[1])
+		}
+		return parts([]number{t.overAxes(z, op.Attr.(ir.FFTSpec))})
+	})
 }
 
-// transform takes the forward transform along the middle one of three axes.
-func (l *lowering) transform(z number) number {
-	outer, n, inner := z.shape()[0], z.shape()[1], z.shape()[2]
-	switch radix := chooseRadix(n); {
+func isZero(v *ir.Value) bool { return v.Splat() != nil && v.Splat().Float(0) == 0 }
+
+// fourier builds transforms whose parts have one element type.
+// Unless they say otherwise, its methods take three axes and transform the middle one. The other two number the columns.
+type fourier struct {
+	compose.Builder
+	dtype array.DType
+}
+
+// overAxes transforms the last axes of z, one after another.
+func (f fourier) overAxes(z number, spec ir.FFTSpec) number {
+	if spec.Real && spec.Inverse {
+		z = z.complex()
+	}
+	last, n := len(z.shape())-1, spec.Lengths[len(spec.Lengths)-1]
+	along := func(axis int, transform func(number) number) {
+		shape := z.shape()
+		z = transform(z.reshape(array.Count(shape[:axis]), shape[axis], array.Count(shape[axis+1:])))
+		z = z.reshape(ir.With(shape, axis, z.shape()[1])...)
+	}
+	first, scale := last+1-len(spec.Lengths), 1/float64(array.Count(spec.Lengths))
+	if spec.Real && spec.Inverse {
+		for axis := first; axis < last; axis++ {
+			along(axis, func(z number) number { return f.inverse(z).inMemory() })
+		}
+		along(last, func(z number) number { return f.toReal(z, n, scale) })
+		return z
+	}
+	switch {
+	case spec.Real:
+		along(last, f.fromReal)
+	case spec.Inverse:
+		along(last, f.inverse)
+	default:
+		along(last, f.transform)
+	}
+	for axis := last - 1; axis >= first; axis-- {
+		if z = z.inMemory(); spec.Inverse {
+			along(axis, f.inverse)
+		} else {
+			along(axis, f.transform)
+		}
+	}
+	if spec.Inverse {
+		z = z.times(scale)
+	}
+	return z.complex()
+}
+
+// inverse is the forward transform with the parts swapped before and after. It does not divide by the length.
+func (f fourier) inverse(z number) number {
+	if f.runsAcrossRows(z.shape()) { // before the swap, which would hide that the parts alternate in memory
+		return f.acrossRows(z, f.inverse)
+	}
+	return f.transform(z.complex().swapParts()).swapParts()
+}
+
+// transform is the forward transform.
+func (f fourier) transform(z number) number {
+	n, inner := z.shape()[1], z.shape()[2]
+	switch first := firstSweep(n); {
 	case n == 1:
 		return z
-	case radix < n:
-		// Cooley and Tukey's step, in Stockham's form, which needs no final reordering.
-		rest := n / radix
-		z = l.transform(z.reshape(outer, radix, rest*inner)).reshape(outer, radix, rest, inner).transpose(0, 2, 1, 3)
-		z = z.mul(l.roots(z.re.DType, n, rest, radix).reshape(1, rest, radix, 1))
-		return l.transform(z.reshape(outer, rest, radix*inner)).reshape(outer, n, inner)
-	case n <= maxDirectPrime:
-		spec := ir.DotSpec{LeftContract: []int{1}, RightContract: []int{0}}
-		dot := func(x, y tensor) tensor { return l.Expr(l.Op(ir.Dot, spec, x.Value, y.Value)) }
-		return z.product(l.roots(z.re.DType, n, n, n), dot).transpose(0, 2, 1)
+	case largestPrime(n) > maxDirectPrime:
+		return f.bluestein(z)
+	case f.runsAcrossRows(z.shape()):
+		return f.acrossRows(z, f.transform)
+	case first > 1 && (n > longestSweep || inner < leastWidth):
+		return f.inTwoSweeps(z, first)
 	default:
-		return l.bluestein(z)
+		return f.sweep(z)
 	}
-}
-
-// chooseRadix returns the factor of n that best splits it into few equal steps, or n if it is short or prime.
-func chooseRadix(n int) int {
-	if n <= maxRadix {
-		return n
-	}
-	size := math.Log2(float64(n))
-	ideal := size / math.Ceil(size/math.Log2(maxRadix))
-	best, bestMiss := n, math.Inf(1)
-	for radix := 2; radix <= n/radix; radix++ {
-		if n%radix != 0 {
-			continue
-		}
-		if miss := math.Abs(math.Log2(float64(radix)) - ideal); miss < bestMiss {
-			best, bestMiss = radix, miss
-		}
-	}
-	return best
 }
 
 // bluestein uses 2jk = j² + k² - (k-j)² to make the transform a convolution with
 // a chirp, which transforms of a longer, easier length compute.
-func (l *lowering) bluestein(z number) number {
+func (f fourier) bluestein(z number) number {
 	n := z.shape()[1]
-	size := 1 << bits.Len(uint(2*n-2))
-	count := l.Expr(l.Iota(array.Of(array.Int64, 1, n, 1), 1))
-	chirp := computedRoots(count.Square().Do(ir.Rem, 2*n), 2*n).convert(z.re.DType)
+	size := easyLength(2*n - 1)
+	chirp := f.chirp(n)
 	filter := chirp.grow(1, size-n+1).concat(1, chirp.slice(1, 1, n).reverse(1)).conj()
-	spectrum := l.transform(z.mul(chirp).grow(1, size)).mul(l.transform(filter).over(size))
-	return l.transform(spectrum.swapParts()).swapParts().slice(1, 0, n).mul(chirp)
+	// The filter is folded when the program is compiled.
+	filter = f.transform(filter).over(size).each(func(x tensor) tensor { return x.Reshape(1, size, 1) })
+	both := inMemory(stack(0, filter.re, filter.im))
+	filter = number{both.Slice(0, 0, 1), both.Slice(0, 1, 2)}.reshape(1, size, 1)
+
+	spectrum := f.transform(z.mul(chirp).grow(1, size)).mul(filter)
+	return f.inverse(spectrum.inMemory()).inMemory().slice(1, 0, n).mul(chirp)
 }
 
-// roots returns the matrix whose entry j, k is exp(-2πi·jk/n). A large one must have jk < n.
-func (l *lowering) roots(dtype array.DType, n, rows, columns int) number {
-	if rows*columns > maxRootTable {
-		t := array.Of(array.Float64, rows, columns)
-		return computedRoots(l.Expr(l.Iota(t, 0)).Mul(l.Expr(l.Iota(t, 1))), n).convert(dtype)
-	}
-	re, im := array.New(array.Of(dtype, rows, columns)), array.New(array.Of(dtype, rows, columns))
-	for j := range rows {
-		for k := range columns {
-			root := unitRoot(j*k%n, n)
-			re.SetFloat(j*columns+k, real(root))
-			im.SetFloat(j*columns+k, imag(root))
-		}
-	}
-	return number{l.Expr(l.Constant(re)), l.Expr(l.Constant(im))}
+// inMemory has x stored in the order of its axes, and not computed where it is read.
+func inMemory(x tensor) tensor {
+	return x.Apply(ir.InMemory)
 }
 
-// computedRoots is exp(-2πi·k/n), in float64.
-func computedRoots(k tensor, n int) number {
-	angle := k.Convert(array.Float64).Mul(-2 * math.Pi / float64(n))
-	return number{angle.Cos(), angle.Sin()}
-}
-
-// unitRoot is exp(-2πi·k/n), exactly so on the axes.
-func unitRoot(k, n int) complex128 {
-	quarter := (4*k + n/2) / n
-	sin, cos := math.Sincos(-math.Pi / 2 * float64(4*k-quarter*n) / float64(n))
-	return complex(cos, sin) * [...]complex128{1, -1i, -1, 1i}[quarter%4]
-}
+func (z number) inMemory() number { return z.each(inMemory) }

@@ -198,20 +198,32 @@ func (z number) pack() *ir.Value {
 
 // packed is pack, which gives back the very array that a number was unpacked from.
 func (z number) packed() *ir.Value {
-	source := func(part tensor, i int) *ir.Value {
-		if x := part.Value; x.Is(ir.Reshape) && x.Op.Args[0].Is(ir.Slice) {
-			slice := x.Op.Args[0].Op
-			if whole := slice.Args[0]; slices.Equal(whole.Shape, append(slices.Clip(x.Shape), 2)) && slices.Equal(slice.Attr.(ir.SliceSpec).Start, append(make([]int, x.Rank()), i)) &&
-				slice.Results[0].Shape[x.Rank()] == 1 {
-				return whole
-			}
-		}
-		return nil
-	}
-	if z.isComplex() && source(z.re, 0) != nil && source(z.re, 0) == source(z.im, 1) {
-		return source(z.re, 0)
+	if whole := z.interleaved(); whole != nil && slices.Equal(whole.Shape, append(slices.Clip(z.shape()), 2)) {
+		return whole
 	}
 	return z.pack()
+}
+
+// interleaved returns the array in which z's parts alternate, or nil if they are not views of one.
+func (z number) interleaved() *ir.Value {
+	source := func(part tensor, i int) *ir.Value {
+		x := part.Value
+		for x.Is(ir.Reshape) {
+			x = x.Op.Args[0]
+		}
+		if !x.Is(ir.Slice) {
+			return nil
+		}
+		whole, last := x.Op.Args[0], x.Rank()-1
+		if whole.Shape[last] != 2 || x.Shape[last] != 1 || whole.Len() != 2*x.Len() || x.Op.Attr.(ir.SliceSpec).Start[last] != i {
+			return nil
+		}
+		return whole
+	}
+	if z.isComplex() && source(z.re, 0) == source(z.im, 1) {
+		return source(z.re, 0)
+	}
+	return nil
 }
 
 // unpack undoes pack for a number of the given element type.

@@ -120,6 +120,9 @@ func (s *folder) need(v *ir.Value, isWords bool) {
 
 // isFree reports whether v is a view that costs no more to read than a copy would.
 func isFree(v *ir.Value) bool {
+	if isViewOfMemory(v) {
+		return true
+	}
 	switch v.Op.Kind {
 	case ir.Broadcast:
 		return true
@@ -135,6 +138,14 @@ func isFree(v *ir.Value) bool {
 	}
 	// A product packs such a view straight from the weight.
 	return source.Is(ir.Constant) && v.Bytes() >= largeView
+}
+
+// isViewOfMemory reports whether v is a view of a value that a pass has laid out to be read where it lies.
+func isViewOfMemory(v *ir.Value) bool {
+	for v.Op.Kind.Has(ir.StaticView) {
+		v = v.Op.Args[0]
+	}
+	return v.Is(ir.InMemory)
 }
 
 // recipeOf gives the function that computes v from its weights.
