@@ -26,7 +26,8 @@ func (t Tensor) MatMulInt32(y Tensor) Tensor {
 }
 
 // Einsum multiplies and sums as a specification such as "bij,bjk->bik" says, in
-// NumPy's notation. It contracts the operands from left to right.
+// NumPy's notation. It contracts up to 8 operands in the order with the fewest
+// multiplications, and chooses greedily among more.
 func Einsum(spec string, operands ...Tensor) Tensor {
 	return applyOpen("Einsum", valuesOf(operands...), func(b builder, xs []node) node {
 		for _, x := range xs {

@@ -48,6 +48,8 @@ var misuses = map[string]func(g *graph, x tensor){
 	"At: 3 indices are too many":                 func(_ *graph, x tensor) { x.At(0, 0, 0) },
 	"At: an index must be an integer":            func(_ *graph, x tensor) { x.At(x) },
 	"a length of 3 does not divide into 2 parts": func(_ *graph, x tensor) { x.Split(1, 2) },
+	"FFTN: axis -2 is given twice":               func(_ *graph, x tensor) { x.FFTN(0, -2) },
+	"IRFFTN: needs at least one axis":            func(_ *graph, x tensor) { x.Sum().IRFFTN(4) },
 	"Einsum: axes with the same label":           func(_ *graph, x tensor) { weft.Einsum("ij,jk", x, x) },
 	`"ijk" does not describe operand 0`:          func(_ *graph, x tensor) { weft.Einsum("ijk", x) },
 	"label 'z' is repeated, or is in no operand": func(_ *graph, x tensor) { weft.Einsum("ij->z", x) },

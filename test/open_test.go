@@ -61,6 +61,7 @@ func openFunctions() map[string]func(*graph, tensor) tensor {
 		"arithmetic": func(_ *graph, x y) y { return weft.Where(x.Gt(0), x.Exp(), x.Mul(x.Sum(0))).Add(weft.ZerosLike(x)) },
 		"products":   func(_ *graph, x y) y { return x.MatMul(w).Transpose().MatMul(x) },
 		"einsum":     func(_ *graph, x y) y { return weft.Einsum("ik,jk,j->ij", x, x, x.Sum(1)) },
+		"chain":      func(_ *graph, x y) y { return weft.Einsum("ik,jk,jl,l->i", x, x, x, x.Sum(0)) },
 		"moments":    func(_ *graph, x y) y { return weft.Stack(0, x.Mean(0), x.Variance(0), x.LogSumExp(0), x.Prod(0)) },
 		"extremes":   func(_ *graph, x y) y { return x.Abs().Neg().Max(0).Add(x.Abs().ArgMin(0).Cast(weft.Float32)) },
 		"softmax":    func(_ *graph, x y) y { return x.Softmax(0).CumSum(0).Reverse(0) },

@@ -15,22 +15,14 @@ type term struct {
 	labels []int
 }
 
-// Einsum contracts operands as a specification such as "ij,jk->ik" says, from left to right.
+// Einsum contracts operands as a specification such as "ij,jk->ik" says, in an order that it chooses.
 func (b Builder) Einsum(spec string, operands []*ir.Value) *ir.Value {
 	terms, output := parseEinsum(spec, operands)
 	sizes := b.labelSizes(terms)
 	for i, t := range terms {
 		terms[i] = b.oneAxisEach(term{b.broadcastTo(t.value, ir.Each(t.labels, func(l int) open.Size { return sizes[l] })), t.labels})
 	}
-	result := terms[0]
-	for i, next := range terms[1:] {
-		needed := slices.Clone(output)
-		for _, later := range terms[i+2:] {
-			needed = append(needed, later.labels...)
-		}
-		result = b.contract(result, next, needed)
-	}
-	result = b.sumOut(result, output)
+	result := b.sumOut(b.contractAll(terms, output), output)
 	return b.Transpose(result.value, positionsOf(output, result.labels)...)
 }
 

@@ -84,15 +84,3 @@ func (b Builder) PivotOrder(pivots *ir.Value) *ir.Value {
 		return []*ir.Value{b.Where(b.Eq(rows, here), b.TakeAlong(order, last, there), swapped), pivots}
 	})[0]
 }
-
-// FFT transforms the last axis. length is that of the signal.
-func (b Builder) FFT(x *ir.Value, spec ir.FFTSpec) *ir.Value {
-	Require(x.DType, array.Inexact)
-	if spec.Lengths == nil {
-		spec.Lengths = []int{x.Shape[Axis(-1, x.Rank())]}
-	}
-	if (spec.Inverse || !spec.Real) && x.DType.Is(array.Float) {
-		x = b.Do(ir.Complex, x, b.Scalar(x.DType, 0))
-	}
-	return b.Op(ir.FFT, spec, x)
-}

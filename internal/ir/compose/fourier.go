@@ -1,0 +1,39 @@
+package compose
+
+import (
+	"slices"
+
+	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/ir"
+)
+
+// FFT transforms the last axes, or the very last if spec has no lengths.
+func (b Builder) FFT(x *ir.Value, spec ir.FFTSpec) *ir.Value {
+	Require(x.DType, array.Inexact)
+	if spec.Lengths == nil {
+		spec.Lengths = []int{x.Shape[Axis(-1, x.Rank())]}
+	}
+	if (spec.Inverse || !spec.Real) && x.DType.Is(array.Float) {
+		x = b.Do(ir.Complex, x, b.Scalar(x.DType, 0))
+	}
+	return b.Op(ir.FFT, spec, x)
+}
+
+// FFTAlong transforms axes in any order, or all if there are none. spec may give the length of the signal along the last of them.
+func (b Builder) FFTAlong(x *ir.Value, axes []int, spec ir.FFTSpec) *ir.Value {
+	if x.Rank() == 0 {
+		fail("needs at least one axis")
+	}
+	if axes = Axes(axes, x.Rank()); len(axes) == 0 {
+		axes = ir.Axes(x.Rank())
+	}
+	// Only the halved axis of a real transform must come last, so the others need not move past each other.
+	free := len(axes)
+	if spec.Real {
+		free--
+	}
+	slices.Sort(axes[:free])
+	order := append(ir.OtherAxes(x.Rank(), axes), axes...)
+	spec.Lengths = append(ir.Pick(x.Shape, axes[:len(axes)-len(spec.Lengths)]), spec.Lengths...)
+	return b.Transpose(b.FFT(b.Transpose(x, order...), spec), ir.Inverse(order)...)
+}
