@@ -50,7 +50,7 @@ func TestInspectPlansMemory(t *testing.T) {
 	}
 	wantWords(t, command(t.Context(), "inspect", path), "arg0  float32[?,256]", "out0 float32[1,256]", "taken as 1 (batch)")
 	wantWords(t, command(t.Context(), "inspect", path, "--shape", "arg0=7x256"), "out0 float32[7,256]")
-	for _, stage := range []string{"source", "simplify", "decompose", "batch", "collectives", "scans", "legalize", "barriers", "layout"} {
+	for _, stage := range []string{"source", "simplify", "decompose", "batch", "collectives", "fourier", "scans", "legalize", "barriers", "layout"} {
 		wantWords(t, command(t.Context(), "inspect", path, "--ir", stage), "__elided__> : tensor<256x256xf32>", "dense.mlir:3:8\n")
 	}
 	wantWords(t, command(t.Context(), "inspect", path, "--ir", "fuse"), "= dot_general(%0")
