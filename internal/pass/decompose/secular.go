@@ -18,6 +18,8 @@ const (
 	leastWeight = 0x1p-208
 	// roundedToPole exceeds whatever those changes add to a value that should stay at its pole.
 	roundedToPole = 0x1p-80
+	// mostGrowth limits one step away from a pole. Rounding hides the poles that are much further off, and a step past them could cycle.
+	mostGrowth = 0x1p20
 	// mostSecularSteps is far more than the method needs, which converges cubically.
 	mostSecularSteps = 500
 )
@@ -132,7 +134,7 @@ func (s secular) refine(origin pole, side, originWeight, half, guess tensor) ten
 
 		v := x.Div(half.Mul(2).Sub(x))
 		near, far := v.Mul(slope).Sub(bend).Div(v.Add(1)).Max(originWeight), slope.Add(bend).Div(v.Add(1)).Max(0)
-		next := rootOfModel(value, near, far, v).Mul(x).Min(half).Unless(value.Abs().Gt(size.Mul(noise)).Not(), x)
+		next := rootOfModel(value, near, far, v).Min(mostGrowth).Mul(x).Min(half).Unless(value.Abs().Gt(size.Mul(noise)).Not(), x)
 		next = next.Unless(next.Sub(x).Abs().Gt(x.Mul(math.Cbrt(s.precision)/2)).Not(), next.Neg())
 		return []*ir.Value{s.Add(state[0], 1), next.Unless(x.Gt(0).Not(), x).Value}
 	})
