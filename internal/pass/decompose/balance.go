@@ -38,7 +38,7 @@ func (l *lowering) balance(a number, middle tensor) (number, tensor) {
 		mostWeight = 0x1p500
 	)
 	inside := number{re: middle}
-	sizes := number{re: a.each(tensor.Abs).join(ir.Add).Unless(middle.And(inside.transposed().re).Not(), 0)}
+	sizes := number{re: a.size1().Unless(middle.And(inside.transposed().re).Not(), 0)}
 	start := []number{{re: l.index(mostRounds)}, {re: a.re.Slice(columnAxis, 0, 1).Full(1)}}
 	weights := l.whileAny(start, func(state []number) tensor { return state[0].re.Gt(0) }, func(state []number) []number {
 		w := state[1]

@@ -3,7 +3,6 @@ package decompose
 import (
 	"math"
 
-	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/ir"
 )
 
@@ -45,19 +44,29 @@ func (l *lowering) eig(a number, spec ir.LinalgSpec) []number {
 }
 
 // triangleVectors finds the eigenvectors of an upper triangle whose diagonal is a row of values.
-// It substitutes in all of them at once, a panel of rows at a time from the last.
+// They are a triangle too, which grows from its last corner by stages.
 func (l *lowering) triangleVectors(t, values number) number {
-	n, width := t.rows(), panelWidth
-	if isSmall(t) {
-		width = n
+	n, x := t.rows(), t.blank(0, 0)
+	t = t.masked(t.rowIndex().Ge(t.columnIndex()), 0)
+	for _, height := range stagesUnlessSmall(t, n) {
+		first := n - x.rows() - height
+		x = x.each(func(x tensor) tensor { return x.Pad(rowAxis, height, 0, 0).Pad(columnAxis, height, 0, 0) })
+		x = l.substituteInVectors(t.block(first, first+height, first, n), values.from(columnAxis, first), x)
 	}
-	padded := arith.RoundUp(n, width)
-	t = t.masked(t.rowIndex().Ge(t.columnIndex()), 0).grow(rowAxis, padded).grow(columnAxis, padded)
+	return x
+}
+
+// substituteInVectors finds the first rows of the vectors x from as many rows of t, a panel at a time from the last.
+func (l *lowering) substituteInVectors(t, values, x number) number {
+	height, width := t.rows(), t.rows()
+	if height%panelWidth == 0 {
+		width = panelWidth
+	}
 	j, least := values.columnIndex(), values.size1().Mul(epsilon).Max(vanishing)
-	return l.byPanels(padded, width, []number{t.blank(padded, n)}, func(done tensor, x []number) []number {
-		first := done.SubtractFrom(padded - width)
-		strip, sums := t.window(rowAxis, first, width), t.blank(width, n)
-		if width < n {
+	return l.byPanels(height, width, []number{x}, func(done tensor, x []number) []number {
+		first := done.SubtractFrom(height - width)
+		strip, sums := t.window(rowAxis, first, width), t.blank(width, t.columns())
+		if width < t.columns() {
 			sums = strip.matmul(x[0])
 		}
 		// The rows of the panel hold sums until they are solved.
@@ -72,7 +81,7 @@ func (l *lowering) triangleVectors(t, values number) number {
 			return []number{panel.times(shrink), state[1].times(shrink)}
 		})
 		return []number{x[0].mul(end[1]).put(rowAxis, first, end[0])}
-	})[0].slice(rowAxis, 0, n)
+	})[0]
 }
 
 // withPositivePeaks scales each column so that its first largest entry is real, positive and near 1.

@@ -87,7 +87,7 @@ func TestEigResiduals(t *testing.T) {
 	for _, c := range []struct {
 		dtype array.DType
 		n     int
-	}{{array.Float64, 3}, {array.Float32, 8}, {array.Float64, 53}, {array.Complex64, 4}, {array.Complex128, 35}} {
+	}{{array.Float64, 3}, {array.Float32, 8}, {array.Float64, 70}, {array.Complex64, 4}, {array.Complex128, 35}} {
 		t.Run(fmt.Sprint(c.dtype, " ", c.n), func(t *testing.T) {
 			t.Parallel()
 			matrices := unsymmetric(rand.New(rand.NewPCG(8, 8)), c.dtype, c.n)

@@ -59,16 +59,6 @@ func PivotedQR(l *lowering, args []number) []number {
 	})
 }
 
-// Hessenberg is gehrd on the whole matrix.
-func Hessenberg(l *lowering, args []number) []number {
-	n := args[0].rows()
-	return l.loop(n-1, []number{args[0], args[0].blank(n-1, 1)}, func(k tensor, state []number) []number {
-		a, scale := state[0].eliminate(k.Add(1), k)
-		a = a.reflectAlong(columnAxis, a.at(columnAxis, k).adjoint(), k.Add(1), scale)
-		return []number{a, state[1].put(rowAxis, k, scale)}
-	})
-}
-
 // Tridiagonal is sytrd or hetrd, which reads and writes one triangle.
 func Tridiagonal(lower bool) Expansion {
 	return func(l *lowering, args []number) []number {

@@ -87,6 +87,9 @@ func (z number) abs() tensor {
 	return z.re.Abs()
 }
 
+// size1 is the sum of the magnitudes of z's parts, which is cheaper than its own magnitude.
+func (z number) size1() tensor { return z.each(tensor.Abs).join(ir.Add) }
+
 // squaredAbs may overflow.
 func (z number) squaredAbs() tensor { return z.each(tensor.Square).join(ir.Add) }
 
