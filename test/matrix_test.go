@@ -133,6 +133,22 @@ func TestMatrixDerivativesAndMaps(t *testing.T) {
 	}
 }
 
+// The lanes of a map share the loops of Eig where they all reach it.
+func TestEigUnderMaps(t *testing.T) {
+	as := drawn(1, weft.Float64, 2, 3, 5, 5)
+	want := as.Eigvals()
+	got := must(weft.Jit(func(g *graph, as tensor) []tensor {
+		return weft.Vmap(g, as, func(row tensor) []tensor {
+			return weft.Vmap(g, row, func(a tensor) []tensor {
+				inBranch := weft.Cond(g, a.Trace().Gt(0), a.Eigvals, func() tensor { return a.Neg().Eigvals().Neg().Reverse(0) })
+				return []tensor{a.Eigvals(), inBranch}
+			})
+		})
+	}).Call(ctx, as))
+	isClose(t, "in a map of maps", got[0], want, 1e-12)
+	isClose(t, "in a branch", got[1], want, 1e-12)
+}
+
 func TestMatrixExpOfExtremes(t *testing.T) {
 	e, sin, cos := math.E, math.Sin(100), math.Cos(100)
 	a := weft.From([]float64{0, 0, 0, 0, 0, -100, 100, 0, 1, 1e12, 0, -1, -1e9, 0, 0, 1e-9, math.Inf(1), 0, 0, 0}, 5, 2, 2)

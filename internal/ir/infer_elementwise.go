@@ -67,17 +67,10 @@ func elementwiseResult(op *Op, operand array.DType) array.DType {
 		return array.DType(op.Attr.(ElementType))
 	case Complex:
 		op.require(operand.Size() >= 4, "the parts must be float32 or float64")
-		return complexOf(operand)
+		return operand.Complex()
 	case ReducePrecision:
 		p := op.Attr.(Precision)
 		op.require(p.ExponentBits >= 1 && p.MantissaBits >= 0, "the format needs an exponent bit, and no negative width")
 	}
 	return operand
-}
-
-func complexOf(part array.DType) array.DType {
-	if part == array.Float64 {
-		return array.Complex128
-	}
-	return array.Complex64
 }

@@ -60,7 +60,7 @@ func inferFFT(op *Op) []array.Type {
 	n := len(spec.Lengths)
 	op.require(n >= 1 && n <= x.Rank(), "needs at least one length, and at most one for each axis")
 	signal := array.Type{DType: x.DType, Shape: slices.Concat(x.Shape[:x.Rank()-n], spec.Lengths)}
-	spectrum := array.Type{DType: complexOf(x.DType.Real()), Shape: signal.Shape}
+	spectrum := array.Type{DType: x.DType.Complex(), Shape: signal.Shape}
 	op.require(x.DType.Is(array.Inexact) && x.DType.Size() >= 4, "needs 32-bit or 64-bit parts")
 	signal.DType = spectrum.DType
 	if spec.Real {
@@ -128,10 +128,7 @@ func inferLinalg(op *Op) []array.Type {
 		return []array.Type{x.Type, stack(x.DType.Real(), n)}
 	case Eig:
 		op.require(m == n, "needs square matrices")
-		dtype := array.Complex64
-		if x.DType.Real() == array.Float64 {
-			dtype = array.Complex128
-		}
+		dtype := x.DType.Complex()
 		types := []array.Type{stack(dtype, n)}
 		for _, wanted := range []bool{spec.Vectors, spec.Vectors && spec.Full} {
 			if wanted {

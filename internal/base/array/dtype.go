@@ -87,6 +87,14 @@ func (d DType) Is(class Class) bool { return dtypes[d].class&class != 0 }
 // IsHalf reports whether d is one of the two 16-bit floats.
 func (d DType) IsHalf() bool { return d == Float16 || d == BFloat16 }
 
+// Complex is the least complex type that holds a float or a complex type.
+func (d DType) Complex() DType {
+	if d.Real() == Float64 {
+		return Complex128
+	}
+	return Complex64
+}
+
 // Real is the type of a complex type's parts, and any other type itself.
 func (d DType) Real() DType {
 	switch d {

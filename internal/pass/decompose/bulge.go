@@ -7,20 +7,25 @@ import (
 	"github.com/weft/weft/internal/ir"
 )
 
-// A reflector changes its rows only right of the bulge, and its columns only above it.
+// tiling divides the matrices of a group. A reflector changes its rows only right of the bulge, and its columns only above it.
 // Loops over tiles keep to those parts, and are small enough for all of the iteration to become one kernel.
-const tileRows, tileColumns = 16, 32
-
-// basisTile divides the rows of a basis, which change from end to end, evenly into wide tiles.
-func basisTile(n int) int {
-	const widest = 160
-	return arith.RoundUp(arith.CeilDiv(n, arith.CeilDiv(n, widest)), vectorWidth)
+type tiling struct {
+	rows, columns int
+	basisColumns  int // A basis changes from end to end, so its tiles are wide.
+	vector        int // the columns that fill a SIMD register
 }
 
-// inTiles pads a length to whole tiles, or to whole vectors if it is too short to be divided.
-func inTiles(length, tile int) int {
+func tilingFor(n, lanes int) tiling {
+	const rows, columns, basisColumns = 16, 32, 160 // of a single matrix
+	vector := max(vectorWidth/lanes, 1)
+	tiles := arith.CeilDiv(n*lanes, basisColumns)
+	return tiling{rows / vectorWidth * vector, columns / vectorWidth * vector, arith.RoundUp(arith.CeilDiv(n, tiles), vector), vector}
+}
+
+// padded rounds a length up to whole tiles, or to whole vectors if it is too short to be divided.
+func (t tiling) padded(length, tile int) int {
 	if length <= 2*tile {
-		return arith.RoundUp(length, vectorWidth)
+		return arith.RoundUp(length, t.vector)
 	}
 	return arith.RoundUp(length, tile)
 }
@@ -39,14 +44,14 @@ func (it iteration) swept() iteration {
 		r := x.re.Iota(down)
 		p := reflectorOf(x.masked(k.Lt(low).Or(k.Ge(high)).Or(r.Add(k).Gt(high)), 0))
 
-		h = it.byTiles(h, across, tileColumns, before, last, func(h number, column tensor, width int) number {
+		h = it.byTiles(h, across, it.tiles.columns, before, last, func(h number, column tensor, width int) number {
 			return h.rewriteTile(k, column, reach, width, p.reflectRows)
 		})
 		h = h.rewriteTile(k, before, reach, 1, func(bulge number) number { return bulge.masked(r.Gt(0).And(k.Gt(0)), 0) })
-		h = it.byTiles(h, down, tileRows, first, k.Add(reach).Min(last), func(h number, row tensor, height int) number {
+		h = it.byTiles(h, down, it.tiles.rows, first, k.Add(reach).Min(last), func(h number, row tensor, height int) number {
 			return h.rewriteTile(row, k, height, reach, p.reflectColumns)
 		})
-		basis = it.byTiles(basis, across, basisTile(i.Shape[down]), it.index(0), it.index(i.Shape[down]-1), func(basis number, column tensor, width int) number {
+		basis = it.byTiles(basis, across, it.tiles.basisColumns, it.index(0), it.index(i.Shape[down]-1), func(basis number, column tensor, width int) number {
 			return basis.rewriteTile(k, column, reach, width, p.reflectRows)
 		})
 		return []number{{re: k.Add(1)}, h, basis}
@@ -80,11 +85,11 @@ func (it iteration) shiftedColumn(low tensor) number {
 }
 
 // byTiles updates z in tiles that cover an axis from first to last. A short axis is one tile.
-func (l *lowering) byTiles(z number, axis, tile int, first, last tensor, update func(z number, start tensor, size int) number) number {
-	if length := z.shape()[axis]; length <= 2*tile+vectorWidth {
-		return update(z, l.index(0), length)
+func (it iteration) byTiles(z number, axis, tile int, first, last tensor, update func(z number, start tensor, size int) number) number {
+	if length := z.shape()[axis]; length <= 2*tile+it.tiles.vector {
+		return update(z, it.index(0), length)
 	}
-	return l.whileAny([]number{{re: first.Sub(first.Do(ir.Rem, tile))}, z}, func(state []number) tensor { return last.Ge(state[0].re) }, func(state []number) []number {
+	return it.whileAny([]number{{re: first.Sub(first.Do(ir.Rem, tile))}, z}, func(state []number) tensor { return last.Ge(state[0].re) }, func(state []number) []number {
 		return []number{{re: state[0].re.Add(tile)}, update(state[1], state[0].re, tile)}
 	})[1]
 }

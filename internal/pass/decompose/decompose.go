@@ -25,7 +25,7 @@ func Run(f *ir.Func) *ir.Func {
 	if !needsWork(f.Body) {
 		return f
 	}
-	l := &lowering{compose.On(ir.NewBuilder()), make([]number, f.NumValues)}
+	l := &lowering{compose.On(ir.NewBuilder()), make([]number, f.NumValues), findStackable(f)}
 	// An array that may end after its live elements stays a vector, so that only its Repad or Unpad touches it.
 	shortParams, shortResults := f.Short(nil)
 	params := ir.Each(f.Body.Params, func(v *ir.Value) number {
@@ -66,7 +66,8 @@ func anyComplex(values []*ir.Value) bool { return slices.ContainsFunc(values, is
 // lowering builds the new function.
 type lowering struct {
 	compose.Builder
-	values []number // by the ID of the source's value
+	values    []number          // by the ID of the source's value
+	stackable map[*ir.Op]*ir.Op // the routines that serve all lanes of a map at once, and their maps
 }
 
 func (l *lowering) lookup(v *ir.Value) number { return l.values[v.ID] }
@@ -105,6 +106,9 @@ func (l *lowering) lower(op *ir.Op, args []number) []number {
 			return []number{l.splitFFT(op, args[0])}
 		}
 	case ir.Cholesky, ir.TriangularSolve, ir.Linalg:
+		if around := l.stackable[op]; around != nil {
+			return l.linalgAcross(around, op, args[0])
+		}
 		return l.linalg(op, args)
 	case ir.SelectAndScatter:
 		return []number{l.selectAndScatter(op, args[0], args[1], args[2])}

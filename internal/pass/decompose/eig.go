@@ -33,7 +33,7 @@ func (l *lowering) eig(a number, spec ir.LinalgSpec) []number {
 	}
 	if spec.Vectors {
 		if !a.isComplex() {
-			t = turn.apply(turn.apply(t, columnAxis), rowAxis)
+			t = turn.bothSides(t)
 		}
 		results = append(results, finish(l.triangleVectors(t, values), weights))
 	}

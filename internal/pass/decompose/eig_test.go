@@ -131,20 +131,38 @@ func TestEigAgreesWithInterpreter(t *testing.T) {
 }
 
 func TestSchurResiduals(t *testing.T) {
-	const n, dtype = 6, array.Complex128
-	matrices := unsymmetric(rand.New(rand.NewPCG(11, 11)), dtype, n)
-	stack := matrixtest.Stack(dtype, withNonFinite(matrices)...)
-	inputs := []*array.Array{stack}
-	results := run(t, program(inputs, func(b *ir.Builder, p values) values {
-		return decompose.Expansion(decompose.Schur).Emit(b, 1, p, []array.Type{stack.Type, stack.Type, array.Of(dtype, stack.Shape[:2]...), array.Of(array.Int32, stack.Shape[0])})
-	}), inputs)
-	for index := range stack.Shape[0] {
-		if failed := results[3].Float(index) != 0; failed != (index >= len(matrices)) {
-			t.Errorf("matrix %d: failure is %v", index, failed)
-		} else if a, q := matrixtest.Of(stack, index), matrixtest.Of(results[1], index); !failed {
-			upper := triangle(matrixtest.Of(results[0], index), n, n, false, false)
-			checkResidual(t, "QTQᴴ", index, dtype, q.Mul(upper).Mul(q.Adjoint()), a, 4*a.Norm())
+	const n = 6
+	for _, dtype := range []array.DType{array.Float64, array.Complex128} {
+		matrices := unsymmetric(rand.New(rand.NewPCG(11, 11)), dtype, n)
+		stack := matrixtest.Stack(dtype, withNonFinite(matrices)...)
+		inputs := []*array.Array{stack}
+		types := []array.Type{stack.Type, stack.Type, array.Of(array.Complex128, stack.Shape[:2]...), array.Of(array.Int32, stack.Shape[0])}
+		results := run(t, program(inputs, func(b *ir.Builder, p values) values { return decompose.Expansion(decompose.Schur).Emit(b, 1, p, types) }), inputs)
+		for index := range stack.Shape[0] {
+			if failed := results[3].Float(index) != 0; failed != (index >= len(matrices)) {
+				t.Errorf("matrix %d: failure is %v", index, failed)
+			}
+		}
+		for index := range matrices {
+			a, form, q := matrixtest.Of(stack, index), matrixtest.Of(results[0], index), matrixtest.Of(results[1], index)
+			checkResidual(t, "QTQᴴ", index, dtype, q.Mul(form).Mul(q.Adjoint()), a, 4*a.Norm())
 			checkResidual(t, "QᴴQ", index, dtype, q.Adjoint().Mul(q), matrixtest.Identity(n, n), 4)
+			// Each block is cleared once it is seen to have its eigenvalues, which must leave nothing below the diagonal.
+			for k, value := range rowOf(results[2], index).Elements {
+				want := form.At(k, k)
+				if dtype == array.Float64 && imag(value) < 0 && form.At(k-1, k-1) == want {
+					want -= 1i * cmplx.Sqrt(-form.At(k, k-1)/form.At(k-1, k)) * complex(cmplx.Abs(form.At(k-1, k)), 0)
+					form.Row(k)[k-1] = 0
+				} else if dtype == array.Float64 && imag(value) > 0 {
+					want = cmplx.Conj(rowOf(results[2], index).At(0, k+1))
+				}
+				if !(cmplx.Abs(value-want) <= 4*epsilon(dtype)*cmplx.Abs(want)) {
+					t.Errorf("%v matrix %d: eigenvalue %d is %v, but the form has %v", dtype, index, k, value, want)
+				}
+			}
+			if form.Distance(triangle(form, n, n, false, false)) != 0 {
+				t.Errorf("%v matrix %d: the form has entries below its blocks", dtype, index)
+			}
 		}
 	}
 }

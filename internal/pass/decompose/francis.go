@@ -57,8 +57,8 @@ func (l *lowering) francis(h, basis number) (blocks blockDiagonal, rotated numbe
 
 // lanesFor is the number of matrices in a group, which should fill SIMD registers and yet stay in the cache.
 func lanesFor(batch, n int) int {
-	const mostLanes, cachedElements = 32, 1 << 14
-	if batch < vectorWidth-1 {
+	const mostLanes, cachedElements, mostRows = 32, 1 << 11, 128
+	if batch < vectorWidth-1 || n > mostRows {
 		return 1
 	}
 	return arith.RoundUp(min(batch, mostLanes, max(cachedElements/(n*n), 1)), vectorWidth)
@@ -67,6 +67,7 @@ func lanesFor(batch, n int) int {
 // iteration is the state of a group.
 type iteration struct {
 	*lowering
+	tiles    tiling
 	h, basis number // with spare rows and columns, for a reflector at the last row
 	coupled  tensor // whether each entry below the diagonal still counts; one that does not is never read again
 	high     tensor // the last row of the last unreduced block, or 0
@@ -86,16 +87,18 @@ func (it iteration) state() []number {
 }
 
 func (it iteration) with(state []number) iteration {
-	return iteration{it.lowering, state[0], state[1], state[2].re, state[3].re, state[4].re}
+	return iteration{it.lowering, it.tiles, state[0], state[1], state[2].re, state[3].re, state[4].re}
 }
 
 // iterate gives the three columns of a blockDiagonal, and the basis. The rest of the Schur form is not kept up.
 func (l *lowering) iterate(h, basis number) (bands, rotated number) {
 	n, lanes := h.shape()[down], h.shape()[lane]
+	tiles := tilingFor(n, lanes)
 	it := iteration{
 		lowering: l,
-		h:        h.grow(down, inTiles(n+1, tileRows)).grow(across, inTiles(n+1, tileColumns)+vectorWidth), // An odd stride spreads a column over the cache.
-		basis:    basis.grow(down, n+1).grow(across, inTiles(basis.shape()[across], basisTile(n))),
+		tiles:    tiles,
+		h:        h.grow(down, tiles.padded(n+1, tiles.rows)).grow(across, tiles.padded(n+1, tiles.columns)+tiles.vector), // The further vector spreads a column over the cache.
+		basis:    basis.grow(down, n+1).grow(across, tiles.padded(basis.shape()[across], tiles.basisColumns)),
 		coupled:  expand(l.index(1), []int{n, 1, lanes}).Eq(1),
 		high:     expand(l.index(0), []int{1, 1, lanes}),
 	}

@@ -71,7 +71,14 @@ func (c lapackCall) tridiagonalSolve() []*ir.Value {
 	return slices.Concat(c.args[:3], c.expand(decompose.TridiagonalSolve, c.args, c.a.Type, c.stacked(array.Int32)))
 }
 
-// eig gives a real matrix's eigenvalues in two parts.
+// eigenvalues gives those of a real matrix in two parts.
+func (c lapackCall) eigenvalues(values *ir.Value) []*ir.Value {
+	if c.a.DType == values.DType {
+		return []*ir.Value{values}
+	}
+	return []*ir.Value{c.Apply(ir.Real, values), c.Apply(ir.Imag, values)}
+}
+
 func (c lapackCall) eig() []*ir.Value {
 	c.order()
 	left, right := c.option("compute_left", "NV") == 'V', c.option("compute_right", "NV") == 'V'
@@ -84,18 +91,15 @@ func (c lapackCall) eig() []*ir.Value {
 		return c.RefuseGradient(found[i], "eig", "the eigenvectors of a general matrix have an arbitrary phase") // JAX refuses too.
 	}
 	failed := c.Reduce(ir.Or, c.Compare(ir.NE, values, values), len(c.batch))
-	results := []*ir.Value{values, vectors(left, 2), vectors(right, 1), c.Convert(failed, array.Int32)}
-	if c.a.DType == values.DType {
-		return results
-	}
-	return append([]*ir.Value{c.Apply(ir.Real, results[0]), c.Apply(ir.Imag, results[0])}, results[1:]...)
+	return append(c.eigenvalues(values), vectors(left, 2), vectors(right, 1), c.Convert(failed, array.Int32))
 }
 
 // schur has before its status the number of eigenvalues that were sorted to the front.
 func (c lapackCall) schur() []*ir.Value {
 	c.option("sort", "N")
-	results := c.expand(decompose.Schur, c.args, c.a.Type, c.a.Type, c.stacked(c.a.DType, c.order()), c.stacked(array.Int32))
-	return slices.Insert(results, 3, c.status(0))
+	values := c.stacked(c.a.DType.Complex(), c.order())
+	results := c.expand(decompose.Schur, c.args, c.a.Type, c.a.Type, values, c.stacked(array.Int32))
+	return slices.Concat(results[:2], c.eigenvalues(results[2]), []*ir.Value{c.status(0), results[3]})
 }
 
 // applyQ multiplies the third operand by the whole square Q, or by its adjoint.

@@ -29,9 +29,6 @@ func init() {
 			matrix = 3
 		}
 		for dtype := range lapackPrefixes {
-			if routine == "gees" && !dtype.Is(array.Complex) {
-				continue // The real Schur form has blocks on its diagonal.
-			}
 			rules["@"+lapackTarget(routine, dtype)] = rule{operands: r.operands, emit: func(s *site) []*ir.Value {
 				return r.emit(s.lapackCall(dtype, matrix))
 			}}
