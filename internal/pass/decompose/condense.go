@@ -1,6 +1,8 @@
 package decompose
 
 import (
+	"slices"
+
 	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/ir"
 )
@@ -68,42 +70,52 @@ func reflectionOf(x number, head tensor) reflection {
 // reflectors are packed in the rows of a matrix, and have a column of scales.
 type reflectors struct{ packed, scales number }
 
-// condense takes a step for each column of a, which is no wider than it is tall. Each step makes a reflector of each length.
-func (l *lowering) condense(a number, lengths []int, step func(d deferred, k, slot tensor) (deferred, []reflection)) []reflectors {
-	n, first := a.columns(), 0
+// condensingStep deals with column k, and defers its two updates from a slot on. It makes a reflector for the
+// columns, and may make one for the rows.
+type condensingStep func(d deferred, k, slot tensor) (deferred, []reflection)
+
+// condense takes a step for each column of a, which is no wider than it is tall. Each step reflects so many sides.
+func (l *lowering) condense(a number, sides int, step condensingStep) []reflectors {
+	n, first, lengths := a.columns(), 0, a.shape()[rowAxis:][:sides]
 	all := ir.Each(lengths, func(length int) reflectors { return reflectors{a.blank(0, length), a.blank(0, 1)} })
 	if !isSmall(a) {
 		// Zeros make each row start on a cache line, in every stage.
-		a = a.grow(rowAxis, arith.RoundUp(a.rows(), panelWidth)).grow(columnAxis, arith.RoundUp(n, panelWidth))
+		a = a.grow(rowAxis, arith.RoundUp(a.rows(), condensingPanel)).grow(columnAxis, arith.RoundUp(n, condensingPanel))
 	}
 	for _, steps := range condensingStages(n) {
-		// Steps past the last column do no harm, so that all panels can have one width.
-		width := arith.CeilDiv(steps, arith.CeilDiv(steps, condensingPanel))
-		rounded := arith.RoundUp(steps, width)
-		state := []number{a}
-		for _, length := range a.shape()[rowAxis:][:len(lengths)] {
-			state = append(state, a.blank(rounded, length), a.blank(rounded, 1))
+		updated, made := l.condenseStage(a, steps, sides, step)
+		for i, r := range all {
+			packed := made[2*i].block(0, steps, 0, lengths[i]-first).each(func(x tensor) tensor { return x.Pad(columnAxis, first, 0, 0) })
+			all[i] = reflectors{r.packed.concat(rowAxis, packed), r.scales.concat(rowAxis, made[2*i+1].slice(rowAxis, 0, steps))}
 		}
-		state = l.byPanels(rounded, width, state, func(start tensor, state []number) []number {
-			a := state[0]
-			end := l.loop(width, append([]number{a.blank(2*width, a.rows()), a.blank(2*width, a.columns())}, state[1:]...), func(i tensor, state []number) []number {
-				k := start.Add(i)
-				d, made := step(deferred{a, state[0], state[1]}, k, i.Mul(2))
-				next := []number{d.left, d.right}
-				for j, r := range made {
-					next = append(next, state[2+2*j].put(rowAxis, k, r.packed), state[3+2*j].put(rowAxis, k, r.scale))
-				}
-				return next
-			})
-			return append([]number{a.sub(end[1].conj().combine(end[0]))}, end[2:]...)
-		})
-		for j, r := range all {
-			packed := state[1+2*j].block(0, steps, 0, lengths[j]-first).each(func(x tensor) tensor { return x.Pad(columnAxis, first, 0, 0) })
-			all[j] = reflectors{r.packed.concat(rowAxis, packed), r.scales.concat(rowAxis, state[2+2*j].slice(rowAxis, 0, steps))}
-		}
-		a, first = state[0].from(rowAxis, steps).from(columnAxis, steps), first+steps
+		a, first = updated.from(rowAxis, steps).from(columnAxis, steps), first+steps
 	}
 	return all
+}
+
+// condenseStage takes the first steps. For each side it gives the packed reflectors and their scales, which may have spare rows.
+func (l *lowering) condenseStage(a number, steps, sides int, step condensingStep) (updated number, made []number) {
+	// Steps past the last column do no harm, so that all panels can have one width.
+	width := arith.CeilDiv(steps, arith.CeilDiv(steps, condensingPanel))
+	steps = arith.RoundUp(steps, width)
+	for _, length := range a.shape()[rowAxis:][:sides] {
+		made = append(made, a.blank(steps, length), a.blank(steps, 1))
+	}
+	noUpdates := []number{a.blank(2*width, a.rows()), a.blank(2*width, a.columns())}
+	end := l.byPanels(steps, width, append([]number{a}, made...), func(first tensor, state []number) []number {
+		a := state[0]
+		panel := l.loop(width, slices.Concat(noUpdates, state[1:]), func(i tensor, state []number) []number {
+			k, made := first.Add(i), state[2:]
+			d, reflections := step(deferred{a, state[0], state[1]}, k, i.Mul(2))
+			next := []number{d.left, d.right}
+			for side, r := range reflections {
+				next = append(next, made[2*side].put(rowAxis, k, r.packed), made[2*side+1].put(rowAxis, k, r.scale))
+			}
+			return next
+		})
+		return append([]number{a.sub(panel[1].conj().combine(panel[0]))}, panel[2:]...)
+	})
+	return end[0], end[1:]
 }
 
 // condensingStages divides n steps into runs, of which all but the last are made of whole panels.
@@ -117,7 +129,7 @@ func condensingStages(n int) (steps []int) {
 
 // tridiagonalise finds Q for which QᴴAQ is real and tridiagonal. That matrix is on and above the diagonal of the reflectors.
 func (l *lowering) tridiagonalise(a number) reflectors {
-	return l.condense(a, []int{a.rows()}, func(d deferred, k, slot tensor) (deferred, []reflection) {
+	return l.condense(a, 1, func(d deferred, k, slot tensor) (deferred, []reflection) {
 		r := reflectionOf(d.rowConjugate(k), k.Add(1))
 		p := d.times(r.v).mul(r.scale)
 		w := p.sub(r.v.mul(p.conj().mul(r.v).sum(columnAxis).mul(r.scale).times(0.5)))
@@ -128,7 +140,7 @@ func (l *lowering) tridiagonalise(a number) reflectors {
 // bidiagonalise finds Q and P for which QᴴAP is real and upper bidiagonal.
 // Its diagonal is that of Q's reflectors, and the rest is above the diagonal of P's.
 func (l *lowering) bidiagonalise(a number) (q, p reflectors) {
-	both := l.condense(a, []int{a.rows(), a.columns()}, func(d deferred, k, slot tensor) (deferred, []reflection) {
+	both := l.condense(a, 2, func(d deferred, k, slot tensor) (deferred, []reflection) {
 		q := reflectionOf(d.column(k), k)
 		d = d.minus(slot, q.v, d.adjointTimes(q.v).mul(q.scale))
 		p := reflectionOf(d.rowConjugate(k), k.Add(1))

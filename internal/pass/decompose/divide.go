@@ -18,20 +18,20 @@ import (
 // A block of a bidiagonal matrix lacks its last row, which a later merge adds. Until then its last singular value is 0,
 // its last right vector spans its null space, and its last left vector is that of the identity.
 
+// Each level of a tier costs as much as its last, so the tiers at the top, which do most of the work, have the fewest.
 const (
-	// Frames are halved while they are wider than this, since a masked level costs as much as the last of its tier.
-	widestLeaf = 12
-	// singleLevels is the number of tiers, from the top, that have one level. They do most of the work.
-	singleLevels = 2
+	singleLevels     = 2  // the tiers that have only one
+	mostMiddleLevels = 3  // in the tier below those
+	narrowFrame      = 12 // a frame that is no wider is not worth another tier
 )
 
 // tiers lists, from the top, how many levels each tier but the lowest has.
 func tiers(n int) []int {
-	halvings := bits.Len(uint((n - 1) / widestLeaf))
+	halvings := bits.Len(uint((n - 1) / narrowFrame))
 	if halvings <= singleLevels {
 		return ir.Repeat(1, halvings)
 	}
-	return append(ir.Repeat(1, singleLevels), min(halvings-singleLevels, 3))
+	return append(ir.Repeat(1, singleLevels), min(halvings-singleLevels, mostMiddleLevels))
 }
 
 // spectrum describes each column's block.
@@ -39,6 +39,12 @@ type spectrum struct {
 	values tensor
 	// first and last are those rows of the block's right vectors. Merges need no others, so the rest are dead code if only values are wanted.
 	first, last tensor
+}
+
+func (s spectrum) state() []number { return []number{{re: s.values}, {re: s.first}, {re: s.last}} }
+
+func spectrumOf(state []number) (s spectrum, rest []number) {
+	return spectrum{state[0].re, state[1].re, state[2].re}, state[3:]
 }
 
 // division is one run of the method.
@@ -88,22 +94,23 @@ func (d division) tier(s spectrum, vectors []number, width int) (spectrum, []num
 	frames := d.diagonal.Len() / width
 	framed := func(x tensor) tensor { return x.Reshape(frames, 1, width) }
 	d.diagonal, d.off, s = framed(d.diagonal), framed(d.off), spectrum{framed(s.values), framed(s.first), framed(s.last)}
-	if width == 2*part {
+	if width == 2*part { // With one level the product can skip the zeros beside the blocks.
 		s, updates := d.merge(s, d.pairs(part, d.index(0)))
 		for i, z := range vectors {
 			updates[i] = d.withoutDust(z.matmul(updates[i].reshape(2*frames, part, width)).re).reshape(frames, width, width)
 		}
 		return s, updates
 	}
-	start := append([]number{{re: s.values}, {re: s.first}, {re: s.last}}, ir.Each(vectors, func(z number) number { return z.blockDiagonal(width / part) })...)
-	end := d.loop(bits.Len(uint(width/part-1)), start, func(level tensor, state []number) []number {
-		s, updates := d.merge(spectrum{state[0].re, state[1].re, state[2].re}, d.pairs(part, level))
-		for i, z := range state[3:] {
+	vectors = ir.Each(vectors, func(z number) number { return z.blockDiagonal(width / part) })
+	levels := bits.Len(uint(width/part - 1))
+	return spectrumOf(d.loop(levels, append(s.state(), vectors...), func(level tensor, state []number) []number {
+		s, vectors := spectrumOf(state)
+		s, updates := d.merge(s, d.pairs(part, level))
+		for i, z := range vectors {
 			updates[i] = d.withoutDust(z.matmul(updates[i]).re)
 		}
-		return append([]number{{re: s.values}, {re: s.first}, {re: s.last}}, updates...)
-	})
-	return spectrum{end[0].re, end[1].re, end[2].re}, end[3:]
+		return append(s.state(), updates...)
+	}))
 }
 
 // blockDiagonal joins each run of so many square matrices into one.

@@ -67,9 +67,10 @@ func valuesOnDiagonal(stack *array.Array, index, rows, columns int) (matrixtest.
 	return m, values
 }
 
+// checkOrthonormal allows half of what LAPACK's tests do. Only a constant matrix needs that much, as its rounding errors are all alike.
 func checkOrthonormal(t *testing.T, what string, index int, dtype array.DType, q matrixtest.Matrix) {
 	t.Helper()
-	checkResidual(t, what, index, dtype, q.Adjoint().Mul(q), matrixtest.Identity(q.Columns, q.Columns), 2*float64(q.Rows)/float64(q.Columns))
+	checkResidual(t, what, index, dtype, q.Adjoint().Mul(q), matrixtest.Identity(q.Columns, q.Columns), 5*float64(q.Rows)/float64(q.Columns))
 }
 
 // checkAllNaN looks at the results for the matrices that withNonFinite added.
@@ -135,4 +136,32 @@ func TestSVDResiduals(t *testing.T) {
 			}
 		}
 	})
+}
+
+// The values of a diagonal matrix need no arithmetic, so none may be lost beside the largest.
+func TestDiagonalMatricesKeepTheirValues(t *testing.T) {
+	const n = 30
+	want := make([]float64, n)
+	for i := range want {
+		want[i] = math.Pow(0.1, float64(i/2)) * float64(min(i%7, 1))
+	}
+	a := matrixtest.Identity(n, n)
+	for i, x := range want {
+		a.Row(i)[i] = complex(x, 0)
+	}
+	stack := matrixtest.Stack(array.Float64, a)
+	_, eigenvalues := valuesOnDiagonal(compiled(t, ir.Linalg, ir.LinalgSpec{Routine: ir.Eigh}, stack)[1], 0, n, n)
+	_, singular := valuesOnDiagonal(compiled(t, ir.Linalg, ir.LinalgSpec{Routine: ir.SVD}, stack)[0], 0, n, n)
+	slices.Sort(want)
+	slices.Reverse(singular)
+	isClose := func(x, y float64) bool { return math.Abs(x-y) <= 1e-12*y }
+	if !slices.Equal(eigenvalues, want) || !slices.EqualFunc(singular, want, isClose) {
+		t.Errorf("got the eigenvalues %v and the singular values %v, want %v", eigenvalues, singular, want)
+	}
+}
+
+func TestEmptyStacksOfLargeMatrices(t *testing.T) {
+	for _, routine := range []ir.Routine{ir.Eigh, ir.SVD} {
+		checkRoutine(t, ir.Linalg, ir.LinalgSpec{Routine: routine, Vectors: true}, array.New(array.Of(array.Float32, 0, 14, 14)))
+	}
 }
