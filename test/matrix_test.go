@@ -149,6 +149,13 @@ func TestEigUnderMaps(t *testing.T) {
 	isClose(t, "in a branch", got[1], want, 1e-12)
 }
 
+func TestMatrixFunctionsOfNarrowFloats(t *testing.T) {
+	a := floats(2, 0, 0, 4).Reshape(2, 2).Cast(weft.BFloat16)
+	gives(t, a, "[8 [0.5 0.25] [4 2] [2 4] [2 4] [1 1]]", func(_ *graph, a tensor) []tensor {
+		return []tensor{a.Det(), a.Inverse().Diagonal(0), a.SingularValues(), a.Eigvalsh(), a.Eigvals().Real(), a.LeastSquares(a.Sum(1))}
+	})
+}
+
 func TestMatrixExpOfExtremes(t *testing.T) {
 	e, sin, cos := math.E, math.Sin(100), math.Cos(100)
 	a := weft.From([]float64{0, 0, 0, 0, 0, -100, 100, 0, 1, 1e12, 0, -1, -1e9, 0, 0, 1e-9, math.Inf(1), 0, 0, 0}, 5, 2, 2)

@@ -87,6 +87,7 @@ func rareOps() (*ir.Func, []*array.Array) {
 		b.Emit(ir.Linalg, ir.LinalgSpec{Routine: ir.Eigh, Lower: true}, []*ir.Value{a})[1],
 		b.Emit(ir.Linalg, ir.LinalgSpec{Routine: ir.SVD, Vectors: true, Full: true}, []*ir.Value{spectrum})[0],
 		b.Emit(ir.Linalg, ir.LinalgSpec{Routine: ir.LU}, []*ir.Value{spectrum})[0],
+		b.Emit(ir.Linalg, ir.LinalgSpec{Routine: ir.Eig, Vectors: true}, []*ir.Value{a})[1],
 		b.Compare(ir.LE, spectrum, b.Transpose(spectrum, 1, 0)),
 	}
 	return b.Finish("a name with \"quotes\"", results...), inputs

@@ -3,7 +3,6 @@ package decompose
 import (
 	"math"
 
-	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 )
 
@@ -49,20 +48,6 @@ func (l *lowering) balance(a number, middle tensor) (number, tensor) {
 		moved := w.re.Mul(rows.Sqrt().Div(columns.Sqrt()).Sqrt()).Min(mostWeight).Max(1 / mostWeight)
 		return []number{{re: state[0].re.Sub(1).Unless(anywhere(uneven).Not(), 0)}, {re: w.re.Unless(uneven, moved)}}
 	})[1]
-	const exponentBits float64 = 0x7ff << 52
-	weights.re = bitcast(bitcast(weights.re.Mul(math.Sqrt2), array.Int64).And(exponentBits), array.Float64)
+	weights.re = powerOfTwoIn(weights.re.Mul(math.Sqrt2))
 	return a.mul(weights.transposed().mul(weights.scalar(1).div(weights))), weights.re
-}
-
-// anywhere is a scalar that tells whether any element of x holds.
-func anywhere(x tensor) tensor { return x.ReduceKeeping(ir.Or, ir.Axes(x.Rank())...).Reshape() }
-
-// whileAny repeats body as long as any element of the condition holds.
-func (l *lowering) whileAny(state []number, condition func(state []number) tensor, body func(state []number) []number) []number {
-	twoParts := ir.Each(state, number.isComplex)
-	return l.regroup(l.While(parts(state), func(values []*ir.Value) *ir.Value {
-		return anywhere(condition(l.regroup(values, twoParts))).Value
-	}, func(values []*ir.Value) []*ir.Value {
-		return parts(body(l.regroup(values, twoParts)))
-	}), twoParts)
 }

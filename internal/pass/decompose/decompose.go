@@ -182,3 +182,13 @@ func (l *lowering) loop(n int, state []number, body func(i tensor, state []numbe
 		return parts(body(l.Expr(i), l.regroup(values, twoParts)))
 	}), twoParts)
 }
+
+// whileAny repeats body as long as any element of the condition holds.
+func (l *lowering) whileAny(state []number, condition func(state []number) tensor, body func(state []number) []number) []number {
+	twoParts := ir.Each(state, number.isComplex)
+	return l.regroup(l.While(parts(state), func(values []*ir.Value) *ir.Value {
+		return anywhere(condition(l.regroup(values, twoParts))).Value
+	}, func(values []*ir.Value) []*ir.Value {
+		return parts(body(l.regroup(values, twoParts)))
+	}), twoParts)
+}

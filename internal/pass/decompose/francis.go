@@ -94,10 +94,11 @@ func (it iteration) with(state []number) iteration {
 func (l *lowering) iterate(h, basis number) (bands, rotated number) {
 	n, lanes := h.shape()[down], h.shape()[lane]
 	tiles := tilingFor(n, lanes)
+	// The rows of h have one vector more than whole tiles, which spreads a column over the sets of the cache.
 	it := iteration{
 		lowering: l,
 		tiles:    tiles,
-		h:        h.grow(down, tiles.padded(n+1, tiles.rows)).grow(across, tiles.padded(n+1, tiles.columns)+tiles.vector), // The further vector spreads a column over the cache.
+		h:        h.grow(down, tiles.padded(n+1, tiles.rows)).grow(across, tiles.padded(n+1, tiles.columns)+tiles.vector),
 		basis:    basis.grow(down, n+1).grow(across, tiles.padded(basis.shape()[across], tiles.basisColumns)),
 		coupled:  expand(l.index(1), []int{n, 1, lanes}).Eq(1),
 		high:     expand(l.index(0), []int{1, 1, lanes}),

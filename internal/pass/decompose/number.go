@@ -150,6 +150,11 @@ func (z number) grow(axis, length int) number {
 	return z.each(func(x tensor) tensor { return x.Pad(axis, 0, length-x.Shape[axis], 0) })
 }
 
+// shifted moves z's entries along an axis, and fills the gap with zeros.
+func (z number) shifted(axis, by int) number {
+	return z.each(func(x tensor) tensor { return x.Pad(axis, by, -by, 0) })
+}
+
 func (z number) concat(axis int, w number) number {
 	return z.zip(w, func(x, y tensor) tensor { return x.Wrap(x.Builder.Concat(axis, x.Value, y.Value)) })
 }

@@ -18,11 +18,6 @@ func blockValues(a, b, c, d number) (first, second number) {
 	return first, number{apart.Unless(paired, first.re), imaginary.SubtractFrom(0)}
 }
 
-// shifted moves z's entries along an axis, and fills the gap with zeros.
-func (z number) shifted(axis, by int) number {
-	return z.each(func(x tensor) tensor { return x.Pad(axis, by, -by, 0) })
-}
-
 // blockRotation is the unitary matrix that makes the blocks of a real Schur form triangular.
 // It has a row of diagonal entries, and a row of real ones below them. Those above are their negatives.
 type blockRotation struct{ on, below number }

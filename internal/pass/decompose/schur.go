@@ -41,9 +41,7 @@ func (l *lowering) schur(a number, vectors bool) schurForm {
 	reduced := Hessenberg(l, []number{a.masked(broken, 0)})
 	basis := a.blank(n, 0)
 	if vectors {
-		q := l.householderProduct(reduced[0].block(1, n, 0, n-1), reduced[1], n-1)
-		q = q.each(func(x tensor) tensor { return x.Pad(rowAxis, 1, 0, 0).Pad(columnAxis, 1, 0, 0) })
-		basis = q.unless(q.rowIndex().Add(q.columnIndex()).Eq(0), q.scalar(1)).adjoint()
+		basis = l.householderProduct(reduced[0].block(1, n, 0, n-1), reduced[1], n-1).bordered(1).adjoint()
 	}
 	blocks, basis, failed := l.francis(reduced[0].masked(a.rowIndex().Gt(a.columnIndex().Add(1)), 0), basis)
 	form := schurForm{blockDiagonal: blocks, failed: failed.Or(broken)}
@@ -57,4 +55,10 @@ func (l *lowering) schur(a number, vectors bool) schurForm {
 // rotated changes the basis of a real Schur form, so that it has other blocks.
 func (form schurForm) rotated(blocks blockDiagonal, turn blockRotation) schurForm {
 	return schurForm{blocks, turn.bothSides(form.t), turn.apply(form.q, columnAxis), form.failed}
+}
+
+// bordered puts z in the last corner of an identity that has more rows and columns.
+func (z number) bordered(more int) number {
+	z = z.each(func(x tensor) tensor { return x.Pad(rowAxis, more, 0, 0).Pad(columnAxis, more, 0, 0) })
+	return z.unless(z.rowIndex().Eq(z.columnIndex()).And(z.rowIndex().Lt(more)), z.scalar(1))
 }

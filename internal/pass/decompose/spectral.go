@@ -118,9 +118,9 @@ func (z number) extended(rows, columns int) number {
 // normalised converts z to float64 and divides each matrix by a power of two near
 // its largest entry. That scale is not finite if the matrix is not.
 func (z number) normalised() (scaled number, scale tensor) {
-	const exponentBits, leastNormal float64 = 0x7ff << 52, 0x1p-1022
+	const leastNormal = 0x1p-1022
 	largest := z.each(tensor.Abs).join(ir.Max).ReduceKeeping(ir.Max, rowAxis, columnAxis).Convert(array.Float64).Max(leastNormal)
-	scale = bitcast(bitcast(largest, array.Int64).And(exponentBits), array.Float64)
+	scale = powerOfTwoIn(largest)
 	return z.convert(array.Float64).times(scale.Like(1).Div(scale)), scale
 }
 

@@ -66,3 +66,12 @@ func bitcast(x tensor, to array.DType) tensor {
 		return bitcast(whole, to)
 	}
 }
+
+// anywhere is a scalar that tells whether any element of x holds.
+func anywhere(x tensor) tensor { return x.ReduceKeeping(ir.Or, ir.Axes(x.Rank())...).Reshape() }
+
+// powerOfTwoIn rounds a positive float64 down to a power of two.
+func powerOfTwoIn(x tensor) tensor {
+	const exponentBits float64 = 0x7ff << 52
+	return bitcast(bitcast(x, array.Int64).And(exponentBits), array.Float64)
+}
