@@ -1,5 +1,6 @@
 // Command gaussianprocess fits a Gaussian process to 2,000 noisy points of a curve. It finds the kernel's
 // parameters by the gradient of the marginal likelihood, through a Cholesky factorisation, and then predicts.
+// Each step of the fit takes cubic time, so the whole takes some seconds.
 package main
 
 import (
