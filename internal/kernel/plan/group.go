@@ -105,10 +105,14 @@ func (s *Step) dependsOn(earlier *Step) bool {
 }
 
 // shares reports whether s touches a buffer that the first of some steps does. A step that only fills
-// a part of a buffer goes with the step that writes the next part.
+// a part of each row of a buffer goes with the step that writes the next part.
 func (s *Step) shares(steps []*Step) bool {
 	next := steps[0]
-	return overlap(s.touched(), next.touched()) || len(next.Reads) == 0 && len(steps) > 1 && overlap(next.Writes, steps[1].Writes) && s.shares(steps[1:])
+	if overlap(s.touched(), next.touched()) {
+		return true
+	}
+	_, rows := rowsOf(next)
+	return len(next.Reads) == 0 && rows%s.Rows == 0 && len(steps) > 1 && overlap(next.Writes, steps[1].Writes) && s.shares(steps[1:])
 }
 
 // absorbInterchanged is absorb for a nest that reads the rows of a group in another order, as a transposition does.
