@@ -43,7 +43,7 @@ func group(steps []*Step, cpu *tuning.Processor) []*Step {
 		switch {
 		case last < 0 || grouped[last].Rows == 0 || grouped[last].Parts != nil || s.Parts != nil:
 			grouped = append(grouped, s)
-		case s.Rows > 0 && grouped[last].shares(steps[at:]) && (grouped[last].absorb(s, cpu.GroupRow) || grouped[last].absorbInterchanged(s, cpu.GroupRow)):
+		case s.Rows > 0 && grouped[last].shares(steps[at:]) && grouped[last].absorbSomehow(s, cpu.GroupRow):
 		case s.Kind == Run && isMinor(s, grouped[last]) && !s.dependsOn(grouped[last]):
 			grouped = slices.Insert(grouped, last, s) // out of the group's way
 		default:
@@ -73,16 +73,25 @@ func rowsOf(s *Step) (stack, rows int) {
 }
 
 // RowLoop is the place among the nest's variables of the one that has loops of stack steps around it, or -1.
+// In a nest that spansStack, that variable may also run over the last steps of the stack.
 func (n *Nest) RowLoop(stack int) int {
 	for i, v := range n.Vars {
 		if v.Ordered {
 			break
 		}
-		if kir.Steps(n.Vars[:i]) == stack {
+		around, all := kir.Steps(n.Vars[:i]), kir.Steps(n.Vars[:i+1])
+		if around == stack || n.spansStack && stack%around == 0 && all%stack == 0 && all > stack {
 			return i
 		}
 	}
 	return -1
+}
+
+// RowSteps is the number of steps that the nest's RowLoop takes for all the rows in one step of the stack.
+func (n *Nest) RowSteps(stack int) int { return kir.Steps(n.Vars[:n.RowLoop(stack)+1]) / stack }
+
+func (n *Nest) hasFreeLoops() bool {
+	return n.Loops == nil && !slices.ContainsFunc(n.Vars, func(v *kir.Atom) bool { return v.Ordered || v.Limit != nil })
 }
 
 // isMinor reports whether s touches far less memory than other.
@@ -115,16 +124,35 @@ func (s *Step) shares(steps []*Step) bool {
 	return len(next.Reads) == 0 && rows%s.Rows == 0 && len(steps) > 1 && overlap(next.Writes, steps[1].Writes) && s.shares(steps[1:])
 }
 
+// absorbSomehow tries each way to add the nest of next to s.
+func (s *Step) absorbSomehow(next *Step, widestRow int) bool {
+	first, n := s.Nests[0], next.Nests[0]
+	n.spansStack = first.spansStack && n.hasFreeLoops()
+	if s.absorb(next, widestRow) || s.absorbInterchanged(next, widestRow) {
+		return true
+	}
+	// Siblings write much memory. If the rows of their first loop are too few or too wide, those of the second may serve.
+	if len(s.Nests) == 1 && len(first.Stores) > 1 && len(first.Vars) > 2 && first.hasFreeLoops() && n.hasFreeLoops() {
+		s.Stack, s.Rows, first.spansStack, n.spansStack = s.Rows, first.Vars[1].Steps(), true, true
+		if s.absorb(next, widestRow) {
+			return true
+		}
+		s.Stack, s.Rows, first.spansStack = 1, s.Stack, false
+	}
+	n.spansStack = false
+	return false
+}
+
 // absorbInterchanged is absorb for a nest that reads the rows of a group in another order, as a transposition does.
-// The loop that runs over those rows becomes its outermost. Its innermost stays, so it still writes whole vectors.
+// The loop that runs over those rows becomes its outermost within the stack. Its innermost stays, so it still writes whole vectors.
 func (s *Step) absorbInterchanged(next *Step, widestRow int) bool {
 	n := next.Nests[0]
-	if len(s.Nests) == 1 || s.Stack > 1 || n.Loops != nil || slices.ContainsFunc(n.Vars, func(v *kir.Atom) bool { return v.Ordered || v.Limit != nil }) {
+	vars, depth := n.Vars, n.RowLoop(s.Stack)
+	if len(s.Nests) == 1 || depth < 0 || !n.hasFreeLoops() {
 		return false
 	}
-	vars := n.Vars
-	for i := 1; i < len(vars)-1; i++ {
-		n.Vars, n.interchanged = slices.Concat(vars[i:i+1], vars[:i], vars[i+1:]), true
+	for i := depth + 1; i < len(vars)-1; i++ {
+		n.Vars, n.interchanged = slices.Concat(vars[:depth], vars[i:i+1], vars[depth:i], vars[i+1:]), true
 		if overlap(s.Writes, next.Reads) && s.absorb(next, widestRow) {
 			return true
 		}
@@ -142,12 +170,11 @@ func isScattered(nests []*Nest, b *Buffer) bool {
 
 // absorb adds the nest of next to s, if that is right and likely to pay.
 func (s *Step) absorb(next *Step, widestRow int) bool {
-	depth := next.Nests[0].RowLoop(s.Stack)
-	if depth < 0 || next.Stack > s.Stack || s.Nests[0].RowLoop(s.Stack) < 0 {
+	if next.Nests[0].RowLoop(s.Stack) < 0 || next.Stack > s.Stack || s.Nests[0].RowLoop(s.Stack) < 0 {
 		return false
 	}
-	rows, nests := arith.GCD(s.Rows, next.Nests[0].Vars[depth].Steps()), slices.Concat(s.Nests, next.Nests)
-	if rows < fewestRows || len(nests) > mostNests {
+	rows, nests := arith.GCD(s.Rows, next.Nests[0].RowSteps(s.Stack)), slices.Concat(s.Nests, next.Nests)
+	if rows < fewestRows && (!s.Nests[0].spansStack || rows*s.Stack < fewestRows) || len(nests) > mostNests {
 		return false
 	}
 	for _, b := range slices.Concat(s.Writes, next.Writes) {
@@ -172,7 +199,7 @@ func rowOf(nests []*Nest, stack, rows int, b *Buffer) (r row, ok bool) {
 			if n.Memory[a.Buffer] != b {
 				continue
 			}
-			touched := touchedBy(a.Index, n.Vars[:n.RowLoop(stack)+1], rows, n.Buffers[a.Buffer].Size)
+			touched := touchedBy(a.Index, n.Vars[:n.RowLoop(stack)+1], n.RowSteps(stack)/rows, n.Buffers[a.Buffer].Size)
 			if touched.stride <= 0 || ok && touched.stride != r.stride {
 				return row{}, false
 			}
@@ -185,10 +212,9 @@ func rowOf(nests []*Nest, stack, rows int, b *Buffer) (r row, ok bool) {
 	return r, ok
 }
 
-// touchedBy gives the row of an index, for loops of which the last runs over rows. It has no stride unless the others go on where that ends.
-func touchedBy(x *kir.Index, loops []*kir.Atom, rows, size int) row {
-	last := loops[len(loops)-1]
-	scale, perRow := x.Scale(last), last.Steps()/rows
+// touchedBy gives the row of an index, for loops of which the last takes perRow steps in a row. It has no stride unless the others go on where that ends.
+func touchedBy(x *kir.Index, loops []*kir.Atom, perRow, size int) row {
+	scale := x.Scale(loops[len(loops)-1])
 	for i, v := range loops {
 		if x.Scale(v) != scale*kir.Steps(loops[i+1:]) {
 			return row{}

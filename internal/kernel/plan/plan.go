@@ -61,6 +61,8 @@ type Nest struct {
 	dense []*Buffer // of which it touches only the live bytes
 	// interchanged means that its loops follow the rows that it reads in its group, and not those that it writes.
 	interchanged bool
+	// spansStack means that one of its loops may run over both the stack and the rows of its group.
+	spansStack bool
 }
 
 // ConstantBytes is the size of one of the nest's buffers if that is a constant, which it reads at no more than so many indices.

@@ -31,8 +31,8 @@ func newGroup(step *plan.Step, analyses map[*plan.Nest]*vectorize.Analysis, cpu 
 	for i, t := range g.tilings {
 		loop := g.loops[i]
 		copy(t.tiles, slices.Repeat([]int{1}, loop))
-		t.tiles[loop] = g.rows * (t.vars[loop].Steps() / step.Rows)
-		for t.Var == t.vars[loop] && g.rows < step.Rows && t.tiles[loop]%t.Lanes != 0 {
+		t.tiles[loop] = g.rows * (step.Nests[i].RowSteps(step.Stack) / step.Rows)
+		for t.Var == t.vars[loop] && t.tiles[loop] < t.Var.Steps() && t.tiles[loop]%t.Lanes != 0 {
 			t.Lanes--
 		}
 		if slices.Contains(t.vars[:loop], t.Var) {
@@ -54,7 +54,7 @@ func (g *group) chooseRows(cpu *tuning.Processor) {
 	}
 	for i, t := range g.tilings {
 		v := t.vars[g.loops[i]]
-		if perRow := v.Steps() / step.Rows; t.Var == v && t.total() > g.cost/50 {
+		if perRow := step.Nests[i].RowSteps(step.Stack) / step.Rows; t.Var == v && t.total() > g.cost/50 {
 			for multiple*perRow%t.Lanes != 0 && multiple < 64 {
 				multiple *= 2
 			}
@@ -66,6 +66,12 @@ func (g *group) chooseRows(cpu *tuning.Processor) {
 		rows = min(rows, kir.Fewest(stack...)*step.Rows/16, int(cpu.UnitWork*float64(all)/g.cost))
 	}
 	g.rows = min(max(rows/multiple, 1)*multiple, step.Rows)
+	for i, t := range g.tilings {
+		// A loop that runs over the stack too has no short tile at the end of each of its steps.
+		for kir.Steps(t.vars[:g.loops[i]]) < step.Stack && step.Rows%g.rows != 0 {
+			g.rows--
+		}
+	}
 }
 
 // counts gives the steps of the stack, and the units in each, in which some nest has work.

@@ -93,8 +93,8 @@ func (f fourier) realRunsAcrossRows(outer, n, inner int) bool {
 
 // oddRadix is the largest butterfly that can begin a transform of length n.
 func oddRadix(n int) int {
-	radix := maxRadix
-	for n%radix != 0 {
+	radix := maxUnrolledPrime
+	for n%radix != 0 || radix > maxRadix && largestPrime(radix) < radix {
 		radix--
 	}
 	return radix
@@ -104,7 +104,7 @@ func (f fourier) fromOdd(x number) number {
 	outer, n, inner := x.shape()[0], x.shape()[1], x.shape()[2]
 	radix := oddRadix(n)
 	switch {
-	case n > maxRadix && n <= maxDirectPrime && radix == 1:
+	case n > 1 && n <= maxDirectPrime && radix == 1:
 		return f.byMatrix(x, n/2+1)
 	case radix == 1 || inner < leastWidth:
 		return f.transform(x).complex().inMemory().slice(1, 0, n/2+1)

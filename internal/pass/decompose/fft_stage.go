@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// maxRadix is the largest butterfly that is written out, and maxUnrolledPrime the largest prime one.
-	maxRadix, maxUnrolledPrime = 16, 13
+	// maxRadix is the largest butterfly that is written out, unless it is a prime up to maxUnrolledPrime.
+	maxRadix, maxUnrolledPrime = 16, 31
 	// maxDirectPrime is the prime factor above which Bluestein's two transforms beat a matrix product.
 	maxDirectPrime = 128
 )
@@ -29,7 +29,7 @@ func (f fourier) stages(z number) number {
 func (f fourier) stage(z number, radix, kept int) number {
 	outer, n, inner := z.shape()[0], z.shape()[1], z.shape()[2]
 	rest := n / radix
-	if radix > maxRadix {
+	if radix > maxUnrolledPrime {
 		z = f.byMatrix(z.reshape(outer, radix, rest*inner), kept).reshape(outer, kept, rest, inner).transpose(0, 2, 1, 3)
 		if rest > 1 {
 			z = f.twiddled(z, n).inMemory()
@@ -147,7 +147,7 @@ func (z number) rotated(k, n int) number {
 
 // chooseRadices splits n into the cheapest stages.
 func chooseRadices(n int) []int {
-	if prime := largestPrime(n); prime > maxUnrolledPrime {
+	if prime := largestPrime(n); prime > maxRadix {
 		return append(chooseRadices(n/prime), prime)
 	}
 	radices, _ := cheapestStages(n, maxRadix)
