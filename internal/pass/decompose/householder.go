@@ -38,11 +38,7 @@ func (z number) eliminateAlong(axis int, head, k tensor) (reflected, scale numbe
 	return z.unless(j.Gt(k), z.reflectAlong(axis, x, head, scale.conj())).unless(j.Eq(k), x), scale
 }
 
-// reflect applies to z's columns the reflector whose head is in row k, and whose tail is in column.
-func (z number) reflect(column number, k tensor, scale number) number {
-	return z.reflectAlong(rowAxis, column, k, scale)
-}
-
+// reflectAlong applies a stored reflector, whose head is at a given place, to the vectors of z that run along an axis.
 func (z number) reflectAlong(axis int, stored number, head tensor, scale number) number {
 	v := stored.withHeads(axis, head)
 	return z.sub(v.mul(v.conj().mul(z).sum(axis).mul(scale)))
@@ -126,10 +122,7 @@ func (l *lowering) householderProduct(vectors, scales number, columns int) numbe
 	// Q grows from its last corner, since a block leaves the rows and columns before it as the identity has them.
 	q := vectors.identity(m-scales.rows(), columns-scales.rows())
 	for _, b := range slices.Backward(reflectorBlocks(vectors, scales)) {
-		width := b.scales.rows()
-		q = q.each(func(x tensor) tensor { return x.Pad(rowAxis, width, 0, 0).Pad(columnAxis, width, 0, 0) })
-		q = q.unless(q.rowIndex().Eq(q.columnIndex()).And(q.rowIndex().Lt(width)), q.scalar(1))
-		q = l.reflectBlock(b.v, b.scales, q, false)
+		q = l.reflectBlock(b.v, b.scales, q.bordered(b.scales.rows()), false)
 	}
 	return q
 }

@@ -69,3 +69,9 @@ func (z number) withBlock(row, column int, block number) number {
 		return x.Wrap(x.Builder.Op(ir.DynamicUpdateSlice, nil, x.Value, y.Value, index(0), index(row), index(column)))
 	})
 }
+
+// bordered puts z in the last corner of an identity that has more rows and columns.
+func (z number) bordered(more int) number {
+	z = z.each(func(x tensor) tensor { return x.Pad(rowAxis, more, 0, 0).Pad(columnAxis, more, 0, 0) })
+	return z.unless(z.rowIndex().Eq(z.columnIndex()).And(z.rowIndex().Lt(more)), z.scalar(1))
+}

@@ -56,9 +56,3 @@ func (l *lowering) schur(a number, vectors bool) schurForm {
 func (form schurForm) rotated(blocks blockDiagonal, turn blockRotation) schurForm {
 	return schurForm{blocks, turn.bothSides(form.t), turn.apply(form.q, columnAxis), form.failed}
 }
-
-// bordered puts z in the last corner of an identity that has more rows and columns.
-func (z number) bordered(more int) number {
-	z = z.each(func(x tensor) tensor { return x.Pad(rowAxis, more, 0, 0).Pad(columnAxis, more, 0, 0) })
-	return z.unless(z.rowIndex().Eq(z.columnIndex()).And(z.rowIndex().Lt(more)), z.scalar(1))
-}
