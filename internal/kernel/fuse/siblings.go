@@ -92,8 +92,8 @@ func (p *Placement) rootDemand(part Part) demand {
 
 // mayHaveSiblings leaves out a part that may be the epilogue of a sum, which gains more from that.
 func (p *Placement) mayHaveSiblings(part Part) bool {
-	switch op := part.Op; {
-	case op.Kind == ir.Concat:
+	switch op := part.Op; op.Kind {
+	case ir.Concat:
 		v, limits := part.Value(), p.Limits[op].Results
 		isWhole := limits == nil || limits[op.Axis()] == live.Length{}
 		return isWhole && op.Results[0].Len() > UnrolledElements && v.Len() > 0 && !p.followsSum[v.ID]
