@@ -7,10 +7,11 @@ import (
 	"github.com/weft/weft/internal/ir"
 )
 
-// Up to these sizes Jacobi's method is the faster, above all in a batch.
 const (
-	largestJacobiEigh = 6
-	largestJacobiSVD  = 10
+	// Up to this size Jacobi's method is the faster, above all in a map, where each matrix gets a SIMD lane.
+	largestJacobi = 8
+	// A stack of matrices gets no lanes, and for its eigenvalues the method loses sooner.
+	largestStackedJacobi = 6
 )
 
 // eigh gives the vectors and the rising values of a Hermitian matrix, of which it reads one triangle.
@@ -26,7 +27,7 @@ func (l *lowering) eigh(a number, lower bool) []number {
 	}
 	a, scale := a.unless(unread, a.adjoint()).unless(i.Eq(j), number{re: a.re}).normalised()
 	method := l.dividedEigh
-	if n <= largestJacobiEigh {
+	if n <= largestStackedJacobi || n <= largestJacobi && a.shape()[batchAxis] == 1 {
 		method = l.jacobiEigh
 	}
 	values, vectors := method(a, dtype)
@@ -84,7 +85,7 @@ func (l *lowering) tallSVD(a number, dtype array.DType, leftColumns int, vectors
 			s.u = l.applyReflectors(factors[0], factors[1], s.u.convert(dtype).extended(m, leftColumns), false)
 		}
 		return s
-	case n <= largestJacobiSVD:
+	case n <= largestJacobi:
 		return l.jacobiSVD(a, dtype, leftColumns, vectors)
 	default:
 		return l.dividedSVD(a.convert(dtype), leftColumns, vectors)

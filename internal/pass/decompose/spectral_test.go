@@ -86,7 +86,7 @@ func checkAllNaN(t *testing.T, results []*array.Array) {
 }
 
 func TestEighResiduals(t *testing.T) {
-	cases := []matrixCase{{array.Float32, 9, 9}, {array.Float32, 150, 150}, {array.Float64, 99, 99}, {array.Complex64, 53, 53}, {array.Complex128, 37, 37}}
+	cases := []matrixCase{{array.Float32, 6, 6}, {array.Float32, 150, 150}, {array.Float64, 99, 99}, {array.Complex64, 53, 53}, {array.Complex128, 37, 37}}
 	eachSpectralCase(t, cases, func(t *testing.T, r *rand.Rand, c matrixCase) {
 		n, awkward := c.rows, matrixtest.Awkward(r, c.dtype, c.rows, c.rows)
 		matrices := slices.Concat(awkward, bands(r, n, n))
