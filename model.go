@@ -11,6 +11,7 @@ import (
 	"github.com/weft/weft/internal/front/opaque"
 	"github.com/weft/weft/internal/front/runner"
 	"github.com/weft/weft/internal/front/trace"
+	"github.com/weft/weft/internal/ir"
 )
 
 // Model is a program loaded from a file, by the package stablehlo, tensorflow or onnx. It is an
@@ -110,6 +111,33 @@ func (m *Model) Weights(in map[string]Tensor) (weights map[string]Tensor, err er
 		return nil, err
 	}
 	return r.Weights(in)
+}
+
+// Layer is a node of a model's graph that reads stored weights.
+type Layer struct {
+	// Name is the node's, such as "/encoder/layer.0/attention/self/query/MatMul".
+	// If the file records the node's module apart from that, the module's path and a slash come first.
+	Name string
+	// Op is the kind of node, in the words of the model's format, such as "MatMul" or "Conv".
+	Op string
+	// Weights has keys of [Model.Weights], in the order in which the node uses them: a kernel comes before its bias.
+	Weights []string
+}
+
+// Layers lists in order the nodes that compute with the model's [Model.Weights], as it runs on inputs like in.
+// It finds a weight whose own name says nothing, such as "onnx::MatMul_852". A node that only
+// transposes, reshapes or casts a weight is passed over, and a shared weight is in several layers.
+// StableHLO has no nodes, so there each op is a layer, which is named by its place in the file.
+func (m *Model) Layers(in map[string]Tensor) ([]Layer, error) {
+	r, err := m.runner()
+	if err != nil {
+		return nil, err
+	}
+	layers, err := r.Layers(in)
+	if err != nil {
+		return nil, err
+	}
+	return ir.Each(layers, func(l model.Layer) Layer { return Layer(l) }), nil
 }
 
 // ApplyWeights is [Model.Apply] with other values for some or all of the model's [Model.Weights].

@@ -1,4 +1,4 @@
-// Package onnx loads ONNX models, such as those that PyTorch exports and model hubs serve.
+// Package onnx loads ONNX models, such as those that PyTorch exports and model hubs serve, and saves them with new weights.
 //
 // A loaded model's inputs and results have the names that the file gives them. Open
 // dimensions may differ from call to call. The supported ops are listed in docs/onnx.md.

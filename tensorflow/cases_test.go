@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io/fs"
 	"math/cmplx"
 	"os"
@@ -189,5 +190,9 @@ func TestVariablesAreVars(t *testing.T) {
 	weights := must(frozen.Weights(tensors(t, "keras_lstm/inputs.npz")))
 	if len(frozen.Vars()) > 0 || len(weights) != 5 {
 		t.Errorf("a model that writes nothing has the Vars %v and the weights %v", frozen.Vars(), weights)
+	}
+	layers := must(frozen.Layers(tensors(t, "keras_lstm/inputs.npz")))
+	if len(layers) != 5 || fmt.Sprint(layers[3]) != "{sequential_1/dense_1/MatMul MatMul [sequential/dense/kernel_1]}" {
+		t.Errorf("the layers are %v", layers)
 	}
 }

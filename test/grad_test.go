@@ -297,6 +297,7 @@ func TestGradOfALoadedModelsWeights(t *testing.T) {
 	m, in := must(stablehlo.LoadFS(fstest.MapFS{"m.mlir": {Data: []byte(text)}}, "m.mlir")), named{"arg0": floats(1, 10)}
 	weights := must(m.Weights(in))
 	prints(t, weights, "map[weight0:[2 3] weight1:[5 7]]")
+	prints(t, must(m.Layers(in)), "[{m.mlir:4:10 multiply [weight0]} {m.mlir:10:10 multiply [weight1]}]")
 	grad := func(g *graph, weights named) named {
 		return weft.Grad(g, weights, func(w named) tensor { return m.ApplyWeights(g, w, in)["out0"].Sum() })
 	}

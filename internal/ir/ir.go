@@ -20,6 +20,8 @@ type Func struct {
 	NumValues int
 	// Derivative, unless nil, says how calls are differentiated.
 	Derivative *Derivative
+	// LowRank says that the function gives w + a·b for its three matrices, and that a product with the result may be distributed over the sum.
+	LowRank bool
 }
 
 // Region is a list of ops, in program order. They may use values of enclosing regions.

@@ -6,28 +6,19 @@ import (
 	"slices"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/examples/pretrained/internal/sentence"
 )
 
-// Texts go to the model batchSize at a time, padded to a multiple of lengthStep, so that few shapes are compiled.
-const batchSize, lengthStep = 32, 8
-
-// An encoder is a BERT-like model inside a trace: the Apply of a [weft.Model].
-type encoder func(g *weft.Graph, in map[string]weft.Tensor) map[string]weft.Tensor
-
-// A batch is token ids and a mask that is 0 on padding, both [texts, length].
-type batch struct{ IDs, Mask weft.Tensor }
+// batchSize is the number of texts that go to the model at a time.
+const batchSize = 32
 
 // An embedder takes texts to unit vectors. It is safe for concurrent use.
-type embedder struct{ *weft.Func[batch, weft.Tensor] }
+type embedder struct {
+	*weft.Func[sentence.Batch, weft.Tensor]
+}
 
 // newEmbedder compiles the model and the mean over its tokens into one program.
-func newEmbedder(encode encoder) embedder {
-	return embedder{weft.Jit(func(g *weft.Graph, b batch) weft.Tensor {
-		in := map[string]weft.Tensor{"input_ids": b.IDs, "attention_mask": b.Mask, "token_type_ids": weft.ZerosLike(b.IDs)}
-		sum := weft.Where(b.Mask.Eq(1).ExpandDims(2), encode(g, in)["last_hidden_state"], 0).Sum(1)
-		return sum.Div(sum.Square().Sum(1).Sqrt().ExpandDims(1))
-	})}
-}
+func newEmbedder(encode sentence.Encoder) embedder { return embedder{weft.Jit(encode.Embed)} }
 
 // embed returns a vector for each of the tokenized texts.
 func (e embedder) embed(ctx context.Context, texts [][]int) ([][]float32, error) {
@@ -35,14 +26,11 @@ func (e embedder) embed(ctx context.Context, texts [][]int) ([][]float32, error)
 	order := sortedBy(len(texts), func(i int) int { return -len(texts[i]) })
 	vectors := make([][]float32, len(texts))
 	for members := range slices.Chunk(order, batchSize) {
-		length := (len(texts[members[0]]) + lengthStep - 1) / lengthStep * lengthStep
-		ids, mask := make([]int64, len(members)*length), make([]int64, len(members)*length)
-		for row, i := range members {
-			for column, id := range texts[i] {
-				ids[row*length+column], mask[row*length+column] = int64(id), 1
-			}
+		var batch [][]int
+		for _, i := range members {
+			batch = append(batch, texts[i])
 		}
-		rows, err := e.Call(ctx, batch{weft.From(ids, len(members), length), weft.From(mask, len(members), length)})
+		rows, err := e.Call(ctx, sentence.Pad(batch))
 		if err != nil {
 			return nil, err
 		}

@@ -17,12 +17,9 @@ import (
 	"strings"
 
 	"github.com/weft/weft/examples/pretrained/internal/hub"
-	"github.com/weft/weft/examples/pretrained/internal/tokens"
+	"github.com/weft/weft/examples/pretrained/internal/sentence"
 	"github.com/weft/weft/onnx"
 )
-
-// longestText is the number of tokens at which sentence-transformers cuts a text for this model.
-const longestText = 256
 
 //go:embed sample.txt
 var sample string
@@ -86,21 +83,12 @@ func search(ctx context.Context, model string, documents, queries []string, top 
 }
 
 func embedTexts(ctx context.Context, name string, texts []string, progress io.Writer) ([][]float32, error) {
-	path, err := hub.File(ctx, name, "tokenizer.json", progress)
+	ids, err := sentence.Tokenize(ctx, name, texts, progress)
 	if err != nil {
 		return nil, err
 	}
-	tokenizer, err := tokens.LoadBERT(path)
+	path, err := hub.File(ctx, name, "onnx/model.onnx", progress)
 	if err != nil {
-		return nil, err
-	}
-	ids := make([][]int, len(texts))
-	for i, text := range texts {
-		if ids[i], err = tokenizer.Encode(text, longestText); err != nil {
-			return nil, err
-		}
-	}
-	if path, err = hub.File(ctx, name, "onnx/model.onnx", progress); err != nil {
 		return nil, err
 	}
 	model, err := onnx.Load(path)

@@ -33,6 +33,18 @@ func (m *Model[Tensor]) Weights(in map[string]Tensor) (weights map[string]Tensor
 	return weights, nil
 }
 
+// Layers lists the nodes that compute with the Weights.
+func (m *Model[Tensor]) Layers(in map[string]Tensor) (_ []model.Layer, err error) {
+	defer asFault(&err)
+	defer fault.Catch(&err)
+	m = m.mustFor(in)
+	whole, _, err := m.lower(in, false)
+	if err != nil {
+		return nil, err
+	}
+	return model.LayersOf(m.Source, whole.Func, m.weightsOf(whole)), nil
+}
+
 // weightsOf numbers the weights that have no name of their own.
 func (m *Model[Tensor]) weightsOf(whole *model.Whole) map[string]*ir.Value {
 	named := map[string]*ir.Value{}

@@ -24,8 +24,10 @@ type Lowering func(c *Context)
 // Node is one op of a model.
 type Node struct {
 	Name, Op string
-	Inputs   []Ref
-	Outputs  int
+	// Scope is the path of the module that the node came from, where the file holds that apart from the name.
+	Scope   string
+	Inputs  []Ref
+	Outputs int
 	// Lower is nil for an op that is not supported, and Refusal may then say why.
 	Lower   Lowering
 	Refusal string

@@ -2,6 +2,7 @@ package dataflow
 
 import (
 	"github.com/weft/weft/internal/base/array"
+	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/front/model"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/open"
@@ -39,6 +40,19 @@ func (m *Model) Weights(w *model.Whole) (weights []model.Weight) {
 		}
 	}
 	return weights
+}
+
+// Layers implements model.Layered.
+func (m *Model) Layers() map[fault.Pos]model.Layer {
+	layers := map[fault.Pos]model.Layer{}
+	m.graph.walk(map[*Graph]bool{}, func(n *node) {
+		layer := model.Layer{Name: n.Name, Op: n.Op}
+		if n.Scope != "" {
+			layer.Name = n.Scope + "/" + n.Name
+		}
+		layers[n.pos] = layer
+	})
+	return layers
 }
 
 // Lift lowers the model anew with parameters in place of some weights, so that nothing is decided by their stored values.

@@ -40,14 +40,8 @@ func LoadFS(fsys fs.FS, path string, results ...string) (model.Source, error) {
 }
 
 func load(path string, file format.File, external func(string) (format.File, error), results model.Results) (_ model.Source, err error) {
-	defer func() {
-		_ = file.Close() // it was only read
-		if placed, ok := errors.AsType[*fault.Error](err); ok && placed.Pos.File == "" {
-			placed.Pos.File = path
-		} else if err != nil && !ok {
-			err = fmt.Errorf("%s: %w", path, err)
-		}
-	}()
+	defer func() { _ = file.Close() }() // it was only read
+	defer blame(path, &err)
 	defer fault.Catch(&err)
 	m, err := format.Parse(file, file.Size)
 	if err != nil {
@@ -61,6 +55,15 @@ func load(path string, file format.File, external func(string) (format.File, err
 		program.Override = func(names []string) dataflow.Program { return translate(m, results, names) }
 	}
 	return dataflow.New(program)
+}
+
+// blame adds the model's path to an error that has no place.
+func blame(path string, err *error) {
+	if placed, ok := errors.AsType[*fault.Error](*err); ok && placed.Pos.File == "" {
+		placed.Pos.File = path
+	} else if *err != nil && !ok {
+		*err = fmt.Errorf("%s: %w", path, *err)
+	}
 }
 
 // initializers gives a graph's weights by name.

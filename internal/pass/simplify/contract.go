@@ -19,6 +19,9 @@ func simplifyDot(s *simplifier, _ ir.Kind, attr ir.Attr, args []*ir.Value) *ir.V
 		left, right := d.FreeAxes(x.Rank(), y.Rank())
 		return s.zeros(array.Of(x.DType, slices.Concat(ir.Pick(x.Shape, d.LeftBatch), ir.Pick(x.Shape, left), ir.Pick(y.Shape, right))...))
 	}
+	if sum := s.distributedDot(d, x, y); sum != nil {
+		return sum
+	}
 	x, d.LeftBatch, d.LeftContract = untransposed(x, d.LeftBatch, d.LeftContract)
 	y, d.RightBatch, d.RightContract = untransposed(y, d.RightBatch, d.RightContract)
 	if x == args[0] && y == args[1] {

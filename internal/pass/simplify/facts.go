@@ -19,6 +19,8 @@ type facts struct {
 	noMinusZero bool
 	// shared says that it has several uses. This is a hint, on which no result depends.
 	shared bool
+	// lowRank, unless nil, has the terms of which it is the sum.
+	lowRank *lowRank
 }
 
 // maxVirtualWork is about as many cheap ops as a load from memory costs.

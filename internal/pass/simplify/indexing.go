@@ -77,6 +77,9 @@ func (s *simplifier) onlyWindow(ix ir.Indexing, indices *ir.Value, rank int) []*
 
 func simplifyGather(s *simplifier, _ ir.Kind, attr ir.Attr, args []*ir.Value) *ir.Value {
 	x, indices, spec := args[0], args[1], attr.(ir.GatherSpec)
+	if sum := s.distributedGather(spec, x, indices); sum != nil {
+		return sum
+	}
 	starts := s.onlyWindow(spec.Indexing, indices, x.Rank())
 	if starts == nil {
 		return nil

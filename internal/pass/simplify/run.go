@@ -1,9 +1,10 @@
 // Package simplify simplifies functions without changing their results.
 //
 // No rule changes a result on NaN, infinities or signed zeros, or rounds
-// differently, beyond reordering a reduction. Effects stay, in their order. A
-// rule may give a value to an element that Extent or Compact left undefined,
-// but never makes a defined element depend on one.
+// differently, beyond reordering a reduction, or where an ir.Func.LowRank
+// allows it. Effects stay, in their order. A rule may give a value to an
+// element that Extent or Compact left undefined, but never makes a defined
+// element depend on one.
 package simplify
 
 import (

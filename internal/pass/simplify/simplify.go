@@ -78,6 +78,8 @@ func (s *simplifier) replace(r *ir.Rewriter, op *ir.Op, args []*ir.Value) []*ir.
 	switch op.Kind {
 	case ir.Call:
 		switch custom := op.Derivative(); {
+		case op.Callee().LowRank:
+			return s.inlineLowRank(op.Callee(), args)
 		case custom == nil || !s.keepsDerivatives:
 			return s.inline(op.Callee(), args)
 		case custom.Instead != nil:

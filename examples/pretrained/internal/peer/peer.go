@@ -36,13 +36,19 @@ type Results struct {
 	}
 }
 
-// Expected returns transformers' results. It skips the test unless the real models were asked for.
-// root leads from the test's package to the module.
-func Expected(t *testing.T, root string) (r Results) {
+// NeedsReal skips the test unless the real models were asked for.
+func NeedsReal(t *testing.T) {
 	t.Helper()
 	if !*wanted {
 		t.Skip("it needs the real models: pass -real")
 	}
+}
+
+// Expected returns transformers' results. It skips the test unless the real models were asked for.
+// root leads from the test's package to the module.
+func Expected(t *testing.T, root string) (r Results) {
+	t.Helper()
+	NeedsReal(t)
 	data, err := os.ReadFile(filepath.Join(root, "testdata", "expected.json"))
 	if err == nil {
 		err = json.Unmarshal(data, &r)

@@ -128,7 +128,8 @@ func (t *Tensor) entry(key string, otherwise int64) int64 {
 	return n
 }
 
-func (l *loader) readExternal(t *Tensor, typ array.Type) *array.Array {
+// locate finds the external data of a tensor, and checks that its file holds as much.
+func (l *loader) locate(t *Tensor, typ array.Type) (*dataFile, placement) {
 	size := int64(typ.Bytes())
 	if length := t.entry("length", size); length != size && length != 0 {
 		t.fail("is %v, of %d bytes, but its external data has %d", typ, size, length)
@@ -137,14 +138,23 @@ func (l *loader) readExternal(t *Tensor, typ array.Type) *array.Array {
 	if at.offset > f.Size || size > f.Size-at.offset {
 		t.fail("needs %d bytes from offset %d of %q, which has %d", size, at.offset, t.external["location"], f.Size)
 	}
-	if a := f.shared[at]; a != nil && len(a.Data) == typ.Bytes() {
-		return store.As(typ, a)
-	}
-	// Else a small model could name a file's bytes over and over.
+	return f, at
+}
+
+// count limits the bytes that are taken from the file. Else a small model could name them over and over.
+func (f *dataFile) count(t *Tensor, size int64) {
 	f.read += size
 	if f.read > 2*f.Size {
 		t.fail("and others overlap in %q", t.external["location"])
 	}
+}
+
+func (l *loader) readExternal(t *Tensor, typ array.Type) *array.Array {
+	f, at := l.locate(t, typ)
+	if a := f.shared[at]; a != nil && len(a.Data) == typ.Bytes() {
+		return store.As(typ, a)
+	}
+	f.count(t, at.size)
 	a := &array.Array{Type: typ, Data: f.view(typ, at)}
 	if a.Data == nil {
 		a = l.readRaw(typ, f.ReaderAt, at.offset)

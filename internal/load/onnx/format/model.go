@@ -1,10 +1,11 @@
 // Package format reads ONNX files. The structure comes first, and then each weight
-// goes straight to its final place.
+// goes straight to its final place. It also copies a file with other weights.
 package format
 
 import (
 	"cmp"
 	"io"
+	"strings"
 
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/front/model"
@@ -44,6 +45,8 @@ type Node struct {
 	Name, Domain, Op, Overload string
 	Inputs, Outputs            []string
 	Attributes                 []*Attribute
+	// Scope is the path of the PyTorch module that it came from, if the exporter recorded that.
+	Scope string
 }
 
 // Attribute is a node's setting. A single number or string is a list of one.
@@ -206,9 +209,22 @@ func (m *Model) node(s span) *Node {
 			n.Domain = domain(f)
 		case 8:
 			n.Overload = f.text()
+		case 9:
+			if key, value := parseEntry(f.message()); key == "pkg.torch.onnx.name_scopes" {
+				n.Scope = innermostModule(value)
+			}
 		}
 	}
 	return n
+}
+
+// innermostModule reads a Python list of modules and then an op, such as [”, 'encoder', 'encoder.query', 'linear'].
+func innermostModule(scopes string) string {
+	names := strings.Split(scopes, "', '")
+	if len(names) < 2 {
+		return ""
+	}
+	return strings.Clone(strings.TrimPrefix(names[len(names)-2], "['"))
 }
 
 func (m *Model) attribute(s span) *Attribute {

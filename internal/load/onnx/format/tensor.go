@@ -2,10 +2,8 @@ package format
 
 import (
 	"cmp"
-	"encoding/binary"
 	"io"
 	"runtime"
-	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
@@ -13,6 +11,7 @@ import (
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/base/fault"
 	"github.com/weft/weft/internal/base/limit"
+	"github.com/weft/weft/internal/ir/mlir/syntax"
 )
 
 // Tensor is a weight or another constant.
@@ -120,16 +119,22 @@ func (t *Tensor) arrayType() array.Type {
 	return typ
 }
 
+// storedType is the type of the tensor's Array.
+func (t *Tensor) storedType() array.Type {
+	typ := t.arrayType()
+	if t.Element.Encoded() {
+		return array.Of(array.Uint8, arith.CeilDiv(typ.Len(), 8/cmp.Or(elements[t.Element].packed, 8)))
+	}
+	return typ
+}
+
 // read allocates nothing until it knows that a file holds the elements.
 func (l *loader) read(t *Tensor) *array.Array {
 	if elements[t.Element].dtype == 0 {
 		return nil
 	}
-	typ := t.arrayType()
-	t.Shape = typ.Shape
-	if t.Element.Encoded() {
-		typ = array.Of(array.Uint8, arith.CeilDiv(typ.Len(), 8/cmp.Or(elements[t.Element].packed, 8)))
-	}
+	t.Shape = t.arrayType().Shape
+	typ := t.storedType()
 	switch {
 	case t.values != nil && (t.Element.Encoded() || typ.DType == array.String):
 		return nil
@@ -160,11 +165,7 @@ func (l *loader) readRaw(typ array.Type, file io.ReaderAt, at int64) *array.Arra
 	if typ.Len() > 0 {
 		readAt(file, a.Data, at)
 	}
-	if bigEndian := binary.NativeEndian.Uint16([]byte{0, 1}) == 1; bigEndian {
-		for part := range slices.Chunk(a.Data, typ.DType.Real().Size()) {
-			slices.Reverse(part)
-		}
-	}
+	syntax.SwapIfBigEndian(a)
 	return normalised(a)
 }
 

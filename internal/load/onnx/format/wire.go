@@ -86,6 +86,7 @@ type field struct {
 	encoding protowire.Type
 	bits     uint64
 	body     span
+	end      int64 // where the next field starts
 }
 
 // fields yields the fields of a message, by their numbers.
@@ -107,6 +108,7 @@ func (s span) fields() iter.Seq2[protowire.Number, field] {
 			default:
 				corrupt("no field at offset %d", rest.at)
 			}
+			f.end = rest.at
 			if !yield(number, f) {
 				return
 			}

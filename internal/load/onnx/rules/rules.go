@@ -85,7 +85,7 @@ type Bound struct {
 // Bind applies an op's rule. An unsupported node has no lowering; an invalid one raises a fault.
 func Bind(use Use) Bound {
 	n := &node{Use: use, read: map[string]bool{}}
-	staged := dataflow.Node{Name: use.Name, Op: use.Op, Outputs: len(use.Outputs)}
+	staged := dataflow.Node{Name: use.Name, Op: use.Op, Scope: use.Scope, Outputs: len(use.Outputs)}
 	if use.Domain != "" {
 		staged.Op = use.Domain + "." + use.Op
 	}
