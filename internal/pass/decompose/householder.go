@@ -11,8 +11,14 @@ import (
 
 // norms gives the length of each vector along an axis. It does not overflow or underflow on the way.
 func (z number) norms(axis int) tensor {
-	largest := z.each(tensor.Abs).join(ir.Max).ReduceKeeping(ir.Max, axis)
-	return z.over(largest.Unless(largest.Eq(0), 1)).squaredAbs().ReduceKeeping(ir.Add, axis).Sqrt().Mul(largest)
+	largest, ratio := z.normFactors(axis)
+	return ratio.Mul(largest)
+}
+
+// normFactors gives the largest part in each vector, and the ratio of its length to that.
+func (z number) normFactors(axis int) (largest, ratio tensor) {
+	largest = z.each(tensor.Abs).join(ir.Max).ReduceKeeping(ir.Max, axis)
+	return largest, z.over(largest.Unless(largest.Eq(0), 1)).squaredAbs().ReduceKeeping(ir.Add, axis).Sqrt()
 }
 
 func (z number) columnNorms() tensor { return z.norms(rowAxis) }
@@ -27,14 +33,19 @@ func (z number) eliminate(row, k tensor) (reflected, scale number) {
 func (z number) eliminateAlong(axis int, head, k tensor) (reflected, scale number) {
 	across := rowAxis + columnAxis - axis
 	i, j, x := z.re.Iota(axis), z.re.Iota(across), z.at(across, k)
-	old, tail := x.at(axis, head), x.masked(i.Gt(head).Not(), 0).norms(axis)
+	old := x.at(axis, head)
+	largest, ratio := x.masked(i.Gt(head).Not(), 0).normFactors(axis)
+	// A tiny vector is scaled up, since a subnormal length has too few digits for the reflector to be orthogonal.
+	const tiny, enlargement = 0x1p-100, 0x1p60
+	boost := largest.Like(1).Unless(largest.Max(old.each(tensor.Abs).join(ir.Max)).Lt(tiny), enlargement)
+	old, tail := old.times(boost), largest.Mul(boost).Mul(ratio)
 	settled := tail.Eq(0)
 	if old.isComplex() {
 		settled = settled.And(old.im.Eq(0))
 	}
 	diagonal := number{re: copysign(hypot(old.abs(), tail), old.re).Neg().Unless(settled, old.re)}
 	scale = diagonal.sub(old).div(diagonal).masked(settled, 0)
-	x = x.unless(i.Gt(head).And(settled.Not()), x.div(old.sub(diagonal))).unless(i.Eq(head), diagonal)
+	x = x.unless(i.Gt(head).And(settled.Not()), x.times(boost).div(old.sub(diagonal))).unless(i.Eq(head), diagonal.over(boost))
 	return z.unless(j.Gt(k), z.reflectAlong(axis, x, head, scale.conj())).unless(j.Eq(k), x), scale
 }
 

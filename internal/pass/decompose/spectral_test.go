@@ -114,7 +114,7 @@ func TestEighResiduals(t *testing.T) {
 
 func TestSVDResiduals(t *testing.T) {
 	cases := []matrixCase{
-		{array.Float32, 9, 7}, {array.Float32, 150, 150}, {array.Float32, 90, 4}, {array.Float64, 64, 70},
+		{array.Float32, 9, 7}, {array.Float32, 150, 150}, {array.Float32, 8, 38}, {array.Float64, 64, 70},
 		{array.Float64, 33, 80}, {array.Complex64, 55, 48}, {array.Complex128, 70, 34},
 	}
 	eachSpectralCase(t, cases, func(t *testing.T, r *rand.Rand, c matrixCase) {
