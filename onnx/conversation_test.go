@@ -136,6 +136,7 @@ func TestATokenTouchesNoWholeCache(t *testing.T) {
 			for _, found := range step.FindAllStringSubmatch(text.String(), -1) {
 				title := found[1]
 				switch {
+				case title == "serial": // Its steps are listed after it.
 				case cache.MatchString(found[3]) && (title == "run scatter" || title == "run dynamic_update_slice"):
 					writes++
 				case cache.MatchString(found[3]):
