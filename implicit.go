@@ -111,13 +111,16 @@ func solveSquare(matrix, rhs Tensor) Tensor {
 
 func (s solving) fixedPoint(g *Graph, e equation, guess Tensor) (Tensor, Convergence) {
 	x, report := s.repeat(g, guess, e.constant(g))
+	if s.isAdjoint { // Its smallest elements may still change when the steps run out, since it has no absolute tolerance.
+		report.Converged = s.isNear(x, report.Residual)
+	}
 	return e.differentiable(g, x, report.Converged, s.adjointOfFixedPoint), report
 }
 
 // adjointOfFixedPoint iterates w = cotangent + Jᵀ·w, which converges as fast as the fixed point did.
 // Cotangents have no natural scale, so only a relative tolerance applies.
 func (s solving) adjointOfFixedPoint(g *Graph, fn func(Tensor) Tensor, x, cotangent Tensor) Tensor {
-	s.absolute, s.relative = 0, max(s.relative, s.absolute)
+	s.absolute, s.relative, s.isAdjoint = 0, max(s.relative, s.absolute), true
 	_, pullback := VJP(g, x, fn)
 	e, start, _ := equationOf(g, "FixedPoint", cotangent, func(w Tensor) Tensor { return cotangent.Add(pullback(w)) })
 	w, report := s.fixedPoint(g, e, start)

@@ -63,7 +63,8 @@ func CustomRoot[X any](g *Graph, root X, fn func(x X) X, options ...Option) X {
 	return unflatten(e.differentiable(g, x, Scalar(true), adjointOfRoot))
 }
 
-// WithTolerance has a solver stop when no element of its step exceeds absolute + relative·max|x|.
+// WithTolerance has a solver stop when the step of each element x is at most absolute + relative·|x|.
+// If rounding errors keep a small element from that, it is held to the tolerance of the largest.
 // By default both are 1e-5 for Float32 and 1e-10 for Float64.
 func WithTolerance(relative, absolute float64) Option {
 	valid := relative >= 0 && absolute >= 0 && !math.IsInf(relative+absolute, 0)
@@ -79,10 +80,11 @@ func WithMaxSteps(n int) Option {
 type solving struct {
 	relative, absolute float64
 	steps              int
+	isAdjoint          bool // It solves for a derivative.
 }
 
 func solvingOf(options []Option, dtype DType, steps int) solving {
-	s := solving{1e-5, 1e-5, steps}
+	s := solving{relative: 1e-5, absolute: 1e-5, steps: steps}
 	if dtype == Float64 {
 		s.relative, s.absolute = 1e-10, 1e-10
 	}

@@ -4,10 +4,24 @@ import "math"
 
 // The iterations behind roots.go. They work on vectors or scalars, and know nothing of derivatives.
 
+// Rounding errors in the large elements can keep a small one from meeting its own tolerance. So a solver also
+// stops if all meet that of the largest, and this many steps have brought little or no progress.
+const patience = 10
+
 func maxNorm(x Tensor) Tensor { return x.Abs().Max() }
 
-// tolerance is the largest step from x that counts as none.
+// tolerance is the largest step from x that counts as none, for its largest element.
 func (s solving) tolerance(x Tensor) Tensor { return maxNorm(x).Mul(s.relative).Add(s.absolute) }
+
+// shares gives each element's own tolerance, as a share of that of the largest.
+func (s solving) shares(x Tensor) Tensor {
+	const least = 1e-20 // An element that is 0 has no tolerance, if there is no absolute one.
+	if x.Size() == 1 {
+		return Ones(x.DType(), 1)
+	}
+	shares := x.Abs().Mul(s.relative).Add(s.absolute).Div(s.tolerance(x))
+	return Where(shares.Gt(least), shares, least)
+}
 
 // progress is the state of a solver's loop.
 type progress[S any] struct {
@@ -35,12 +49,22 @@ func progressOf[S any](state S, residual, converged, stuck Tensor) progress[S] {
 
 // repeat applies fn until x no longer changes.
 func (s solving) repeat(g *Graph, guess Tensor, fn func(Tensor) Tensor) (Tensor, Convergence) {
-	no := Scalar(false)
-	return iterate(g, s.steps, progressOf(guess, Zeros(guess.DType()), no, no), func(x Tensor) progress[Tensor] {
-		next := fn(x)
-		change := maxNorm(next.Sub(x))
-		return progressOf(next, change, change.IsFinite().And(change.Le(s.tolerance(next))), change.IsNaN())
+	type approach struct{ X, Least, Idle Tensor }
+	no, first := Scalar(false), approach{guess, Full(guess.DType(), math.Inf(1)), Scalar[int32](0)}
+	end, report := iterate(g, s.steps, progressOf(first, Zeros(guess.DType()), no, no), func(now approach) progress[approach] {
+		x := fn(now.X)
+		step := x.Sub(now.X)
+		change, weighted := maxNorm(step), maxNorm(step.Div(s.shares(x)))
+		isNear := s.isNear(x, change)
+		next := Select(isNear, approach{x, weighted.Minimum(now.Least), Where(weighted.Lt(now.Least), 0, now.Idle.Add(1))}, approach{x, first.Least, first.Idle})
+		return progressOf(next, change, isNear.And(weighted.Le(s.tolerance(x)).Or(next.Idle.Ge(patience))), change.IsNaN())
 	})
+	return end.X, report
+}
+
+// isNear reports whether a step of this length is within the tolerance of x's largest element.
+func (s solving) isNear(x, length Tensor) Tensor {
+	return length.IsFinite().And(length.Le(s.tolerance(x)))
 }
 
 // sample is a point and the function's value there.
@@ -57,35 +81,50 @@ func (s solving) newton(g *Graph, guess Tensor, fn func(Tensor) Tensor) (Tensor,
 		At              sample
 		Scale, Distance Tensor
 	}
+	type approach struct {
+		At         sample
+		Step, Idle Tensor
+	}
 	first := sampleAt(guess, fn)
 	residual := maxNorm(first.Y)
-	end, report := iterate(g, s.steps, progressOf(first, residual, residual.Eq(0), residual.IsFinite().Not()), func(now sample) progress[sample] {
-		slopes := Jacobian(g, now.X, fn)
-		step := solveSquare(slopes, now.Y)
+	start := progressOf(approach{first, ZerosLike(guess), Scalar[int32](0)}, residual, residual.Eq(0), residual.IsFinite().Not())
+	end, report := iterate(g, s.steps, start, func(now approach) progress[approach] {
+		x := now.At.X
+		slopes := Jacobian(g, x, fn)
+		step := solveSquare(slopes, now.At.Y)
 		isUsable := slopes.IsFinite().All().And(step.IsFinite().All())
 		step = Where(isUsable, step, 0)
-		distance := maxNorm(step)
+
+		// Once the large elements have settled, each element is measured by its own tolerance.
+		isNear := isUsable.And(s.isNear(x, maxNorm(step)))
+		shares := Where(isNear, s.shares(x), 1)
+		length := func(step Tensor) Tensor { return maxNorm(step.Div(shares)) }
+		distance, tolerance := length(step), s.tolerance(x)
 
 		try := func(scale Tensor) trial {
-			at := sampleAt(now.X.Sub(step.Mul(scale)), fn)
-			return trial{at, scale, maxNorm(solveSquare(slopes, at.Y))}
+			at := sampleAt(x.Sub(step.Mul(scale)), fn)
+			return trial{at, scale, length(solveSquare(slopes, at.Y))}
 		}
 		helps := func(t trial) Tensor { return t.Distance.Lt(distance.Mul(Sub(1, t.Scale.Mul(sufficient)))) }
 		full := try(Ones(guess.DType()))
+		isNear = isNear.And(full.Distance.IsFinite())
 
-		// A step is also small beside a pole. But a full step divides the distance by more than e near a root of any order,
-		// and by less near a pole. At the level of rounding errors it does not help at all.
-		isSettled := full.Distance.Le(distance.Div(math.E)).Or(helps(full).Not().And(full.Distance.IsFinite()))
-		converged := isUsable.And(isSettled).And(distance.Le(s.tolerance(now.X)))
+		// A step is also small beside a pole. But a full step divides the distance by more than e near a root of any order.
+		// Near a pole it helps less, and the steps grow. At the level of rounding errors it helps little or not at all.
+		isFast := full.Distance.Le(distance.Div(math.E))
+		isIdle := isNear.And(isFast.Not()).And(helps(full).Not().Or(distance.Le(length(now.Step))))
+		idle := now.Idle.Add(isIdle.Cast(Int32))
+		converged := isNear.And(isFast.Or(isIdle)).And(distance.Le(tolerance).Or(idle.Ge(patience)))
 		last := While(g, full, func(t trial) Tensor {
-			return converged.Or(helps(t)).Not().And(t.At.X.Ne(now.X).Any()).And(t.Scale.Gt(0))
+			isNegligible := isNear.And(distance.Mul(t.Scale).Le(tolerance))
+			return converged.Or(helps(t)).Or(isNegligible).Not().And(t.At.X.Ne(x).Any()).And(t.Scale.Gt(0))
 		}, func(t trial) trial { return try(t.Scale.Mul(0.5)) })
 
-		next := Select(helps(last), last.At, now)
+		next, isStuck := Select(helps(last), last.At, now.At), helps(last).Not()
 		residual := maxNorm(next.Y)
-		return progressOf(next, residual, converged.Or(residual.Eq(0)), helps(last).Not())
+		return progressOf(approach{next, step, idle}, residual, converged.Or(isNear.And(isStuck)).Or(residual.Eq(0)), isStuck)
 	})
-	return end.X, report
+	return end.At.X, report
 }
 
 // bracket holds the newest sample, the one whose sign is opposite, and the one that was dropped last.

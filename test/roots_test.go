@@ -152,6 +152,47 @@ func TestNewtonFollowsRosenbrocksValley(t *testing.T) {
 	})
 }
 
+// The small unknown lies within the tolerance of the large one from the start.
+func TestUnknownsOfDifferentScales(t *testing.T) {
+	small := func(x tensor) tensor { return x.At(1) }
+	with := func(large, small tensor) tensor { return weft.Stack(0, large, small) }
+	const dottie = 0.7390851332151607
+	comesTo(t, weft.From([]float64{1e12, 10}), weft.From([]float64{0.1, 3, dottie, 2}), func(g *graph, guess tensor) tensor {
+		large := guess.At(0)
+		root := func(fn scalarFunc) tensor {
+			return small(solution(weft.FindRoot(g, guess, func(x tensor) tensor { return with(x.At(0).Sub(large), fn(small(x))) })))
+		}
+		point := func(fn scalarFunc) tensor {
+			return solution(weft.FixedPoint(g, guess, func(x tensor) tensor { return with(large, fn(small(x))) }, weft.WithTolerance(1e-14, 0)))
+		}
+		slope := weft.Grad(g, small(guess), func(b tensor) tensor {
+			return point(func(x tensor) tensor { return x.Mul(0.5).Add(b) }).MatMul(with(large, weft.Scalar(1.0)).StopGradient())
+		})
+		return weft.Stack(0, root(func(x tensor) tensor { return x.Pow(3).Sub(0.001) }), root(func(x tensor) tensor { return x.Sub(3).Atan() }), small(point(tensor.Cos)), slope)
+	})
+}
+
+// Half of the unknowns are 0, and rounding errors in the others move them by far more than their own tolerance.
+func TestSolversStopAtRoundingErrors(t *testing.T) {
+	const n = 8
+	key := weft.NewKey(1)
+	m, wants := key.FoldIn(0).Normal(weft.Float32, n, n).Mul(0.2), key.FoldIn(1).Normal(weft.Float32, 50, n/2).Pad(1, 0, n/2, 0)
+	wants = weft.Concat(0, wants, wants.Mul(1e5))
+	allRight := weft.Jit(func(g *graph, wants tensor) tensor {
+		return weft.Vmap(g, wants, func(want tensor) tensor {
+			b := want.Sub(m.MatMul(want))
+			fn := func(x tensor) tensor { return m.MatMul(x).Add(b) }
+			isRight := func(x tensor, report weft.Convergence) tensor {
+				return report.Converged.And(x.Sub(want).Abs().Max().Lt(want.Abs().Max().Mul(1e-4).Add(1e-4)))
+			}
+			return isRight(weft.FixedPoint(g, b, fn)).And(isRight(weft.FindRoot(g, b, func(x tensor) tensor { return fn(x).Sub(x) })))
+		}).All()
+	})
+	if !weft.Item[bool](must(allRight.Call(ctx, wants))) {
+		t.Error("a solver did not converge to the solution")
+	}
+}
+
 func TestAFailureToConvergeStaysInItsLane(t *testing.T) {
 	gives(t, floats(4, -4, 0.25), "{[true false true] [0.25 NaN 1]}", func(g *graph, a tensor) pair {
 		return weft.Vmap(g, a, func(a tensor) pair {
