@@ -129,10 +129,10 @@ func Atan2(y, x Operand) Tensor { return elementwise("Atan2", ir.Atan2, array.Fl
 // Complex makes complex numbers from float32 or float64 parts.
 func Complex(re, im Operand) Tensor { return elementwise("Complex", ir.Complex, array.Float, re, im) }
 
-// Conj returns the complex conjugate.
+// Conj returns the complex conjugate. Real floats stay as they are.
 func (t Tensor) Conj() Tensor {
 	return t.openOp("Conj", func(b builder, x node) node {
-		compose.Require(x.DType, array.Complex)
-		return b.Do(ir.Complex, b.Do(ir.Real, x), b.Neg(b.Do(ir.Imag, x)))
+		compose.Require(x.DType, array.Inexact)
+		return b.Conj(x)
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"runtime"
 	"testing"
 
@@ -48,6 +49,11 @@ var misuses = map[string]func(g *graph, x tensor){
 	"At: 3 indices are too many":                 func(_ *graph, x tensor) { x.At(0, 0, 0) },
 	"At: an index must be an integer":            func(_ *graph, x tensor) { x.At(x) },
 	"a length of 3 does not divide into 2 parts": func(_ *graph, x tensor) { x.Split(1, 2) },
+	"RFFT: does not apply to float16":            func(_ *graph, x tensor) { x.Cast(weft.Float16).RFFT() },
+	"RFFTN: does not apply to complex64":         func(_ *graph, x tensor) { x.FFT().RFFTN() },
+	"99 real numbers have a spectrum of 50":      func(_ *graph, x tensor) { x.IRFFT(99) },
+	"IRFFTN: the length must not be negative":    func(_ *graph, x tensor) { x.IRFFTN(-1) },
+	"DiagonalMatrix: diagonal -":                 func(_ *graph, x tensor) { x.DiagonalMatrix(math.MinInt) },
 	"FFTN: axis -2 is given twice":               func(_ *graph, x tensor) { x.FFTN(0, -2) },
 	"IRFFTN: needs at least one axis":            func(_ *graph, x tensor) { x.Sum().IRFFTN(4) },
 	"Einsum: axes with the same label":           func(_ *graph, x tensor) { weft.Einsum("ij,jk", x, x) },

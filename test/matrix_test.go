@@ -32,12 +32,7 @@ func isClose(t *testing.T, what string, got, want tensor, tolerance float64) {
 	}
 }
 
-func adjoint(a tensor) tensor {
-	if a.DType() == weft.Complex128 {
-		a = a.Conj()
-	}
-	return a.MatrixTranspose()
-}
+func adjoint(a tensor) tensor { return a.Conj().MatrixTranspose() }
 
 // timesDiagonal is a·diag(d).
 func timesDiagonal(a, d tensor) tensor { return a.Mul(d.Cast(a.DType()).ExpandDims(-2)) }

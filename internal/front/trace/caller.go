@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -55,12 +56,14 @@ func userPlace(pc uintptr) fault.Pos {
 	return pos
 }
 
+var standardCallers = []string{"runtime.", "internal/", "sync.", "slices.", "maps.", "iter.", "reflect."}
+
 func isUsers(frame runtime.Frame) bool {
 	standard, module := sourceDirs()
 	within := func(folder string) bool { return strings.HasPrefix(frame.File, module+folder) }
 	library := path.Dir(frame.File) == module || within("/internal/") || within("/cmd/") || strings.HasPrefix(frame.Function, modulePath+"/")
-	// With -trimpath the standard library has no directory of its own, but the runtime still has its names.
-	system := strings.HasPrefix(frame.File, standard+"/") || strings.HasPrefix(frame.Function, "runtime.") || strings.HasPrefix(frame.Function, "internal/")
+	// With -trimpath the standard library has no directory of its own, so those of its packages that call back into weft are known by name.
+	system := strings.HasPrefix(frame.File, standard+"/") || slices.ContainsFunc(standardCallers, func(name string) bool { return strings.HasPrefix(frame.Function, name) })
 	return !library && !system || strings.HasSuffix(frame.File, "_test.go")
 }
 

@@ -10,8 +10,19 @@ import (
 // FFT transforms the last axes, or the very last if spec has no lengths.
 func (b Builder) FFT(x *ir.Value, spec ir.FFTSpec) *ir.Value {
 	Require(x.DType, array.Inexact)
+	terms := x.Shape[Axis(-1, x.Rank())]
 	if spec.Lengths == nil {
-		spec.Lengths = []int{x.Shape[Axis(-1, x.Rank())]}
+		spec.Lengths = []int{terms}
+	}
+	switch n := spec.Lengths[len(spec.Lengths)-1]; {
+	case x.DType.Size() < 4:
+		fail("does not apply to %v: convert with Cast", x.DType)
+	case spec.Real && !spec.Inverse:
+		Require(x.DType, array.Float)
+	case n < 0:
+		fail("the length must not be negative, but is %d", n)
+	case spec.Real && terms != min(n, n/2+1):
+		fail("%d real numbers have a spectrum of %d terms, not %d", n, min(n, n/2+1), terms)
 	}
 	if (spec.Inverse || !spec.Real) && x.DType.Is(array.Float) {
 		x = b.Do(ir.Complex, x, b.Scalar(x.DType, 0))

@@ -1,6 +1,7 @@
 package compose
 
 import (
+	"math"
 	"slices"
 
 	"github.com/weft/weft/internal/base/array"
@@ -59,6 +60,9 @@ func (b Builder) Diagonal(x *ir.Value, offset int) *ir.Value {
 func (b Builder) DiagonalMatrix(x *ir.Value, offset int) *ir.Value {
 	if x.Rank() == 0 {
 		fail("needs vectors")
+	}
+	if offset < math.MinInt32 || offset > math.MaxInt32 {
+		fail("diagonal %d is out of range", offset)
 	}
 	byColumn := b.PadAxis(x, -1, max(offset, 0), max(-offset, 0), b.Scalar(x.DType, 0))
 	square := slices.Concat(byColumn.Shape, byColumn.Shape[x.Rank()-1:])
