@@ -68,3 +68,16 @@ func TestAGroupEndsWithATransposition(t *testing.T) {
 		t.Errorf("it takes %d steps", len(steps))
 	}
 }
+
+func TestAGroupRunsThroughLongOddRows(t *testing.T) {
+	const rows, length = 12, 4099
+	inputs := arrays{small(1, array.Float32, rows, length), small(2, array.Float32, rows, length)}
+	body := func(b *ir.Builder, p values) values {
+		x := b.Concat(1, b.SliceAxis(p[0], 1, 3, length), with(b, ir.Mul, b.SliceAxis(p[0], 1, 0, 3), 2))
+		return values{b.Apply(ir.Mul, x, p[1])} // Its two loops are joined into one, which runs through the rows.
+	}
+	check(t, "odd rows", inputs, body)
+	if steps := planOf(build(inputs, body)).Steps; len(steps) != 1 || len(steps[0].Nests[len(steps[0].Nests)-1].Vars) != 1 {
+		t.Errorf("it takes %d steps, and the product is not one loop of a group", len(steps))
+	}
+}

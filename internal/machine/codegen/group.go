@@ -32,7 +32,7 @@ func newGroup(step *plan.Step, analyses map[*plan.Nest]*vectorize.Analysis, cpu 
 		loop := g.loops[i]
 		copy(t.tiles, slices.Repeat([]int{1}, loop))
 		t.tiles[loop] = g.rows * (step.Nests[i].RowSteps(step.Stack) / step.Rows)
-		for t.Var == t.vars[loop] && t.tiles[loop] < t.Var.Steps() && t.tiles[loop]%t.Lanes != 0 {
+		for t.Var == t.vars[loop] && !g.hasTails(i) && t.tiles[loop] < t.Var.Steps() && t.tiles[loop]%t.Lanes != 0 {
 			t.Lanes--
 		}
 		if slices.Contains(t.vars[:loop], t.Var) {
@@ -54,7 +54,7 @@ func (g *group) chooseRows(cpu *tuning.Processor) {
 	}
 	for i, t := range g.tilings {
 		v := t.vars[g.loops[i]]
-		if perRow := step.Nests[i].RowSteps(step.Stack) / step.Rows; t.Var == v && t.total() > g.cost/50 {
+		if perRow := step.Nests[i].RowSteps(step.Stack) / step.Rows; t.Var == v && !g.hasTails(i) && t.total() > g.cost/50 {
 			for multiple*perRow%t.Lanes != 0 && multiple < 64 {
 				multiple *= 2
 			}
@@ -67,11 +67,19 @@ func (g *group) chooseRows(cpu *tuning.Processor) {
 	}
 	g.rows = min(max(rows/multiple, 1)*multiple, step.Rows)
 	for i, t := range g.tilings {
-		// A loop that runs over the stack too has no short tile at the end of each of its steps.
-		for kir.Steps(t.vars[:g.loops[i]]) < step.Stack && step.Rows%g.rows != 0 {
+		// A loop that runs over the stack too has no short tile at the end of each of its steps. Nor has one with tails.
+		for (kir.Steps(t.vars[:g.loops[i]]) < step.Stack || g.hasTails(i)) && step.Rows%g.rows != 0 {
 			g.rows--
 		}
 	}
+}
+
+// hasTails reports whether nest i runs its lanes through rows so long that each unit is best ended by a part of a vector.
+// Otherwise a unit takes as many rows as fill whole vectors, which here would be too many for the cache and for the threads.
+func (g *group) hasTails(i int) bool {
+	const longRow = 512
+	t, perRow := g.tilings[i], g.step.Nests[i].RowSteps(g.step.Stack)/g.step.Rows
+	return t.Var == t.vars[g.loops[i]] && t.Var.Limit == nil && perRow >= longRow && perRow%t.Lanes != 0
 }
 
 // counts gives the steps of the stack, and the units in each, in which some nest has work.

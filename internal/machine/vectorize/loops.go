@@ -59,7 +59,8 @@ func (e *Emitter) OverAll(vars []*kir.Atom, init []mir.Value, body Step) []mir.V
 }
 
 // Across loops over a range of v with lanes running along it, that many at a time,
-// and fewer at the very end. Unless the range is all of v, lanes divides its length.
+// and fewer at the very end. Unless the range is all of v, lanes divides its length, or else
+// that length divides the steps of v, which has no limit.
 func (e *Emitter) Across(v *kir.Atom, r Range, lanes int, init []mir.Value, body Step) []mir.Value {
 	return e.AcrossBy(v, r, lanes, e.perRegister(false), init, body)
 }
@@ -88,6 +89,11 @@ func (e *Emitter) AcrossBy(v *kir.Atom, r Range, lanes, tailLanes int, init []mi
 	}
 	group := func(first mir.Value, lanes int, state []mir.Value) []mir.Value {
 		return e.group(v, first, lanes, false, state, body)
+	}
+	if rest := r.Length % lanes; rest > 0 && r.Length < v.Steps() { // Each range has a tail of its own.
+		tail := e.Imm(mir.Add, r.From, r.Length-rest)
+		span := mir.Span{From: r.From, To: tail, Step: lanes, Trips: r.Length / lanes, NotEmpty: r.Length > rest}
+		return group(tail, rest, e.For(span, init, func(i mir.Value, state []mir.Value) []mir.Value { return group(i, lanes, state) }))
 	}
 	end, rest := e.End(v, r), v.Steps()%lanes
 	whole := v.Steps() - rest
