@@ -66,6 +66,11 @@ func (f fourier) acrossRows(z number, transform func(number) number) number {
 	outer, n, inner := z.shape()[0], z.shape()[1], z.shape()[2]
 	rows := f.width(n, outer, inner, false)
 	blocks := outer / rows
+	// If no number of rows makes a good block, as when theirs is prime, a few rows of zeros are added.
+	const vector = 16
+	if blocks == 1 && outer > 8*vector && outer%vector != 0 {
+		return f.acrossRows(z.grow(0, arith.RoundUp(outer, vector)), transform).slice(0, 0, outer)
+	}
 	if whole := z.interleaved(); whole != nil && inner == 1 {
 		rows = f.width(2*n, outer, 1, false)
 		blocks = outer / rows
