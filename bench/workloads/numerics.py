@@ -18,7 +18,7 @@ suite = Suite()
 
 def definite(r: Random, n: int) -> np.ndarray:
     a = r.weight(n, n)
-    return a @ a.T + np.eye(n, dtype=np.float32)
+    return np.asarray(a @ a.T + np.eye(n), dtype=np.float32)
 
 
 @suite.add

@@ -15,7 +15,9 @@ func init() {
 		case spec.Routine == ir.HouseholderProduct && factorised(op) == nil:
 			return func(s *site) []*ir.Value { return one(s.reflect(s.x[0], s.x[1])) }
 		case spec.Routine == ir.Eig && !spec.Vectors: // A second op for the vectors could find the values in another order.
-			return func(s *site) []*ir.Value { return s.Emit(ir.Linalg, ir.LinalgSpec{Routine: ir.Eig, Vectors: true}, s.x)[:1] }
+			return func(s *site) []*ir.Value {
+				return s.Emit(ir.Linalg, ir.LinalgSpec{Routine: ir.Eig, Vectors: true}, s.x)[:1]
+			}
 		}
 		return nil
 	}}
