@@ -20,7 +20,7 @@ on_arm64() {
     QEMU_CPU=cortex-a57 says "$scratch/weft-arm64" "native: neon code for arm64" &&
     .ci/test-on arm64 ./internal/{compiler,machine/target,run/driver} \
       -skip 'NativeAgrees/(straight|all|complex|buffers|rows|large|across|checks|masked)' \
-      -run 'NativeAgrees|EdgeValues|EveryTailOfEveryWidth|TopKOfLongRows|Megabyte|Polls|MultiplyAdds|Dots|Profiler|NarrowProductsAgree' &&
+      -run 'NativeAgrees|EdgeValues|EveryTailOfEveryWidth|TopKOfLongRows|Megabyte|Polls|MultiplyAdds|Dots|Profiler|NarrowProductsAgree|FFTAgrees' &&
     QEMU_CPU=cortex-a57 .ci/test-on arm64 ./internal/compiler -run NarrowProductsAgree
 }
 
