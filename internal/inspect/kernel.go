@@ -186,7 +186,7 @@ func fusedIn(step *plan.Step, stored func(*ir.Value) bool) (ops []fused) {
 		}
 		seen[op] = true
 		class := classOf(op)
-		for _, x := range slices.Concat(op.Args, op.Captures()) {
+		for _, x := range op.Inputs() {
 			if needed := float64(x.Len()); x.Op != nil && !stored(x) {
 				if class == Elementwise || class == Movement && op.Kind != ir.Scatter {
 					needed = min(needed, elements)

@@ -56,6 +56,12 @@ func (ix Indexing) SpannedAxes(operandRank int) []int {
 // They match, in order, the axes of the windows that are not WindowAxes.
 func (ix Indexing) ListAxes(indexRank int) []int { return OtherAxes(indexRank, []int{ix.VectorAxis}) }
 
+// Listed is ix for indices and windows that have a new first axis, such as that of lanes.
+func (ix Indexing) Listed() Indexing {
+	ix.WindowAxes, ix.IndexBatchAxes, ix.VectorAxis = ShiftAxes(ix.WindowAxes), ShiftAxes(ix.IndexBatchAxes), ix.VectorAxis+1
+	return ix
+}
+
 // windowsShape checks ix and returns the shape of the windows, each of the given sizes.
 func (op *Op) windowsShape(ix Indexing, x, indices *Value, sizes []int) []int {
 	op.require(indices.DType.Is(array.Integer), "indices must be integers")

@@ -98,7 +98,7 @@ func liveAfter(r *ir.Region, start, end int) (live []*ir.Value) {
 		used[v] = true
 	}
 	for _, op := range r.Ops[end+1:] {
-		for _, v := range slices.Concat(op.Args, op.Captures()) {
+		for _, v := range op.Inputs() {
 			used[v] = true
 		}
 	}

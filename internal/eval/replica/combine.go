@@ -56,7 +56,7 @@ func (c *combiner) region(old *ir.Region, params []*ir.Value) []*ir.Value {
 	var sums, held []*ir.Op
 	pending := map[*ir.Op]bool{}
 	waits := func(op *ir.Op) bool {
-		return len(sums) > 0 && slices.ContainsFunc(slices.Concat(op.Args, op.Captures()), func(v *ir.Value) bool { return pending[v.Op] })
+		return len(sums) > 0 && slices.ContainsFunc(op.Inputs(), func(v *ir.Value) bool { return pending[v.Op] })
 	}
 	flush := func() {
 		if len(sums) > 0 {

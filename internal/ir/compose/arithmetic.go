@@ -66,3 +66,6 @@ func LogAddExpSlopes(x, y Expr, scale float64) (_, _ Expr) {
 
 // lead is x - y, but 0 for equal infinities.
 func lead(x, y Expr) Expr { return x.Sub(y).Unless(x.Eq(y).And(x.IsInf()), 0) }
+
+// anyOf is a scalar that tells whether any element of x holds.
+func (b Builder) anyOf(x Expr) *ir.Value { return b.Reduce(ir.Or, x.Value, ir.Axes(x.Rank())...) }

@@ -68,7 +68,7 @@ func (b Builder) cofactors(a *ir.Value) *ir.Value {
 	regular := b.Mul(det(invertible), b.MatrixTranspose(b.Solve(invertible, identity)))
 
 	// With A = U·S·Vᴴ they are det(U)·det(Vᴴ)·conj(U·P·Vᴴ), where P has the products of all singular values but one.
-	return b.If(b.Reduce(ir.Or, isSingular, ir.Axes(a.Rank())...), func() []*ir.Value {
+	return b.If(b.anyOf(b.Expr(isSingular)), func() []*ir.Value {
 		svd := b.Emit(ir.Linalg, ir.LinalgSpec{Routine: ir.SVD, Vectors: true}, []*ir.Value{fixed})
 		s, u, vh := b.Convert(svd[0], a.DType), svd[1], svd[2]
 		others := b.Reduce(ir.Mul, b.Where(diagonal, 1, b.ExpandDims(s, -2)), columns)

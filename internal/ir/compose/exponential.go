@@ -25,7 +25,7 @@ func (b Builder) MatrixExp(x *ir.Value) *ir.Value {
 	power := b.pade(b.Mul(a, scale.Convert(a.DType)), degree)
 
 	power = b.While([]*ir.Value{halvings.Convert(array.Int32).Value, power}, func(state []*ir.Value) *ir.Value {
-		return b.Reduce(ir.Or, b.Gt(state[0], 0), ir.Axes(a.Rank())...)
+		return b.anyOf(b.Expr(state[0]).Gt(0))
 	}, func(state []*ir.Value) []*ir.Value {
 		unfinished := b.Gt(state[0], 0)
 		base := b.Where(unfinished, state[1], 0) // The square of a finished matrix could overflow, and spoil its derivative.

@@ -10,11 +10,8 @@ import (
 func (b Builder) invertedSVD(a *ir.Value) (left, right *ir.Value) {
 	parts := b.factorise(ir.LinalgSpec{Routine: ir.SVD, Vectors: true}, a)
 	rows, columns := matrixSize(a)
-	sigma, epsilon := b.ExpandDims(parts[0], -2), 0x1p-52
-	if sigma.DType == array.Float32 {
-		epsilon = 0x1p-23
-	}
-	dropped := b.Le(sigma, b.Mul(b.SliceAxis(sigma, a.Rank()-1, 0, 1), epsilon*float64(max(rows, columns))))
+	sigma := b.ExpandDims(parts[0], -2)
+	dropped := b.Le(sigma, b.Mul(b.SliceAxis(sigma, a.Rank()-1, 0, 1), Spacing(sigma.DType)*float64(max(rows, columns))))
 	inverse := b.Where(dropped, 0, b.Div(1, b.Where(dropped, 1, sigma)))
 	return b.Mul(b.Adjoint(parts[2]), b.Convert(inverse, a.DType)), b.Adjoint(parts[1])
 }

@@ -118,3 +118,11 @@ func (b Builder) Eig(x *ir.Value, vectors bool) []*ir.Value {
 	}
 	return sorted
 }
+
+// Spacing is the distance between floats above 1, in Float32 or Float64, the types in which matrices are factorised.
+func Spacing(dtype array.DType) float64 {
+	if dtype == array.Float64 {
+		return 0x1p-52
+	}
+	return 0x1p-23
+}

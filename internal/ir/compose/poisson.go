@@ -24,8 +24,6 @@ func (b Builder) Poisson(key, rate *ir.Value, dtype array.DType) *ir.Value {
 	return count.Unless(count.Ge(limit), -1).Convert(dtype).Value
 }
 
-func (b Builder) anyOf(x Expr) *ir.Value { return b.Reduce(ir.Or, x.Value, ir.Axes(x.Rank())...) }
-
 // countEvents counts the exponential waits that fit into a time, which is Knuth's method. A negative time gives -1.
 func (b Builder) countEvents(key *ir.Value, time Expr) Expr {
 	return b.Expr(b.While([]*ir.Value{key, time.Value, time.Full(-1).Value},

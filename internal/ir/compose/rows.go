@@ -32,8 +32,7 @@ func (b Builder) rowsAsFeatures(x *ir.Value, axis, groups int) *ir.Value {
 
 // SumOfScatters is for a Scatter that adds. All rows add to one target.
 func (b Builder) SumOfScatters(ix ir.Indexing, target, indices, updates *ir.Value) *ir.Value {
-	ix.WindowAxes, ix.IndexBatchAxes, ix.VectorAxis = ir.ShiftAxes(ix.WindowAxes), ir.ShiftAxes(ix.IndexBatchAxes), ix.VectorAxis+1
-	return b.Emit(ir.Scatter, ir.ScatterSpec{Indexing: ix}, []*ir.Value{target, indices, updates}, b.Combiner(ir.Add, target.DType))[0]
+	return b.Emit(ir.Scatter, ir.ScatterSpec{Indexing: ix.Listed()}, []*ir.Value{target, indices, updates}, b.Combiner(ir.Add, target.DType))[0]
 }
 
 // Boxes gives SumOfScatters the places at which a DynamicUpdateSlice puts a box of these sizes in a larger array.

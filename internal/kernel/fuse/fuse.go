@@ -248,7 +248,7 @@ func (p *Placement) region(r *ir.Region) {
 			p.store(needed...)
 			d, last = p.rootDemand(Part{Op: op}), p.position[op]
 		}
-		for _, v := range slices.Concat(op.Args, op.Captures()) {
+		for _, v := range op.Inputs() {
 			p.lastUse[v.ID] = max(p.lastUse[v.ID], last)
 		}
 		p.store(p.Limits[op].Scalars()...)

@@ -55,7 +55,7 @@ func newSorter(o *overwrites, r *ir.Region) *sorter {
 	s := &sorter{overwrites: o, needs: map[*ir.Op][]*ir.Op{}, readers: map[*ir.Value][]*ir.Op{}, waiting: map[*ir.Op]bool{}}
 	var lastEffect *ir.Op
 	for _, op := range r.Ops {
-		inputs := slices.Concat(op.Args, op.Captures())
+		inputs := op.Inputs()
 		s.needs[op] = ir.Each(inputs, func(v *ir.Value) *ir.Op { return v.Op })
 		if !op.Speculable() { // A loop may end only because a check before it has passed.
 			s.needs[op] = append(s.needs[op], lastEffect)

@@ -82,7 +82,7 @@ func (a *analysis) region(r *ir.Region) {
 			}
 			a.needWhole(op.Args)
 		case op.Kind.Has(ir.Control|ir.Effectful) || op.Results[0].Len() == 0:
-			a.needWhole(inputsOf(op))
+			a.needWhole(op.Inputs())
 		default:
 			a.op(op)
 		}

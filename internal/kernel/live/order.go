@@ -46,8 +46,6 @@ func isShapeArithmetic(op *ir.Op) bool {
 	return !op.Kind.Has(ir.Control) && op.Speculable() && !slices.ContainsFunc(op.Results, isLarge)
 }
 
-func inputsOf(op *ir.Op) []*ir.Value { return slices.Concat(op.Args, op.Captures()) }
-
 // hoist puts each early op right after the last other op that it depends on.
 func hoist(r *ir.Region, early map[*ir.Op]bool) {
 	place := map[*ir.Op]int{}
@@ -56,7 +54,7 @@ func hoist(r *ir.Region, early map[*ir.Op]bool) {
 			place[op] = i + 1
 			continue
 		}
-		for _, v := range inputsOf(op) {
+		for _, v := range op.Inputs() {
 			place[op] = max(place[op], place[v.Op])
 		}
 	}
@@ -81,7 +79,7 @@ func sinkRepads(r *ir.Region) {
 			waiting[op] = true
 			continue
 		}
-		release(inputsOf(op))
+		release(op.Inputs())
 		ops = append(ops, op)
 	}
 	release(r.Results)

@@ -135,7 +135,7 @@ func (r *replication) supply(asked *demand) (ok bool) {
 		case x.Op == nil || !x.Op.Speculable():
 			return false
 		default:
-			pending = slices.Concat(pending, x.Op.Args, x.Op.Captures())
+			pending = slices.Concat(pending, x.Op.Inputs())
 		}
 		seen[x] = true
 	}

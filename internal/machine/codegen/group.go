@@ -31,7 +31,7 @@ func newGroup(step *plan.Step, analyses map[*plan.Nest]*vectorize.Analysis, cpu 
 	for i, t := range g.tilings {
 		loop := g.loops[i]
 		copy(t.tiles, slices.Repeat([]int{1}, loop))
-		t.tiles[loop] = g.rows * (step.Nests[i].RowSteps(step.Stack) / step.Rows)
+		t.tiles[loop] = g.rows * g.perRow(i)
 		for t.Var == t.vars[loop] && !g.hasTails(i) && t.tiles[loop] < t.Var.Steps() && t.tiles[loop]%t.Lanes != 0 {
 			t.Lanes--
 		}
@@ -53,9 +53,8 @@ func (g *group) chooseRows(cpu *tuning.Processor) {
 		rowBytes = max(rowBytes, b.Bytes/all)
 	}
 	for i, t := range g.tilings {
-		v := t.vars[g.loops[i]]
-		if perRow := step.Nests[i].RowSteps(step.Stack) / step.Rows; t.Var == v && !g.hasTails(i) && t.total() > g.cost/50 {
-			for multiple*perRow%t.Lanes != 0 && multiple < 64 {
+		if t.Var == t.vars[g.loops[i]] && !g.hasTails(i) && t.total() > g.cost/50 {
+			for multiple*g.perRow(i)%t.Lanes != 0 && multiple < 64 {
 				multiple *= 2
 			}
 		}
@@ -74,11 +73,14 @@ func (g *group) chooseRows(cpu *tuning.Processor) {
 	}
 }
 
+// perRow is the number of steps that nest i's loop over the rows takes in each.
+func (g *group) perRow(i int) int { return g.step.Nests[i].RowSteps(g.step.Stack) / g.step.Rows }
+
 // hasTails reports whether nest i runs its lanes through rows so long that each unit is best ended by a part of a vector.
 // Otherwise a unit takes as many rows as fill whole vectors, which here would be too many for the cache and for the threads.
 func (g *group) hasTails(i int) bool {
 	const longRow = 512
-	t, perRow := g.tilings[i], g.step.Nests[i].RowSteps(g.step.Stack)/g.step.Rows
+	t, perRow := g.tilings[i], g.perRow(i)
 	return t.Var == t.vars[g.loops[i]] && t.Var.Limit == nil && perRow >= longRow && perRow%t.Lanes != 0
 }
 

@@ -84,12 +84,6 @@ func joinIndices(b *ir.Builder, axis int, parts ...*ir.Value) *ir.Value {
 	})...)
 }
 
-// listed gives indices and windows a lane axis.
-func listed(ix ir.Indexing) ir.Indexing {
-	ix.WindowAxes, ix.IndexBatchAxes, ix.VectorAxis = ir.ShiftAxes(ix.WindowAxes), ir.ShiftAxes(ix.IndexBatchAxes), ix.VectorAxis+1
-	return ix
-}
-
 // pastRows gives the operand a first axis, whose part the caller then states.
 func pastRows(ix ir.Indexing) ir.Indexing {
 	ix.CollapsedAxes, ix.OperandBatchAxes, ix.IndexedAxes = ir.ShiftAxes(ix.CollapsedAxes), ir.ShiftAxes(ix.OperandBatchAxes), ir.ShiftAxes(ix.IndexedAxes)
@@ -105,7 +99,7 @@ func spanningRows(ix ir.Indexing) ir.Indexing {
 
 // matchingRows pairs the rows of the operand with those of the indices.
 func matchingRows(ix ir.Indexing) ir.Indexing {
-	ix = pastRows(listed(ix))
+	ix = pastRows(ix.Listed())
 	ix.OperandBatchAxes, ix.IndexBatchAxes = prepend(0, ix.OperandBatchAxes), prepend(0, ix.IndexBatchAxes)
 	return ix
 }
@@ -137,9 +131,9 @@ func (l *lowering) gathered(x, indices *val, spec ir.GatherSpec) *val {
 	var list *ir.Value
 	switch {
 	case !x.stacked():
-		spec.Indexing, list = listed(spec.Indexing), l.rows(indices)
+		spec.Indexing, list = spec.Listed(), l.rows(indices)
 	case l.remote(x):
-		spec.Indexing, list = addressingRows(l.Builder, listed(spec.Indexing), l.path(l.frame, x.home), l.rows(indices))
+		spec.Indexing, list = addressingRows(l.Builder, spec.Listed(), l.path(l.frame, x.home), l.rows(indices))
 		spec.Sizes, list = prepend(1, spec.Sizes), l.live(list)
 	case indices.stacked() || l.frame.count != nil:
 		spec.Indexing, spec.Sizes, list = matchingRows(spec.Indexing), prepend(1, spec.Sizes), l.rows(l.buffer(indices, false))
@@ -198,7 +192,7 @@ func (l *lowering) scattered(targets []*val, indices *val, updates []*val, spec 
 	var list *ir.Value
 	switch {
 	case !l.overwritesRows(targets[0]):
-		spec.Indexing, list = addressingRows(l.Builder, listed(spec.Indexing), l.pathOrRows(targets[0].home), l.rows(indices))
+		spec.Indexing, list = addressingRows(l.Builder, spec.Listed(), l.pathOrRows(targets[0].home), l.rows(indices))
 		list = l.dropDead(list)
 	case indices.stacked():
 		spec.Indexing, list = matchingRows(spec.Indexing), l.rows(indices)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
 )
 
 // Householder reflections from both sides condense a matrix to a real tridiagonal or bidiagonal one. As in LAPACK's latrd
@@ -56,7 +57,7 @@ func reflectionOf(x number, head tensor) reflection {
 	if x.isComplex() {
 		rest = rest.Add(old.im.Square())
 	}
-	tiny := spacing(rest.DType) * spacing(rest.DType)
+	tiny := compose.Spacing(rest.DType) * compose.Spacing(rest.DType)
 	settled := rest.Lt(tiny * tiny)
 	length := number{re: copysign(rest.Add(old.re.Square()).Sqrt(), old.re).Neg().Unless(settled, old.re)}
 	tail := x.mul(x.scalar(1).div(old.sub(length)).masked(settled, 0))
@@ -156,8 +157,7 @@ func (r reflectors) offDiagonal() tensor {
 
 // headsOnDiagonal takes reflectors whose heads are above the diagonal, and moves them down by putting the identity first.
 func (r reflectors) headsOnDiagonal() reflectors {
-	shift := func(x tensor) tensor { return x.Pad(rowAxis, 1, -1, 0) }
-	return reflectors{r.packed.each(shift), r.scales.each(shift)}
+	return reflectors{r.packed.shifted(rowAxis, 1), r.scales.shifted(rowAxis, 1)}
 }
 
 // reflected multiplies c by the product of reflectors whose heads are on the diagonal.

@@ -35,14 +35,12 @@ func lowerFFTs(f *ir.Func) *ir.Func {
 		}
 		t := fourier{compose.On(r.Builder), args[0].DType}
 		z := number{re: t.Expr(args[0])}
-		if len(args) == 2 && !isZero(args[1]) {
+		if len(args) == 2 && !args[1].IsZeros() {
 			z.im = t.Expr(args[1])
 		}
 		return parts([]number{t.overAxes(z, op.Attr.(ir.FFTSpec))})
 	})
 }
-
-func isZero(v *ir.Value) bool { return v.Splat() != nil && v.Splat().Float(0) == 0 }
 
 // fourier builds transforms whose parts have one element type.
 // Unless they say otherwise, its methods take three axes and transform the middle one. The other two number the columns.

@@ -9,19 +9,17 @@ import (
 // A Householder reflector is I - scale·vvᴴ. As in LAPACK, v is 0 before its head and 1 there, so only its tail is stored.
 // Many reflectors are applied at once in the compact WY form, I - VTVᴴ.
 
-// norms gives the length of each vector along an axis. It does not overflow or underflow on the way.
-func (z number) norms(axis int) tensor {
-	largest, ratio := z.normFactors(axis)
+// columnNorms gives the length of each column. It does not overflow or underflow on the way.
+func (z number) columnNorms() tensor {
+	largest, ratio := z.normFactors(rowAxis)
 	return ratio.Mul(largest)
 }
 
 // normFactors gives the largest part in each vector, and the ratio of its length to that.
 func (z number) normFactors(axis int) (largest, ratio tensor) {
-	largest = z.each(tensor.Abs).join(ir.Max).ReduceKeeping(ir.Max, axis)
+	largest = z.largestPart().ReduceKeeping(ir.Max, axis)
 	return largest, z.over(largest.Unless(largest.Eq(0), 1)).squaredAbs().ReduceKeeping(ir.Add, axis).Sqrt()
 }
-
-func (z number) columnNorms() tensor { return z.norms(rowAxis) }
 
 // eliminate reflects the columns from k on so that column k is 0 below a row, and stores the reflector there.
 func (z number) eliminate(row, k tensor) (reflected, scale number) {
@@ -37,7 +35,7 @@ func (z number) eliminateAlong(axis int, head, k tensor) (reflected, scale numbe
 	largest, ratio := x.masked(i.Gt(head).Not(), 0).normFactors(axis)
 	// A tiny vector is scaled up, since a subnormal length has too few digits for the reflector to be orthogonal.
 	const tiny, enlargement = 0x1p-100, 0x1p60
-	boost := largest.Like(1).Unless(largest.Max(old.each(tensor.Abs).join(ir.Max)).Lt(tiny), enlargement)
+	boost := largest.Like(1).Unless(largest.Max(old.largestPart()).Lt(tiny), enlargement)
 	old, tail := old.times(boost), largest.Mul(boost).Mul(ratio)
 	settled := tail.Eq(0)
 	if old.isComplex() {

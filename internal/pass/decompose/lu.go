@@ -94,7 +94,7 @@ func (l *lowering) luPanel(panel number, first tensor, lists []number) []number 
 
 // pivotSize ranks the candidates for a pivot. NaN is the least.
 func (z number) pivotSize() tensor {
-	size := z.each(tensor.Abs).join(ir.Add)
+	size := z.size1()
 	return size.Unless(size.IsNaN(), -1)
 }
 

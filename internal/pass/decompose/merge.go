@@ -5,6 +5,7 @@ import (
 
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
+	"github.com/weft/weft/internal/ir/compose"
 )
 
 // pairing says, for each column of a frame, where its pair of blocks starts and ends, and where the second of them starts.
@@ -34,7 +35,7 @@ func (d division) equations(p pairing, values, keys, weights, counts tensor) (eq
 	start, column := wide(p.start), wide(p.column)
 	eq = secular{
 		lowering: d.lowering, weights: weights, squared: d.bidiagonal, apart: upright(start).Eq(start).Not(),
-		rootRanks: column.Sub(start), counts: wide(counts.Unless(p.isAlone(), 0)), precision: max(spacing(d.dtype)*0x1p-12, 0x1p-53),
+		rootRanks: column.Sub(start), counts: wide(counts.Unless(p.isAlone(), 0)), precision: max(compose.Spacing(d.dtype)*0x1p-12, 0x1p-53),
 	}
 	precedes := upright(keys).Lt(keys).Or(upright(keys).Eq(keys).And(upright(column).Lt(column))).And(eq.apart.Not())
 	eq.poles = pole{values, keys.Like(0).Unless(precedes, 1).ReduceKeeping(ir.Add, rowAxis)}
@@ -96,15 +97,7 @@ func (d division) merged(s spectrum, p pairing, values, vectors tensor) (spectru
 	return s, []number{d.withoutDust(vectors.Mul(scale))}
 }
 
-// spacing is the distance between floats above 1.
-func spacing(dtype array.DType) float64 {
-	if dtype == array.Float64 {
-		return 0x1p-52
-	}
-	return 0x1p-23
-}
-
 // withoutDust drops the entries of unit vectors that do not matter, since their products would be subnormal and slow.
 func (d division) withoutDust(x tensor) number {
-	return number{re: flushed(x, spacing(d.dtype)*0x1p-12).Convert(d.dtype)}
+	return number{re: flushed(x, compose.Spacing(d.dtype)*0x1p-12).Convert(d.dtype)}
 }

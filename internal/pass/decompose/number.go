@@ -90,6 +90,9 @@ func (z number) abs() tensor {
 // size1 is the sum of the magnitudes of z's parts, which is cheaper than its own magnitude.
 func (z number) size1() tensor { return z.each(tensor.Abs).join(ir.Add) }
 
+// largestPart is the greater of the magnitudes of z's parts.
+func (z number) largestPart() tensor { return z.each(tensor.Abs).join(ir.Max) }
+
 // squaredAbs may overflow.
 func (z number) squaredAbs() tensor { return z.each(tensor.Square).join(ir.Add) }
 

@@ -120,7 +120,7 @@ func (z number) extended(rows, columns int) number {
 // its largest entry. That scale is not finite if the matrix is not.
 func (z number) normalised() (scaled number, scale tensor) {
 	const leastNormal = 0x1p-1022
-	largest := z.each(tensor.Abs).join(ir.Max).ReduceKeeping(ir.Max, rowAxis, columnAxis).Convert(array.Float64).Max(leastNormal)
+	largest := z.largestPart().ReduceKeeping(ir.Max, rowAxis, columnAxis).Convert(array.Float64).Max(leastNormal)
 	scale = powerOfTwoIn(largest)
 	return z.convert(array.Float64).times(scale.Like(1).Div(scale)), scale
 }

@@ -42,14 +42,6 @@ func (fn *function) apply(b compose.Builder, f *ir.Func, operands []*ir.Value) *
 	return b.WithSlopes(f.Name, value, slopes.widened(len(operands), &again), operands...)
 }
 
-// inputsOf lists the values that op reads.
-func inputsOf(op *ir.Op) []*ir.Value {
-	if len(op.Regions) == 0 {
-		return op.Args
-	}
-	return slices.Concat(op.Args, op.Captures())
-}
-
 // between lists, in program order, the ops that compute the results from the operands and from constants.
 func between(operands []*ir.Value, results ...*ir.Value) (ops []*ir.Op) {
 	seen := map[*ir.Op]bool{}
@@ -57,7 +49,7 @@ func between(operands []*ir.Value, results ...*ir.Value) (ops []*ir.Op) {
 		v := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
 		if !slices.Contains(operands, v) && !seen[v.Op] {
-			seen[v.Op], ops, pending = true, append(ops, v.Op), append(pending, inputsOf(v.Op)...)
+			seen[v.Op], ops, pending = true, append(ops, v.Op), append(pending, v.Op.Inputs()...)
 		}
 	}
 	slices.SortFunc(ops, func(p, q *ir.Op) int { return p.Results[0].ID - q.Results[0].ID })

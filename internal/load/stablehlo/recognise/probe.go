@@ -121,7 +121,7 @@ func (t trial) value(v *ir.Value) *array.Array {
 		return a
 	}
 	t.known[v] = nil
-	inputs := inputsOf(v.Op)
+	inputs := v.Op.Inputs()
 	args := ir.Each(inputs, t.value)
 	if slices.Contains(args, nil) || v.Op.HasEffects() {
 		return nil

@@ -84,7 +84,7 @@ func mayBeWithin(op *ir.Op) bool {
 
 // varying lists op's inputs that are not constants.
 func (s *search) varying(op *ir.Op) []*ir.Value {
-	return slices.DeleteFunc(slices.Clone(inputsOf(op)), func(v *ir.Value) bool { return s.facts[v.ID].constant })
+	return slices.DeleteFunc(slices.Clone(op.Inputs()), func(v *ir.Value) bool { return s.facts[v.ID].constant })
 }
 
 func weightOf(op *ir.Op) int {
@@ -209,7 +209,7 @@ func (s *search) operandLike(inputs []*ir.Value, y *ir.Value) (constants []*ir.V
 	ops, uses := between(inputs, y), map[*ir.Value]int{}
 	first := ops[slices.IndexFunc(ops, func(op *ir.Op) bool { return !s.facts[op.Results[0].ID].constant })]
 	for _, op := range ops {
-		for _, v := range inputsOf(op) {
+		for _, v := range op.Inputs() {
 			uses[v]++
 			if uses[v] == minUses && s.facts[v.ID].constant && v.DType == y.DType && v.ID < first.Results[0].ID {
 				constants = append(constants, v)

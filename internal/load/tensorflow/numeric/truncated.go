@@ -3,6 +3,7 @@ package numeric
 import (
 	"math"
 
+	"github.com/weft/weft/internal/base/arith"
 	"github.com/weft/weft/internal/base/array"
 	"github.com/weft/weft/internal/ir"
 	"github.com/weft/weft/internal/ir/compose"
@@ -29,7 +30,7 @@ func init() {
 			require(t.Rank() > 0, "the shape must have an axis")
 			batches, samples := t.Shape[0], array.Count(t.Shape[1:])
 			if in[1].Len() == 1 && in[2].Len() == 1 && in[3].Rank() == 0 && in[4].Rank() == 0 {
-				batches, samples = (t.Len()+batchOfAlike-1)/batchOfAlike, batchOfAlike
+				batches, samples = arith.CeilDiv(t.Len(), batchOfAlike), batchOfAlike
 			}
 			parameters := ir.Each(in[1:], func(x value) value { return s.BroadcastTo(x, []int{batches}) })
 			return s.firstOf(s.boundedNormal(next(s, batches*(samples+3)*mostRejected/2), parameters, samples), t)
